@@ -1,0 +1,86 @@
+//! Every preset side by side. Pass `fields` or `dissolves`; the order is that of the manual.
+
+mod common;
+
+use bevy::prelude::*;
+use bevy_material_fx::prelude::*;
+use common::{
+    Arguments,
+    figure::{self, Figure},
+    stage::{self, Stage},
+};
+
+fn main() -> AppExit {
+    let mut app = App::new();
+    app.add_plugins((
+        common::default_plugins,
+        MaterialFxPlugin::default(),
+        common::inspector,
+        figure::plugin,
+    ));
+    let subject = app.world().resource::<Arguments>().subject.as_ref();
+    if subject.is_some_and(|subject| subject.as_os_str() == "fields") {
+        app.add_systems(
+            Startup,
+            (stage::seen_from(Vec3::new(0.0, 3.0, 7.6), Vec3::Y * 0.9), fields),
+        );
+    } else {
+        app.add_systems(
+            Startup,
+            (stage::seen_from(Vec3::new(0.0, 1.7, 4.2), Vec3::Y * 0.9), dissolves),
+        );
+    }
+    app.add_systems(PostStartup, fit_the_width).run()
+}
+
+/// A long lens, so that the ends of the row are not stretched.
+fn fit_the_width(
+    camera: Single<(&mut Transform, &mut Projection, &mut DistanceFog)>,
+    arguments: Res<Arguments>,
+) {
+    let (mut transform, mut projection, mut fog) = camera.into_inner();
+    let distance = transform.translation.length();
+    let half_width = distance * 0.98;
+    transform.translation = transform.translation + transform.back() * distance;
+    fog.falloff = FogFalloff::Linear { start: distance * 2.2, end: distance * 4.0 };
+    let half_height = half_width * arguments.height as f32 / arguments.width as f32;
+    *projection =
+        PerspectiveProjection { fov: 2.0 * (half_height / (2.0 * distance)).atan(), ..default() }
+            .into();
+}
+
+fn fields(mut stage: Stage, figure: Res<Figure>, server: Res<AssetServer>) {
+    for (index, (name, _)) in ForceFieldMaterial::BUILT_IN.iter().enumerate() {
+        let at = Vec3::X * (index as f32 - 2.5) * 2.6;
+        figure.spawn(
+            &mut stage.commands,
+            Transform::from_translation(at).with_scale(Vec3::splat(0.8)),
+        );
+        let mesh = match *name {
+            "barrier" => {
+                Mesh::from(Rectangle::new(2.0, 2.2)).translated_by(Vec3::new(0.0, 0.1, 0.6))
+            }
+            _ => Sphere::new(1.2).mesh().uv(64, 32),
+        };
+        stage.commands.spawn((
+            Name::new(*name),
+            Mesh3d(stage.meshes.add(mesh)),
+            MeshMaterial3d::<ForceFieldMaterial>(
+                server.load(format!("presets/{name}.force_field.ron")),
+            ),
+            Transform::from_translation(at + Vec3::Y * 0.7),
+        ));
+    }
+}
+
+fn dissolves(mut commands: Commands, figure: Res<Figure>, server: Res<AssetServer>) {
+    for (index, (name, _)) in DissolveStyle::BUILT_IN.iter().enumerate() {
+        let at = Transform::from_xyz((index as f32 - 2.5) * 1.4, 0.0, 0.0)
+            .with_rotation(Quat::from_rotation_y(0.3));
+        let entity = figure.spawn(&mut commands, at);
+        let style: Handle<DissolveStyle> = server.load(format!("presets/{name}.dissolve.ron"));
+        commands
+            .entity(entity)
+            .insert((Name::new(*name), Dissolve::vanish(3.5).with_style(style).ping_pong()));
+    }
+}

@@ -1,0 +1,92 @@
+//! A cutter in the world. Sphere, box and capsule are all a box with rounded corners.
+
+use bevy::{camera::primitives::Aabb, prelude::*};
+
+use super::{Cutter, CutterShape};
+use crate::instance::{Texel, texel};
+
+// `cutter.wgsl` has the same numbers.
+const IS_PLANE: u32 = 1;
+const IS_INVERTED: u32 = 2;
+const CUTS_SHADOWS: u32 = 4;
+
+pub(super) struct Volume {
+    pub layers: u32,
+    center: Vec3,
+    to_local: Quat,
+    half_size: Vec3,
+    rounding: f32,
+    softness: f32,
+    flags: u32,
+}
+
+impl Volume {
+    /// `None` if the transform is not finite, or is scaled to nothing.
+    pub fn new(cutter: &Cutter, transform: &GlobalTransform) -> Option<Self> {
+        let (scale, rotation, center) = transform.to_scale_rotation_translation();
+        let scale = scale.abs();
+        let (half_size, rounding) = match cutter.shape {
+            CutterShape::Sphere => (Vec3::ZERO, cutter.radius * scale.max_element()),
+            CutterShape::Box => (cutter.size * scale / 2.0, 0.0),
+            CutterShape::Capsule => {
+                (Vec3::Y * cutter.length * scale.y / 2.0, cutter.radius * scale.x.max(scale.z))
+            }
+            CutterShape::Plane => (Vec3::ZERO, 0.0),
+        };
+        let flag = |is_set: bool, bit: u32| if is_set { bit } else { 0 };
+        let is_plane = cutter.shape == CutterShape::Plane;
+        // A cutter that grows from nothing must not start with a ragged hole.
+        let thickness =
+            if is_plane { f32::MAX } else { 2.0 * (half_size.min_element() + rounding) };
+        (center.is_finite() && scale.is_finite() && rotation.is_finite()).then(|| Self {
+            layers: cutter.layers,
+            center,
+            to_local: rotation.normalize().inverse(),
+            half_size,
+            rounding,
+            softness: cutter.softness.min(thickness),
+            flags: flag(is_plane, IS_PLANE)
+                | flag(cutter.inverted, IS_INVERTED)
+                | flag(cutter.cuts_shadows, CUTS_SHADOWS),
+        })
+    }
+
+    fn outer_radius(&self) -> f32 {
+        self.half_size.length() + self.rounding
+    }
+
+    /// How far from the cut the insides of meshes are drawn. It is limited so that the backs of
+    /// single-sided walls do not show all over the level.
+    fn interior_reach(&self) -> f32 {
+        if self.flags & (IS_PLANE | IS_INVERTED) == 0 {
+            2.0 * self.outer_radius()
+        } else {
+            f32::MAX
+        }
+    }
+
+    pub fn texels(&self) -> [Texel; 4] {
+        [
+            texel(self.center, self.softness),
+            self.to_local.to_array().map(f32::to_bits),
+            texel(self.half_size, self.rounding),
+            [self.flags, self.interior_reach().to_bits(), 0, 0],
+        ]
+    }
+
+    /// A low estimate of the distance to a mesh, unless the cutter cannot affect it at all.
+    pub fn gap_if_in_reach(
+        &self,
+        transform: &GlobalTransform,
+        bounds: Option<&Aabb>,
+    ) -> Option<f32> {
+        let (Some(bounds), 0) = (bounds, self.flags & (IS_PLANE | IS_INVERTED)) else {
+            return Some(f32::MIN);
+        };
+        let offset = Vec3A::from(self.center) - transform.affine().transform_point3a(bounds.center);
+        let axes = transform.affine().matrix3;
+        let world_half_size = axes.abs() * bounds.half_extents;
+        let gap = (offset.abs() - world_half_size).max(Vec3A::ZERO).length() - self.outer_radius();
+        (gap < self.interior_reach().max(2.5 * self.softness)).then_some(gap)
+    }
+}

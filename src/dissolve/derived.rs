@@ -1,0 +1,141 @@
+//! One `Dissolving<M>` for each pair of source material and style, kept in step with both.
+
+use core::{
+    hash::{BuildHasher, Hash},
+    marker::PhantomData,
+    mem::discriminant,
+};
+use std::sync::Arc;
+
+use bevy::{
+    asset::UntypedAssetId,
+    ecs::system::SystemParam,
+    platform::{
+        collections::{HashMap, HashSet},
+        hash::FixedHasher,
+    },
+    prelude::*,
+    render::render_resource::AsBindGroup,
+};
+
+use super::{DissolveStyle, Dissolving, hierarchy::Part};
+use crate::{plugin::Stage, textures};
+
+pub(super) struct Derived {
+    pub handle: UntypedHandle,
+    pub source: UntypedAssetId,
+    pub style: Handle<DissolveStyle>,
+    /// Equal for materials that draw a mesh with the same pipelines.
+    pub pipeline_hash: u64,
+}
+
+#[derive(Resource)]
+pub(super) struct DerivedCache<M: Material>(
+    HashMap<(AssetId<M>, AssetId<DissolveStyle>), Arc<Derived>>,
+    PhantomData<M>,
+);
+
+pub(super) fn plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
+    app.insert_resource(DerivedCache::<M>(default(), PhantomData))
+        .add_plugins((
+            MaterialPlugin::<Dissolving<M>>::default(),
+            textures::material_plugin::<Dissolving<M>>,
+        ))
+        .add_systems(PostUpdate, (follow_edits::<M>, requeue::<M>).chain().in_set(Stage::Restyle));
+}
+
+#[derive(SystemParam)]
+pub(super) struct Deriver<'w, M: Material> {
+    cache: ResMut<'w, DerivedCache<M>>,
+    pub sources: Res<'w, Assets<M>>,
+    pub styles: Res<'w, Assets<DissolveStyle>>,
+    materials: ResMut<'w, Assets<Dissolving<M>>>,
+}
+
+impl<M: Material<Data: Hash>> Deriver<'_, M> {
+    /// `None` until the source has loaded.
+    pub fn derive(
+        &mut self,
+        source: AssetId<M>,
+        style: &Handle<DissolveStyle>,
+    ) -> Option<Arc<Derived>> {
+        let key = (source, style.id());
+        if !self.cache.0.contains_key(&key) {
+            let material = self.build(key)?;
+            let pipeline_hash = FixedHasher.hash_one((
+                material.bind_group_data(),
+                discriminant(&material.alpha_mode()),
+                core::any::TypeId::of::<M>(),
+            ));
+            let handle = self.materials.add(material).untyped();
+            let derived =
+                Derived { handle, source: source.untyped(), style: style.clone(), pipeline_hash };
+            self.cache.0.insert(key, Arc::new(derived));
+        }
+        self.cache.0.get(&key).cloned()
+    }
+
+    /// A style that is missing, or still loading, counts as the default one.
+    fn build(
+        &self,
+        (source, style): (AssetId<M>, AssetId<DissolveStyle>),
+    ) -> Option<Dissolving<M>> {
+        Some(Dissolving {
+            base: self.sources.get(source)?.clone(),
+            style: self.styles.get(style).cloned().unwrap_or_default(),
+            progress: 0.0,
+        })
+    }
+}
+
+/// The assets that have arrived or changed.
+pub(super) fn edited<A: Asset>(events: &mut MessageReader<AssetEvent<A>>) -> HashSet<AssetId<A>> {
+    let edits = events.read().filter_map(|event| match event {
+        AssetEvent::Added { id } | AssetEvent::Modified { id } => Some(*id),
+        _ => None,
+    });
+    edits.collect()
+}
+
+/// Bevy has sent this frame's asset events already, so ours are sent by hand, to show at once.
+fn follow_edits<M: Material<Data: Hash>>(
+    mut deriver: Deriver<M>,
+    mut source_events: MessageReader<AssetEvent<M>>,
+    mut style_events: MessageReader<AssetEvent<DissolveStyle>>,
+    mut events: MessageWriter<AssetEvent<Dissolving<M>>>,
+) {
+    deriver.cache.0.retain(|_, derived| Arc::strong_count(derived) > 1);
+    let (sources, styles) = (edited(&mut source_events), edited(&mut style_events));
+    if sources.is_empty() && styles.is_empty() {
+        return;
+    }
+    let rebuilt: Vec<_> = (deriver.cache.0.iter())
+        .filter(|((source, style), _)| sources.contains(source) || styles.contains(style))
+        .filter_map(|(key, derived)| Some((derived.handle.id().typed(), deriver.build(*key)?)))
+        .collect();
+    for (id, material) in rebuilt {
+        if let Some(stored) = deriver.materials.get_mut_untracked(id) {
+            *stored = material;
+            events.write(AssetEvent::Modified { id });
+        }
+    }
+}
+
+/// Bevy queues a mesh again when its own material changes, but knows nothing of stand-ins, nor of
+/// events sent by hand.
+fn requeue<M: Material>(
+    mut events: MessageReader<AssetEvent<Dissolving<M>>>,
+    mut meshes: Query<(&mut Mesh3d, AnyOf<(&Part, &MeshMaterial3d<Dissolving<M>>)>)>,
+) {
+    let edited: HashSet<_> = edited(&mut events).into_iter().map(AssetId::untyped).collect();
+    if edited.is_empty() {
+        return;
+    }
+    for (mut mesh, (part, own)) in &mut meshes {
+        let stand_in =
+            part.and_then(|part| part.shown.as_ref()).map(|shown| shown.derived.handle.id());
+        if stand_in.or(own.map(|own| own.id().untyped())).is_some_and(|id| edited.contains(&id)) {
+            mesh.set_changed();
+        }
+    }
+}

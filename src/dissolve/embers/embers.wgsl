@@ -1,0 +1,154 @@
+#import bevy_pbr::{
+    forward_io::Vertex,
+    mesh_functions::{get_tag, get_world_from_local},
+    view_transformations::{direction_world_to_view, position_view_to_clip, position_world_to_view},
+}
+#ifdef SKINNED
+#import bevy_pbr::skinning::skin_model
+#endif
+#import bevy_material_fx::{
+    dissolve_inputs::{DissolveInput, dissolve_input, length_unit, style},
+    dissolve_mask::{mask_at, source_noise},
+    glow::{glow_as_seen, pixel_size},
+    table::{row_words, scroll_speed},
+    textures::random,
+}
+
+// The lines of an emitter's row, after its copy of the part's.
+const TIMELINE: u32 = 4u;
+const EMITTER: u32 = 6u;
+const STEPS_PER_LIFETIME: f32 = 14.0;
+
+const SPARK: u32 = 0u;
+const FLAKE: u32 = 2u;
+
+struct Ember {
+    @builtin(position) position: vec4<f32>,
+    @location(0) corner: vec2<f32>,
+    @location(1) @interpolate(flat) color: vec4<f32>,
+    @location(2) @interpolate(flat) world_position: vec3<f32>,
+}
+
+fn knot(timeline: array<vec4<u32>, 2>, index: u32) -> f32 {
+    let word = select(timeline[0], timeline[1], index >= 8u)[index / 2u % 4u];
+    return f32((word >> (index % 2u * 16u)) & 0xffffu) / 65535.0;
+}
+
+// How many lifetimes from now the progress meets this sample's mask. Negative if it does not.
+fn age_of(row: u32, first_step: f32, time_direction: f32, at: DissolveInput, uv: vec2<f32>, dither: vec2<f32>) -> f32 {
+    let timeline = array(row_words(row, TIMELINE), row_words(row, TIMELINE + 1u));
+    var mask = min(mask_at(at, source_noise(at.noise, dither), uv), 0.9999);
+    var gone_by = knot(timeline, 0u) - mask;
+    let scrolls = any(style.noise_velocity != vec3(0));
+    if gone_by <= 0.0 || (!scrolls && mask < knot(timeline, 15u)) {
+        return -1.0;
+    }
+    var time = 0.0;
+    for (var index = 1u; index < 16u; index++) {
+        let next_time = (first_step + f32(index - 1u)) / STEPS_PER_LIFETIME;
+        if scrolls {
+            let drift = scroll_speed(style.noise_velocity) * (next_time * style.ember_lifetime * time_direction);
+            mask = min(mask_at(at, source_noise(at.noise - drift, dither), uv), 0.9999);
+        }
+        let next_gone_by = knot(timeline, index) - mask;
+        if next_gone_by <= 0.0 {
+            return mix(time, next_time, gone_by / (gone_by - next_gone_by));
+        }
+        time = next_time;
+        gone_by = next_gone_by;
+    }
+    return -1.0;
+}
+
+// Where an ember is after `seconds`, from where it was born, in the style's lengths.
+fn flight(seconds: f32, dice: vec3<f32>, more_dice: vec3<f32>) -> vec3<f32> {
+    let phase = dice * 6.2832;
+    let swirl = sin(phase + seconds * (2.0 + 4.0 * more_dice)) - sin(phase);
+    let wander = (more_dice.yzx * 2.0 - 1.0) * seconds + 0.3 * swirl;
+    // They start slowly, as air takes hold of them.
+    let carried = seconds * seconds / (seconds + 0.15 * style.ember_lifetime);
+    return style.ember_drift * (carried * (0.5 + more_dice.x)) + wander * style.ember_turbulence;
+}
+
+fn color_at(life: f32) -> vec4<f32> {
+    let at = life * style.ember_steps;
+    let index = min(u32(at), 6u);
+    let color = mix(style.ember_colors[index], style.ember_colors[index + 1u], at - f32(index));
+    return vec4(color.rgb * color.rgb, color.a);
+}
+
+@vertex
+fn vertex(in: Vertex) -> Ember {
+    var out: Ember;
+    // Outside the view, for the samples that have no live ember.
+    out.position = vec4(2.0, 2.0, 2.0, 1.0);
+    let row = get_tag(in.instance_index);
+    let emitter = row_words(row, EMITTER);
+    let number = u32(in.color.z);
+    if number >= emitter.x {
+        return out;
+    }
+
+#ifdef SKINNED
+    let world_from_rest = skin_model(in.joint_indices, in.joint_weights, in.instance_index);
+#else
+    let world_from_rest = get_world_from_local(in.instance_index);
+#endif
+    var uv = vec2(0.0);
+#ifdef VERTEX_UVS_A
+    uv = in.uv;
+#endif
+    var birthplace = (world_from_rest * vec4(in.position, 1.0)).xyz;
+    let at = dissolve_input(in.instance_index, in.position, birthplace);
+    let dice = random(number);
+    let more_dice = random(number + 0x51ed27u);
+    let time_direction = select(-1.0, 1.0, emitter.w != 0u);
+    let age = age_of(row, bitcast<f32>(emitter.y), time_direction, at, uv, dice.xy * 1024.0);
+    let life = age / (0.5 + 0.5 * dice.z);
+    if life < 0.0 || life >= 1.0 {
+        return out;
+    }
+
+    let unit = length_unit(row);
+#ifdef DISSOLVE_DISPLACES
+    birthplace += style.displacement * unit;
+#endif
+    let seconds = age * style.ember_lifetime;
+    let travelled = flight(seconds, dice, more_dice);
+    out.world_position = birthplace + travelled * unit;
+    let center = position_world_to_view(out.world_position);
+
+    let radius = 0.5 * style.ember_size * unit * (0.5 + more_dice.z) * sqrt(1.0 - life * life);
+    // One smaller than a pixel would sparkle as it moved, so it is drawn larger and fainter.
+    let drawn_radius = max(radius, pixel_size(position_view_to_clip(center).w));
+    var along = vec2(drawn_radius, 0.0);
+    var across = vec2(0.0, drawn_radius);
+    var shading = 1.0;
+    if style.ember_kind == SPARK {
+        let streak = direction_world_to_view((flight(seconds + 0.02, dice, more_dice) - travelled) * unit).xy + 1e-9;
+        let heading = streak / length(streak);
+        along = heading * (drawn_radius + min(length(streak), 4.0 * drawn_radius));
+        across = vec2(-heading.y, heading.x) * drawn_radius;
+    } else if style.ember_kind == FLAKE {
+        let spin = dice.x * 6.2832 + seconds * (dice.y - 0.5) * 10.0;
+        let tumble = abs(cos(dice.y * 6.2832 + seconds * (3.0 + 5.0 * dice.x)));
+        along = vec2(cos(spin), sin(spin)) * drawn_radius * 1.3;
+        across = (vec2(-along.y, along.x) * 0.8 + along * (more_dice.y - 0.5)) * (0.3 + 0.7 * tumble);
+        shading = 0.4 + 0.6 * tumble;
+    }
+    out.position = position_view_to_clip(center + vec3(along * in.color.x + across * in.color.y, 0.0));
+    out.corner = in.color.xy;
+    let color = color_at(life);
+    let coverage = radius / max(drawn_radius, 1e-20);
+    out.color = vec4(color.rgb * shading, color.a * coverage * bitcast<f32>(emitter.z));
+    return out;
+}
+
+@fragment
+fn fragment(in: Ember) -> @location(0) vec4<f32> {
+    let round = saturate(1.0 - dot(in.corner, in.corner));
+    let sharp = saturate((1.0 - abs(in.corner.x) - abs(in.corner.y)) * 5.0);
+    let alpha = in.color.a * select(round * round, sharp, style.ember_kind == FLAKE);
+    let cover = select(alpha, 0.0, style.ember_kind == SPARK);
+    return glow_as_seen(vec4(in.color.rgb * alpha, cover), in.world_position, in.position.xy);
+}

@@ -1,0 +1,113 @@
+//! Sparks, ash and flakes shed by a dissolve's edge.
+//!
+//! No particle is simulated. An emitter draws a fixed set of surface samples, and its row holds the
+//! recent history of the progress. The vertex shader looks up when that passed each sample's mask
+//! value, which is the ember's age.
+
+mod emitter;
+mod samples;
+mod timeline;
+
+use bevy::{
+    prelude::*,
+    render::render_resource::*,
+    shader::{ShaderRef, load_shader_library},
+};
+
+use super::derived;
+use crate::{
+    mesh_cache::MeshCache,
+    plugin::Stage,
+    settings::{choice, settings},
+};
+
+pub(super) use emitter::follow_parts;
+
+choice! {
+    /// What an ember looks like.
+    pub enum EmberKind {
+        /// A point of added light, stretched along its path.
+        Spark,
+        /// A soft speck that covers what is behind it.
+        Ash,
+        /// A tumbling, sharp-edged scrap.
+        Flake,
+    }
+}
+
+settings! {
+    /// Particles born where and when the surface disappears. As a model appears, they gather instead.
+    ///
+    /// They need a [`Dissolve`](crate::Dissolve) on a mesh with an ordinary material, and they move
+    /// with the model.
+    pub struct Embers {
+        /// What they look like.
+        kind: EmberKind = EmberKind::Spark,
+        /// How many the whole model sheds in one run. At 0 they cost nothing.
+        count: u32 = 0; 0..=100000 "",
+        /// The width of a typical one.
+        size: f32 = 0.008; 0.0..=100.0 "lengths",
+        /// The longest that one lives. The shortest is half of it.
+        lifetime: f32 = 1.0; 0.01..=60.0 "seconds",
+        /// Up to eight colours, from birth to death. They ignore lighting, and alpha fades them.
+        colors: Vec<Color> = vec![Color::linear_rgb(24.0, 10.0, 2.0), Color::linear_rgb(9.0, 1.6, 0.1), Color::linear_rgba(1.5, 0.08, 0.0, 0.0)],
+        /// Their velocity, along the world's axes.
+        drift: Vec3 = Vec3::new(0.0, 0.25, 0.0); -100.0..=100.0 "lengths a second",
+        /// How fast they swirl away from that path.
+        turbulence: f32 = 0.08; 0.0..=100.0 "lengths a second",
+    }
+}
+
+/// Embers are a `Dissolving<EmberBase>`, which gives them the same mask as the surface.
+#[derive(Asset, AsBindGroup, Clone, Default, TypePath)]
+pub(super) struct EmberBase {}
+
+const SHADER: &str = "embedded://bevy_material_fx/dissolve/embers/embers.wgsl";
+
+impl Material for EmberBase {
+    fn vertex_shader() -> ShaderRef {
+        SHADER.into()
+    }
+
+    fn fragment_shader() -> ShaderRef {
+        SHADER.into()
+    }
+
+    fn alpha_mode(&self) -> AlphaMode {
+        AlphaMode::Premultiplied
+    }
+
+    fn enable_prepass() -> bool {
+        false
+    }
+
+    fn enable_shadows() -> bool {
+        false
+    }
+
+    fn specialize(
+        _pipeline: &bevy::pbr::MaterialPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        _layout: &bevy::mesh::MeshVertexBufferLayoutRef,
+        _key: bevy::pbr::MaterialPipelineKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        descriptor.primitive.cull_mode = None;
+        Ok(())
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    load_shader_library!(app, "embers.wgsl");
+    app.init_asset::<EmberBase>()
+        .add_plugins((derived::plugin::<EmberBase>, MeshCache::<samples::Surface>::plugin))
+        .add_systems(
+            PostUpdate,
+            (
+                emitter::despawn_spent.in_set(Stage::Release),
+                emitter::spawn_emitters.in_set(Stage::Claim),
+                emitter::hold_for_emitters.in_set(Stage::Gate),
+            ),
+        );
+    let mut bases = app.world_mut().resource_mut::<Assets<EmberBase>>();
+    bases.insert(AssetId::default(), EmberBase {}).expect("an id that is a UUID is always valid");
+}

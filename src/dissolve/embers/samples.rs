@@ -1,0 +1,128 @@
+//! Scatters points evenly over a mesh, and builds a quad at each.
+
+use bevy::{
+    asset::RenderAssetUsages,
+    mesh::{Indices, PrimitiveTopology, VertexAttributeValues},
+    prelude::*,
+};
+
+use crate::mesh_cache::{skin_weights, vectors};
+
+pub(super) struct Surface {
+    /// `None` if the vertices are only on the GPU.
+    pub area: Option<f32>,
+    /// The ember meshes in use, with their numbers of samples.
+    pub built: Vec<(u32, AssetId<Mesh>)>,
+}
+
+impl Surface {
+    pub fn of(mesh: &Mesh) -> Self {
+        Self {
+            area: triangles(mesh)
+                .map(|triangles| triangles.last().map_or(0.0, |last| last.area_so_far)),
+            built: Vec::new(),
+        }
+    }
+}
+
+struct Triangle {
+    corners: [usize; 3],
+    area_so_far: f32,
+}
+
+fn triangles(mesh: &Mesh) -> Option<Vec<Triangle>> {
+    let positions = vectors(mesh, Mesh::ATTRIBUTE_POSITION)?;
+    let indices: Vec<usize> = match mesh.try_indices_option().ok()? {
+        Some(indices) => indices.iter().collect(),
+        None => (0..positions.len()).collect(),
+    };
+    let stride = match mesh.primitive_topology() {
+        PrimitiveTopology::TriangleList => 3,
+        PrimitiveTopology::TriangleStrip => 1,
+        _ => return Some(Vec::new()),
+    };
+    let mut total = 0.0_f64;
+    let triangles = indices.windows(3).step_by(stride).filter_map(|corners| {
+        let corners: [usize; 3] = corners.try_into().ok()?;
+        let [a, b, c] = corners.map(|corner| positions.get(corner).copied().map(Vec3::from));
+        let area = Triangle3d::new(a?, b?, c?).area();
+        total += f64::from(Some(area).filter(|area| area.is_finite())?);
+        Some(Triangle { corners, area_so_far: total as f32 })
+    });
+    Some(triangles.collect())
+}
+
+/// The four strongest of the joints that move a point between three vertices.
+fn blend_joints(
+    (joints, weights): (&[[u16; 4]], &[[f32; 4]]),
+    corners: [usize; 3],
+    shares: Vec3,
+) -> ([u16; 4], [f32; 4]) {
+    let mut blend: Vec<(u16, f32)> = Vec::with_capacity(12);
+    for (corner, share) in corners.into_iter().zip(shares.to_array()) {
+        let pairs =
+            joints.get(corner).into_iter().flatten().zip(weights.get(corner).into_iter().flatten());
+        for (&joint, &weight) in pairs {
+            match blend.iter_mut().find(|(known, _)| *known == joint) {
+                Some((_, sum)) => *sum += weight * share,
+                None => blend.push((joint, weight * share)),
+            }
+        }
+    }
+    blend.sort_by(|a, b| b.1.total_cmp(&a.1));
+    blend.resize(4, (0, 0.0));
+    let total = blend.iter().map(|(_, weight)| weight).sum::<f32>().max(1e-9);
+    (core::array::from_fn(|slot| blend[slot].0), core::array::from_fn(|slot| blend[slot].1 / total))
+}
+
+/// The first so many samples are themselves evenly spread, so emitters can share one mesh and each
+/// draw its own number. The colour attribute holds the quad's corner and the sample's number.
+pub(super) fn ember_mesh(source: &Mesh, count: u32) -> Option<Mesh> {
+    let positions = vectors(source, Mesh::ATTRIBUTE_POSITION)?;
+    let triangles = triangles(source)?;
+    let area = triangles.last()?.area_so_far;
+    let source_uvs = match source.try_attribute(Mesh::ATTRIBUTE_UV_0) {
+        Ok(VertexAttributeValues::Float32x2(uvs)) if uvs.len() >= positions.len() => Some(uvs),
+        _ => None,
+    };
+    let skin = skin_weights(source);
+
+    let (mut points, mut uvs, mut corners, mut influences) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for number in 0..count {
+        // Roberts' R3 sequence.
+        let [pick, u, v] = [0.819_172_513_4, 0.671_043_606_7, 0.549_700_477_9]
+            .map(|step: f64| (0.5 + step * f64::from(number)).fract() as f32);
+        let index = triangles.partition_point(|triangle| triangle.area_so_far < pick * area);
+        let [a, b, c] = triangles.get(index)?.corners;
+        let shares = Vec3::new(1.0 - u.sqrt(), u.sqrt() * (1.0 - v), u.sqrt() * v);
+
+        points.extend(
+            [Mat3::from_cols_array_2d(&[positions[a], positions[b], positions[c]]) * shares; 4],
+        );
+        if let Some(from) = source_uvs {
+            let [a, b, c] = [a, b, c].map(|corner| Vec2::from(from[corner]));
+            uvs.extend([a * shares.x + b * shares.y + c * shares.z; 4]);
+        }
+        if let Some(skin) = skin {
+            influences.extend([blend_joints(skin, [a, b, c], shares); 4]);
+        }
+        let quad = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+        corners.extend(quad.map(|[x, y]| [x, y, number as f32, 0.0]));
+    }
+
+    let indices = (0..count).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| quad * 4 + corner));
+    let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, points)
+        .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, corners)
+        .with_inserted_indices(Indices::U32(indices.collect()));
+    if source_uvs.is_some() {
+        mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, uvs);
+    }
+    if skin.is_some() {
+        let (joints, weights): (Vec<_>, Vec<_>) = influences.into_iter().unzip();
+        mesh.insert_attribute(Mesh::ATTRIBUTE_JOINT_INDEX, VertexAttributeValues::Uint16x4(joints));
+        mesh.insert_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT, weights);
+    }
+    Some(mesh)
+}

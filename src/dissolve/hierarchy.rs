@@ -1,0 +1,255 @@
+//! Works out which `Dissolve` or `Cuttable` each mesh belongs to, wherever the hierarchy changes.
+
+use std::sync::Arc;
+
+use bevy::{
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        system::SystemParam,
+    },
+    prelude::*,
+};
+
+use super::{
+    Cuttable, Dissolve, DissolveStyle, NoDissolve,
+    stand_in::{Released, Vanished},
+    style_source::SharedStyles,
+    warm_up::Ticket,
+};
+use crate::plugin::Stage;
+
+/// On each entity that has a `Dissolve` or a `Cuttable`.
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
+pub(crate) struct Model {
+    pub style: Handle<DissolveStyle>,
+    /// Its longest side when it was first measured, or 0 until then.
+    pub(super) size: f32,
+}
+
+/// On each mesh of a [`Model`].
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
+pub(super) struct Part {
+    pub root: Entity,
+    /// The layers of the cutters that act on it.
+    pub cut_layers: u32,
+    pub look: Look,
+    /// The material that is drawn in place of the mesh's own.
+    pub shown: Option<Arc<Ticket>>,
+    pub emitter: Option<Entity>,
+    /// Its look must be chosen again.
+    pub unclaimed: bool,
+    /// No camera has had the chance to see it yet.
+    pub fresh: bool,
+    /// Its look has been ready once, so it never holds the clock again.
+    pub warmed: bool,
+    /// Its noise has been fixed to it.
+    pub placed: bool,
+    /// Its shape is in its row.
+    pub fitted: bool,
+    /// Its shape must follow its pose.
+    pub shaped: bool,
+    /// Its style has embers.
+    pub sheds: bool,
+}
+
+pub(super) enum Look {
+    /// Its material is of a type that cannot dissolve.
+    Unsupported,
+    /// Its material has not loaded, so it is not drawn anyway.
+    Loading,
+    /// Its own material dissolves.
+    Own,
+    Derived(Arc<Ticket>),
+}
+
+/// The entities at and below which ownership may have changed.
+#[derive(Resource, Default)]
+struct Unsettled(Vec<Entity>);
+
+/// Scenes under a `Dissolve`, with its entity. They may still be loading.
+#[derive(Resource, Default)]
+pub(super) struct Scenes(pub EntityHashMap<Entity>);
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Unsettled>()
+        .init_resource::<Scenes>()
+        .add_observer(note_change::<Insert, (Dissolve, NoDissolve)>)
+        .add_observer(note_change::<Remove, (Dissolve, Cuttable, NoDissolve)>)
+        .add_observer(note_move::<Insert, (ChildOf, Mesh3d, WorldAssetRoot)>)
+        .add_observer(note_move::<Remove, (ChildOf, Mesh3d)>)
+        .add_systems(PostUpdate, settle.in_set(Stage::Release));
+}
+
+fn note_change<E: EntityEvent, B: Bundle>(event: On<E, B>, mut unsettled: ResMut<Unsettled>) {
+    unsettled.0.push(event.event_target());
+}
+
+/// With no effect in use, a game's spawning costs nothing more.
+fn note_move<E: EntityEvent, B: Bundle>(
+    event: On<E, B>,
+    models: Query<(), With<Model>>,
+    mut unsettled: ResMut<Unsettled>,
+) {
+    if !models.is_empty() {
+        unsettled.0.push(event.event_target());
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Owners {
+    dissolve: Option<Entity>,
+    cuttable: Option<(Entity, u32)>,
+}
+
+#[derive(SystemParam)]
+struct Tree<'w, 's> {
+    nodes: Query<
+        'w,
+        's,
+        (Option<&'static mut Dissolve>, Option<&'static mut Cuttable>, Has<NoDissolve>),
+    >,
+    parents: Query<'w, 's, &'static ChildOf>,
+    children: Query<'w, 's, &'static Children>,
+}
+
+impl Tree<'_, '_> {
+    fn owners(&self, entity: Entity, inherited: Owners) -> Owners {
+        let Ok((dissolve, cuttable, opted_out)) = self.nodes.get(entity) else {
+            return inherited;
+        };
+        let inherited = if opted_out { Owners::default() } else { inherited };
+        Owners {
+            dissolve: dissolve.map(|_| entity).or(inherited.dissolve),
+            cuttable: cuttable.map(|cuttable| (entity, cuttable.layers)).or(inherited.cuttable),
+        }
+    }
+
+    /// `known` remembers the entities on the way, so that siblings do not climb again.
+    fn inherited(&self, entity: Entity, known: &mut EntityHashMap<Owners>) -> Owners {
+        let mut unknown = Vec::new();
+        let mut owners = Owners::default();
+        for ancestor in self.parents.iter_ancestors(entity) {
+            if let Some(found) = known.get(&ancestor) {
+                owners = *found;
+                break;
+            }
+            // Entered now, so that a cycle of parents ends the climb.
+            known.insert(ancestor, owners);
+            unknown.push(ancestor);
+        }
+        for ancestor in unknown.into_iter().rev() {
+            owners = self.owners(ancestor, owners);
+            known.insert(ancestor, owners);
+        }
+        owners
+    }
+}
+
+#[derive(SystemParam)]
+struct Models<'w, 's> {
+    models: Query<'w, 's, &'static mut Model>,
+    shared: ResMut<'w, SharedStyles>,
+    styles: ResMut<'w, Assets<DissolveStyle>>,
+    server: Res<'w, AssetServer>,
+}
+
+impl Models<'_, '_> {
+    fn update(&mut self, commands: &mut Commands, entity: Entity, tree: &mut Tree) {
+        let Ok((mut dissolve, mut cuttable, _)) = tree.nodes.get_mut(entity) else {
+            return;
+        };
+        let source = (dissolve
+            .as_mut()
+            .map(|dissolve| &mut dissolve.bypass_change_detection().style))
+        .or(cuttable.as_mut().map(|cuttable| &mut cuttable.bypass_change_detection().style));
+        let style =
+            source.map(|source| self.shared.resolve(source, &mut self.styles, &self.server));
+        match (style, self.models.get_mut(entity)) {
+            (Some(style), Ok(mut model)) => model.style = style,
+            (Some(style), Err(_)) => {
+                commands.entity(entity).try_insert(Model { style, size: 0.0 });
+            }
+            (None, Ok(_)) => {
+                commands.entity(entity).try_remove::<Model>();
+            }
+            (None, Err(_)) => {}
+        }
+    }
+}
+
+fn settle(
+    mut commands: Commands,
+    mut unsettled: ResMut<Unsettled>,
+    mut tree: ParamSet<(Query<Entity, Changed<Cuttable>>, Tree)>,
+    mut models: Models,
+    mut leaves: Query<(Has<Mesh3d>, Has<WorldAssetRoot>, Option<&mut Part>)>,
+    (mut scenes, mut released): (ResMut<Scenes>, ResMut<Released>),
+) {
+    released.0.clear();
+    let mut starts = core::mem::take(&mut unsettled.0);
+    starts.extend(&tree.p0());
+    let mut tree = tree.p1();
+    let (mut known, mut visited) = (EntityHashMap::new(), EntityHashSet::new());
+    let (mut stack, mut new_parts) = (Vec::new(), Vec::new());
+
+    for start in starts {
+        stack.push((start, tree.inherited(start, &mut known)));
+        while let Some((entity, inherited)) = stack.pop() {
+            let Ok((is_mesh, is_scene, part)) = leaves.get_mut(entity) else {
+                continue;
+            };
+            if !visited.insert(entity) {
+                continue;
+            }
+            let owners = tree.owners(entity, inherited);
+            models.update(&mut commands, entity, &mut tree);
+            let children = tree.children.get(entity).into_iter().flatten();
+            stack.extend(children.map(|&child| (child, owners)));
+
+            if let Some(root) = owners.dissolve.filter(|_| is_scene) {
+                scenes.0.insert(entity, root);
+            }
+            let root = owners.dissolve.or(owners.cuttable.map(|(root, _)| root));
+            let cut_layers = owners.cuttable.map_or(0, |(_, layers)| layers);
+            match (root.filter(|_| is_mesh), part) {
+                (Some(root), Some(mut part)) => part.reassign(root, cut_layers),
+                (Some(root), None) => new_parts.push((entity, Part::new(root, cut_layers))),
+                (None, Some(_)) => {
+                    commands.entity(entity).try_remove::<(Part, Vanished)>();
+                    released.0.push(entity);
+                }
+                (None, None) => {}
+            }
+        }
+    }
+    if !new_parts.is_empty() {
+        commands.try_insert_batch(new_parts);
+    }
+}
+
+impl Part {
+    fn new(root: Entity, cut_layers: u32) -> Self {
+        Self {
+            root,
+            cut_layers,
+            look: Look::Unsupported,
+            shown: None,
+            emitter: None,
+            unclaimed: true,
+            fresh: true,
+            warmed: false,
+            placed: false,
+            fitted: false,
+            shaped: false,
+            sheds: false,
+        }
+    }
+
+    fn reassign(&mut self, root: Entity, cut_layers: u32) {
+        self.placed &= self.root == root;
+        (self.root, self.cut_layers) = (root, cut_layers);
+        (self.unclaimed, self.fitted) = (true, false);
+    }
+}

@@ -1,0 +1,202 @@
+//! Any material, with a dissolve on top.
+
+use bevy::{
+    ecs::system::SystemParamItem,
+    mesh::MeshVertexBufferLayoutRef,
+    pbr::{MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
+    prelude::*,
+    render::{render_resource::*, renderer::RenderDevice},
+    shader::ShaderRef,
+};
+
+use super::{
+    Cut, DissolveStyle, ShapeKind,
+    uniform::{StyleKey, StyleUniform},
+};
+use crate::{
+    pipelines::{define, is_defined},
+    settings::repaired,
+    textures::{BindingParam, Bindings, EffectMaterial, ImageUse, TextureNeeds, layout_entries},
+    warnings::Warnings,
+};
+
+const SURFACE_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/surface.wgsl";
+const DEPTH_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/depth.wgsl";
+const VERTEX_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/vertex.wgsl";
+
+/// A `StandardMaterial` that is partly dissolved.
+///
+/// To animate an entity, use [`Dissolve`](crate::Dissolve) and leave its material alone: editing a
+/// material asset every frame is slow.
+pub type DissolveMaterial = Dissolving<StandardMaterial>;
+
+/// The material `M`, partly dissolved. [`DissolvePlugin`](crate::DissolvePlugin) registers it.
+#[derive(Asset, Clone, Debug, Default, Reflect)]
+#[type_path = "bevy_material_fx"]
+pub struct Dissolving<M: Material> {
+    /// The surface before it dissolves.
+    pub base: M,
+    /// The look of the dissolve.
+    pub style: DissolveStyle,
+    /// The share of the surface that is gone, from 0 to 1. A `Dissolve` on the entity overrides it.
+    pub progress: f32,
+}
+
+impl<M: Material> AsBindGroup for Dissolving<M> {
+    type Data = (M::Data, StyleKey);
+    type Param = (M::Param, BindingParam);
+
+    fn label() -> &'static str {
+        "dissolve_material"
+    }
+
+    fn bind_group_data(&self) -> Self::Data {
+        (self.base.bind_group_data(), (&self.style).into())
+    }
+
+    fn unprepared_bind_group(
+        &self,
+        layout: &BindGroupLayout,
+        device: &RenderDevice,
+        (base_param, param): &mut SystemParamItem<'_, '_, Self::Param>,
+        _force_no_bindless: bool,
+    ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
+        let style = repaired(&self.style, &mut drop);
+        let mut bindings = Bindings::new(param, &style.noise.bake)?;
+        let mut group = self.base.unprepared_bind_group(layout, device, base_param, true)?;
+        let uniform = StyleUniform::new(&style, self.progress, bindings.map(&style.shape.map));
+        group.bindings.extend(bindings.finish(device, &uniform));
+        Ok(group)
+    }
+
+    fn bind_group_layout_entries(device: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
+        [M::bind_group_layout_entries(device, true), layout_entries::<StyleUniform>(1)].concat()
+    }
+}
+
+impl<M: Material> EffectMaterial for Dissolving<M> {
+    fn texture_needs(&self, warnings: &Warnings) -> TextureNeeds {
+        warnings.share("DissolveMaterial::progress", self.progress, 0.0);
+        let DissolveStyle { noise, shape, .. } = warnings.repaired(&self.style);
+        let map = ImageUse::of(&shape.map.image, shape.map.channel);
+        TextureNeeds {
+            noise: noise.bake,
+            images: map.filter(|_| shape.kind == ShapeKind::Texture).into_iter().collect(),
+        }
+    }
+}
+
+fn is_same(a: &ShaderRef, b: &ShaderRef) -> bool {
+    matches!((a, b), (ShaderRef::Path(a), ShaderRef::Path(b)) if a == b)
+}
+
+/// Ours in place of a shader of Bevy's. A shader of the game's stays, and makes the cut itself.
+fn unless_custom(base: ShaderRef, standard: ShaderRef, ours: &'static str) -> ShaderRef {
+    if matches!(base, ShaderRef::Default) || is_same(&base, &standard) { ours.into() } else { base }
+}
+
+impl<M: Material> Material for Dissolving<M> {
+    fn vertex_shader() -> ShaderRef {
+        unless_custom(M::vertex_shader(), ShaderRef::Default, VERTEX_SHADER)
+    }
+
+    fn fragment_shader() -> ShaderRef {
+        let is_standard = is_same(&M::fragment_shader(), &StandardMaterial::fragment_shader());
+        if is_standard { SURFACE_SHADER.into() } else { M::fragment_shader() }
+    }
+
+    fn prepass_vertex_shader() -> ShaderRef {
+        unless_custom(M::prepass_vertex_shader(), ShaderRef::Default, DEPTH_SHADER)
+    }
+
+    fn prepass_fragment_shader() -> ShaderRef {
+        let standard = StandardMaterial::prepass_fragment_shader();
+        unless_custom(M::prepass_fragment_shader(), standard, DEPTH_SHADER)
+    }
+
+    /// Bevy runs no fragment shader in the shadow pass of an opaque material.
+    fn alpha_mode(&self) -> AlphaMode {
+        match self.base.alpha_mode() {
+            AlphaMode::Opaque => AlphaMode::Mask(0.0),
+            other => other,
+        }
+    }
+
+    fn depth_bias(&self) -> f32 {
+        self.base.depth_bias()
+    }
+
+    fn reads_view_transmission_texture(&self) -> bool {
+        self.base.reads_view_transmission_texture()
+    }
+
+    fn enable_prepass() -> bool {
+        M::enable_prepass()
+    }
+
+    fn enable_shadows() -> bool {
+        M::enable_shadows()
+    }
+
+    fn specialize(
+        pipeline: &MaterialPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        layout: &MeshVertexBufferLayoutRef,
+        key: MaterialPipelineKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        let MaterialPipelineKey { mesh_key, bind_group_data: (base_key, style) } = key;
+        let is_depth_pass = is_defined(descriptor, "PREPASS_PIPELINE");
+
+        // Bevy also leaves the stage out for `Multiply` and `AlphaToCoverage`.
+        if descriptor.fragment.is_none() && matches!(M::prepass_vertex_shader(), ShaderRef::Default)
+        {
+            descriptor.fragment = Some(FragmentState {
+                shader: descriptor.vertex.shader.clone(),
+                shader_defs: descriptor.vertex.shader_defs.clone(),
+                ..default()
+            });
+        }
+        M::specialize(
+            pipeline,
+            descriptor,
+            layout,
+            MaterialPipelineKey { mesh_key, bind_group_data: base_key },
+        )?;
+
+        // With the depth already there, not writing it lets the GPU reject hidden fragments before
+        // shading them, which it cannot do for a shader that both discards and writes depth.
+        let depth_is_known = mesh_key.contains(MeshPipelineKey::DEPTH_PREPASS)
+            && !mesh_key.contains(MeshPipelineKey::READS_VIEW_TRANSMISSION_TEXTURE)
+            && M::enable_prepass();
+        if !is_depth_pass
+            && depth_is_known
+            && let Some(depth) = &mut descriptor.depth_stencil
+        {
+            depth.depth_write_enabled = Some(false);
+        }
+
+        let culled = descriptor.primitive.cull_mode.take_if(|_| style.interior);
+        let standard_prepass = StandardMaterial::prepass_fragment_shader();
+        // Among the depth passes, only a light's key has a projection.
+        let is_shadow =
+            is_depth_pass && mesh_key.intersects(MeshPipelineKey::VIEW_PROJECTION_RESERVED_BITS);
+        let names = [
+            (true, "DISSOLVE"),
+            (is_shadow, "DISSOLVE_SHADOW_PASS"),
+            (is_same(&M::prepass_fragment_shader(), &standard_prepass), "DISSOLVE_STANDARD_BASE"),
+            (culled == Some(Face::Back), "DISSOLVE_BASE_CULLS_BACK"),
+            (culled == Some(Face::Front), "DISSOLVE_BASE_CULLS_FRONT"),
+            (
+                descriptor.primitive.cull_mode.is_none() && culled.is_none(),
+                "DISSOLVE_BASE_TWO_SIDED",
+            ),
+            (mesh_key.contains(MeshPipelineKey::INVERT_CULLING), "DISSOLVE_MIRRORED_VIEW"),
+            (style.cut == Cut::Blocky, "DISSOLVE_BLOCKY"),
+            (style.cut == Cut::Dithered, "DISSOLVE_DITHERED"),
+            (style.map && is_defined(descriptor, "VERTEX_UVS_A"), "DISSOLVE_MAP"),
+            (style.displaces, "DISSOLVE_DISPLACES"),
+        ];
+        define(descriptor, names);
+        Ok(())
+    }
+}

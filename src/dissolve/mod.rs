@@ -1,0 +1,131 @@
+//! Dissolves.
+//!
+//! Each frame: `hierarchy` finds the meshes, `claim` gives them rows and derived materials,
+//! `warm_up` holds back those that would blink, `clock` plays, `stand_in` shows, and `fit` measures.
+
+mod claim;
+mod clock;
+mod cutter;
+mod derived;
+mod embers;
+mod fit;
+mod hierarchy;
+mod hull;
+mod material;
+mod playback;
+mod stand_in;
+mod style;
+mod style_source;
+mod uniform;
+mod warm_up;
+
+use core::{hash::Hash, marker::PhantomData};
+
+use bevy::{
+    pbr::{MeshExtractionSystems, late_sweep_material_instances},
+    prelude::*,
+    render::RenderApp,
+    shader::load_shader_library,
+};
+
+use crate::{
+    conceal,
+    mesh_cache::MeshCache,
+    plugin::{Drawing, MaterialFxSystems, Stage},
+    preset,
+};
+
+pub use cutter::{Cuttable, Cutter, CutterShape};
+pub use embers::{EmberKind, Embers};
+#[cfg(feature = "inspector")]
+pub(crate) use hierarchy::Model;
+pub use material::{DissolveMaterial, Dissolving};
+pub use playback::{Dissolve, DissolveFinished, NoDissolve};
+pub use style::*;
+pub use style_source::StyleSource;
+
+/// Lets [`Dissolve`] and [`Cuttable`] act on meshes whose material is an `M`. Add it after
+/// [`MaterialFxPlugin`](crate::MaterialFxPlugin), which adds the one for `StandardMaterial`.
+///
+/// While a mesh dissolves, `M`'s shaders are compiled with `DISSOLVE` defined, and its fragment
+/// shader must call `dissolve_cut`. The [manual](crate::manual::custom_materials) shows how.
+pub struct DissolvePlugin<M>(PhantomData<M>);
+
+impl<M> Default for DissolvePlugin<M> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<M: Material<Data: Eq + Hash + Clone>> Plugin for DissolvePlugin<M> {
+    fn build(&self, app: &mut App) {
+        if app.world().contains_resource::<Drawing>() {
+            app.add_plugins(derived::plugin::<M>).add_systems(
+                PostUpdate,
+                (
+                    claim::unclaim::<M>.in_set(Stage::Release),
+                    (claim::claim_parts::<M>, claim::claim_own::<M>).in_set(Stage::Claim),
+                    stand_in::restore::<M>.in_set(Stage::Show).after(stand_in::show_parts),
+                ),
+            );
+        } else if app.get_sub_app(RenderApp).is_some() {
+            error!("add DissolvePlugin after MaterialFxPlugin, not before; it has no effect now");
+        } else if app.world().contains_resource::<AssetServer>() {
+            app.init_asset::<Dissolving<M>>();
+        }
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.register_type::<Dissolve>()
+        .register_type::<NoDissolve>()
+        .register_type::<Cutter>()
+        .register_type::<Cuttable>()
+        .add_plugins(clock::plugin);
+    if !app.world().contains_resource::<AssetServer>() {
+        return;
+    }
+    app.init_asset::<DissolveStyle>().register_asset_reflect::<DissolveStyle>();
+    preset::register::<DissolveStyle>(app);
+    if app.world().contains_resource::<Drawing>() {
+        drawing_plugin(app);
+    }
+    app.add_plugins(DissolvePlugin::<StandardMaterial>::default())
+        .register_asset_reflect::<DissolveMaterial>()
+        .register_type::<MeshMaterial3d<DissolveMaterial>>();
+}
+
+fn drawing_plugin(app: &mut App) {
+    load_shader_library!(app, "shaders/inputs.wgsl");
+    load_shader_library!(app, "shaders/mask.wgsl");
+    load_shader_library!(app, "shaders/dissolve.wgsl");
+    load_shader_library!(app, "shaders/varyings.wgsl");
+    load_shader_library!(app, "shaders/vertex.wgsl");
+    load_shader_library!(app, "shaders/surface.wgsl");
+    load_shader_library!(app, "shaders/depth.wgsl");
+    app.init_resource::<style_source::SharedStyles>()
+        .init_resource::<stand_in::Released>()
+        .add_plugins((
+            hierarchy::plugin,
+            warm_up::plugin,
+            cutter::plugin,
+            embers::plugin,
+            MeshCache::<hull::Hull>::plugin,
+            conceal::plugin_for::<stand_in::Vanished>,
+        ))
+        .add_systems(
+            PostUpdate,
+            (
+                (claim::warn_of_unsupported, claim::release_rows, style_source::drop_unused_styles)
+                    .in_set(Stage::Gate),
+                stand_in::show_parts.in_set(Stage::Show),
+                (fit::fit_own_looks, fit::fit_models, cutter::assign_cutters, embers::follow_parts)
+                    .chain()
+                    .in_set(MaterialFxSystems::Upload),
+            ),
+        );
+    app.sub_app_mut(RenderApp).add_systems(
+        ExtractSchedule,
+        stand_in::substitute.after(late_sweep_material_instances).before(MeshExtractionSystems),
+    );
+}

@@ -1,0 +1,296 @@
+//! The `Dissolve` component: what a game asks for, and where it has got to.
+
+use bevy::prelude::*;
+
+use super::StyleSource;
+use crate::warnings::Warnings;
+
+/// Dissolves this entity's mesh and every mesh below it, including those that arrive later.
+///
+/// Each mesh keeps its own material handle and look. Remove the component to bring them back.
+/// Inserting a new `vanish` or `appear` half-way carries on from the current progress.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_material_fx::prelude::*;
+/// fn kill(mut commands: Commands, enemy: Entity) {
+///     let burn = Dissolve::vanish(1.5).with_style(DissolveStyle::burn());
+///     commands.entity(enemy).insert(burn.then_despawn());
+/// }
+/// ```
+#[derive(Component, Clone, Debug, Reflect)]
+#[reflect(Component, Default, Clone)]
+#[type_path = "bevy_material_fx"]
+pub struct Dissolve {
+    pub(super) style: StyleSource,
+    pub(super) origin: Origin,
+    pub(super) seed: Option<u32>,
+    seconds: f32,
+    /// What is left of the delay.
+    delay: f32,
+    easing: EaseFunction,
+    repeat: Repeat,
+    appears: bool,
+    backwards: bool,
+    paused: bool,
+    finished: bool,
+    pub(super) despawns: bool,
+    /// Time through the run, from 0 to 1, before easing.
+    phase: f32,
+    progress: f32,
+    #[reflect(ignore)]
+    pub(super) readiness: Readiness,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_material_fx::dissolve"]
+enum Repeat {
+    Once,
+    Loop,
+    PingPong,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
+#[type_path = "bevy_material_fx::dissolve"]
+pub(super) enum Origin {
+    FromStyle,
+    /// As given. It becomes `Local` as soon as the entity's transform is known.
+    World(Vec3),
+    Local(Vec3),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Readiness {
+    #[default]
+    Unready,
+    /// Unready and on screen, so the clock stands.
+    Held,
+    Ready,
+}
+
+/// A dissolve has reached its end. One that loops, or is paused, has none.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct DissolveFinished {
+    /// The entity with the [`Dissolve`].
+    pub entity: Entity,
+    /// Whether it ended gone. If it ended whole, its `Dissolve` has been removed.
+    pub vanished: bool,
+}
+
+/// Leaves this entity, and all below it, out of a [`Dissolve`] or [`Cuttable`](crate::Cuttable)
+/// above it.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default, Clone)]
+#[type_path = "bevy_material_fx"]
+pub struct NoDissolve;
+
+impl Default for Dissolve {
+    /// Vanishes in one second.
+    fn default() -> Self {
+        Self::vanish(1.0)
+    }
+}
+
+impl Dissolve {
+    /// Goes from whole to gone. The entity then stays, hidden and costing no draw.
+    pub fn vanish(seconds: f32) -> Self {
+        Self {
+            style: StyleSource::default(),
+            origin: Origin::FromStyle,
+            seed: None,
+            seconds,
+            delay: 0.0,
+            easing: EaseFunction::Linear,
+            repeat: Repeat::Once,
+            appears: false,
+            backwards: false,
+            paused: false,
+            finished: false,
+            despawns: false,
+            phase: 0.0,
+            progress: 0.0,
+            readiness: Readiness::Unready,
+        }
+    }
+
+    /// Goes from gone to whole, and then removes itself.
+    pub fn appear(seconds: f32) -> Self {
+        Self { appears: true, progress: 1.0, ..Self::vanish(seconds) }
+    }
+
+    /// Holds at `progress`, for the game to drive with [`set_progress`](Self::set_progress).
+    pub fn at(progress: f32) -> Self {
+        let mut held = Self { paused: true, ..default() };
+        held.set_progress(progress);
+        held
+    }
+
+    /// Compiles the shaders that this model needs in order to dissolve, and changes nothing on
+    /// screen. Put it on a hidden copy during a loading screen, with the game's camera and lights
+    /// in place, and wait for [`is_ready`](Self::is_ready).
+    pub fn warm_up() -> Self {
+        Self::at(0.0)
+    }
+
+    /// Sets the look, from a [`DissolveStyle`](crate::DissolveStyle) or a handle to one.
+    pub fn with_style(self, style: impl Into<StyleSource>) -> Self {
+        Self { style: style.into(), ..self }
+    }
+
+    /// Sets the pace. The default is linear.
+    pub fn with_easing(mut self, easing: EaseFunction) -> Self {
+        self.easing = easing;
+        self.set_progress(self.progress);
+        self
+    }
+
+    /// Waits this many seconds before it starts.
+    pub fn with_delay(self, seconds: f32) -> Self {
+        Self { delay: seconds, ..self }
+    }
+
+    /// Spreads from a point in world space, such as where a shot landed, whatever the style's
+    /// shape. A shrinking sphere shrinks to it. The point then moves with the entity.
+    pub fn with_origin(self, world_point: Vec3) -> Self {
+        Self { origin: Origin::World(world_point), ..self }
+    }
+
+    /// Fixes which part of the noise is used. Otherwise each entity gets its own.
+    pub fn with_seed(self, seed: u32) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Starts over each time it ends.
+    pub fn looping(self) -> Self {
+        Self { repeat: Repeat::Loop, ..self }
+    }
+
+    /// Turns round each time it ends.
+    pub fn ping_pong(self) -> Self {
+        Self { repeat: Repeat::PingPong, ..self }
+    }
+
+    /// Despawns the entity once it has vanished, after [`DissolveFinished`].
+    pub fn then_despawn(self) -> Self {
+        Self { despawns: true, ..self }
+    }
+
+    /// The share of the surface that is gone, from 0 to 1.
+    pub fn progress(&self) -> f32 {
+        if self.progress.is_nan() { 0.0 } else { self.progress }
+    }
+
+    /// Jumps to `progress`. Unless it is paused, it plays on from there.
+    pub fn set_progress(&mut self, progress: f32) {
+        // NaN is kept, so that the next frame can warn of it.
+        self.progress = progress.clamp(0.0, 1.0);
+        let eased = if self.appears { 1.0 - self.progress() } else { self.progress() };
+        self.phase = if self.easing == EaseFunction::Linear || eased == 0.0 || eased == 1.0 {
+            eased
+        } else {
+            (1..=20).fold(0.0, |phase: f32, bit| {
+                let further = phase + 0.5_f32.powi(bit);
+                if self.easing.sample_clamped(further) <= eased { further } else { phase }
+            })
+        };
+        self.finished &= self.progress == 1.0;
+    }
+
+    /// Turns round where it is, with no jump. On a vanished entity, this brings it back.
+    pub fn reverse(&mut self) {
+        self.backwards = !self.backwards;
+        self.finished = false;
+    }
+
+    /// Holds it where it is.
+    pub fn pause(&mut self) {
+        self.paused = true;
+    }
+
+    /// Plays on. One made with [`at`](Self::at) takes a second for the whole way.
+    pub fn resume(&mut self) {
+        self.paused = false;
+    }
+
+    /// Whether it is held, by [`pause`](Self::pause) or [`at`](Self::at).
+    pub fn is_paused(&self) -> bool {
+        self.paused
+    }
+
+    /// Whether it has played to the end and vanished.
+    pub fn is_finished(&self) -> bool {
+        self.finished
+    }
+
+    /// Whether its shaders and textures are ready. Until then the clock waits, if a camera sees the
+    /// entity.
+    pub fn is_ready(&self) -> bool {
+        self.readiness == Readiness::Ready
+    }
+
+    pub(super) fn is_playing(&self) -> bool {
+        !self.paused && !self.finished
+    }
+
+    /// Whether it is playing towards whole.
+    pub(super) fn is_gathering(&self) -> bool {
+        self.is_playing() && self.appears != self.backwards
+    }
+
+    /// The progress this many seconds from now, up to the end of this leg.
+    pub(super) fn progress_in(&self, seconds: f32) -> f32 {
+        self.progress_at(self.phase + self.phase_step((seconds - self.delay).max(0.0)))
+    }
+
+    fn phase_step(&self, seconds: f32) -> f32 {
+        let step = if self.seconds > 0.0 { seconds / self.seconds } else { 1.0 };
+        if self.backwards { -step } else { step }
+    }
+
+    fn progress_at(&self, phase: f32) -> f32 {
+        let phase = phase.clamp(0.0, 1.0);
+        let eased = self.easing.sample_clamped(phase);
+        let is_end = phase == 0.0 || phase == 1.0;
+        let eased = if is_end || eased.is_nan() { phase } else { eased.clamp(0.0, 1.0) };
+        if self.appears { 1.0 - eased } else { eased }
+    }
+
+    pub(super) fn repair(&mut self, warnings: &Warnings) {
+        self.progress = warnings.share("Dissolve's progress", self.progress, 0.0);
+        self.seconds = warnings.amount("Dissolve's seconds", self.seconds);
+        self.delay = warnings.amount("Dissolve's delay", self.delay);
+    }
+
+    pub(super) fn needs_repair(&self) -> bool {
+        !(self.progress + self.seconds + self.delay).is_finite()
+            || self.seconds.min(self.delay) < 0.0
+    }
+
+    /// Plays for `seconds`, and returns whether that finished the run.
+    pub(super) fn advance(&mut self, seconds: f32) -> bool {
+        let waited = seconds.min(self.delay);
+        self.delay -= waited;
+        if self.delay > 0.0 {
+            return false;
+        }
+        let phase = self.phase + self.phase_step(seconds - waited).clamp(-1e6, 1e6);
+        let at_end = if self.backwards { phase <= 0.0 } else { phase >= 1.0 };
+        self.phase = match self.repeat {
+            _ if !at_end => phase,
+            Repeat::Once => {
+                self.finished = true;
+                phase.clamp(0.0, 1.0)
+            }
+            Repeat::Loop => phase.rem_euclid(1.0),
+            Repeat::PingPong => {
+                let folded = phase.rem_euclid(2.0);
+                let on_return = folded >= 1.0;
+                self.backwards ^= on_return || folded == 0.0;
+                if on_return { 2.0 - folded } else { folded }
+            }
+        };
+        self.progress = self.progress_at(self.phase);
+        self.finished
+    }
+}

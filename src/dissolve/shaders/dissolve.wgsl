@@ -1,0 +1,132 @@
+// The cut that every pass of every dissolving material makes. A game's own shaders import this.
+#define_import_path bevy_material_fx::dissolve
+
+#ifdef PREPASS_PIPELINE
+#import bevy_pbr::prepass_io::VertexOutput
+#else
+#import bevy_pbr::forward_io::VertexOutput
+#endif
+#ifdef DISSOLVE_BASE_TWO_SIDED
+#import bevy_pbr::{mesh_bindings::mesh, mesh_functions::sign_determinant_model_3x3m}
+#endif
+#import bevy_material_fx::{
+    dissolve_cutter::cutter_depth,
+    dissolve_inputs::{DissolveInput, progress_of, style},
+    dissolve_mask::{mask_at, pixels_to_block_center, source_noise},
+}
+
+// Back faces have all come in by the time the progress reaches the inverse of this.
+const INTERIOR_PACE: f32 = 8.0;
+
+struct DissolveCut {
+    // How far this point is from the cut, in the units of the bands' widths.
+    depth: f32,
+    // How much `depth` changes across this pixel.
+    blur: f32,
+    // From 0 to 1: how far this point has turned to the interior's colour.
+    interior: f32,
+    // Whether the base would have culled this face, so that its normal points away from the viewer.
+    is_turned: bool,
+}
+
+// Discards the fragment if it has dissolved. Call it first, from uniform control flow.
+fn dissolve_cut(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -> DissolveCut {
+    var at = dissolve;
+    var uv = vec2(0.0);
+#ifdef DISSOLVE_MAP
+    uv = in.uv;
+#endif
+#ifdef DISSOLVE_BLOCKY
+    let to_center = pixels_to_block_center(at.noise, dpdx(at.noise), dpdy(at.noise));
+    at.shape += dpdx(at.shape) * to_center.x + dpdy(at.shape) * to_center.y;
+    uv += dpdx(uv) * to_center.x + dpdy(uv) * to_center.y;
+#endif
+    let progress = progress_of(at);
+    let noise = source_noise(at.noise, in.position.xy);
+    let mask = mask_at(at, noise, uv);
+
+    var cut: DissolveCut;
+    // The bands start with no width, and have all of it once the progress has passed it.
+    let growth = saturate(progress / max(style.edge_width + 0.5 * style.scorch_width, 1e-6));
+    cut.depth = select(min((mask - progress) / max(growth, 1e-9), 1e4), 1e4, progress <= 0.0);
+    var openness = progress * INTERIOR_PACE;
+    if at.state.z != 0u {
+#ifdef DISSOLVE_SHADOW_PASS
+        let cutters = cutter_depth(at.state.zw, in.world_position.xyz, noise, true);
+#else
+        let cutters = cutter_depth(at.state.zw, in.world_position.xyz, noise, false);
+#endif
+        cut.depth = min(cut.depth, cutters.depth);
+        openness += 2.0 * f32(cutters.shows_interior);
+    }
+#ifndef PREPASS_PIPELINE
+#ifndef DISSOLVE_BLOCKY
+#ifndef DISSOLVE_DITHERED
+    cut.blur = fwidth(cut.depth);
+#endif
+#endif
+#endif
+
+#ifdef DISSOLVE_BASE_CULLS_BACK
+    cut.is_turned = !is_front;
+#endif
+#ifdef DISSOLVE_BASE_CULLS_FRONT
+    cut.is_turned = is_front;
+#endif
+    cut.interior = f32(cut.is_turned);
+#ifdef DISSOLVE_BASE_TWO_SIDED
+#ifndef PREPASS_PIPELINE
+    var is_outside = is_front == (sign_determinant_model_3x3m(mesh[in.instance_index].flags) > 0.0);
+#ifdef DISSOLVE_MIRRORED_VIEW
+    is_outside = !is_outside;
+#endif
+    cut.interior = select(saturate(openness), 0.0, is_outside);
+#endif
+#endif
+
+    // The prepass cuts a hair more. Were it to keep a pixel that the main pass, rounding
+    // differently, did not, the clear colour would show there.
+    var margin = 0.0;
+#ifdef PREPASS_PIPELINE
+    margin = 5e-4;
+#endif
+    if cut.depth < margin || progress >= 1.0 || (cut.is_turned && mask + margin >= openness) {
+        discard;
+    }
+    return cut;
+}
+
+// The surface's colour before lighting, with the scorch and the interior's tint.
+fn dissolve_albedo(cut: DissolveCut, albedo: vec3<f32>) -> vec3<f32> {
+    let inside = mix(albedo, style.interior_color, cut.interior * style.interior_tint);
+    return mix(inside, style.scorch_color, scorch_of(cut));
+}
+
+// From 0 to 1: how much of the surface's own look remains here.
+fn dissolve_intact(cut: DissolveCut) -> f32 {
+    return (1.0 - cut.interior * style.interior_tint) * (1.0 - scorch_of(cut));
+}
+
+// The lit colour, with the edge and the interior's glow.
+fn dissolve_glow(cut: DissolveCut, lit: vec4<f32>) -> vec4<f32> {
+    var color = vec4(lit.rgb + style.interior_glow * (cut.interior * style.interior_tint), lit.a);
+    let width = style.edge_width;
+    if cut.depth < width + cut.blur && width > 0.0 {
+        // A band thinner than a pixel covers only part of it.
+        let feather = max(cut.blur, 0.2 * width);
+        let coverage = saturate((width + 0.5 * cut.blur - cut.depth) / feather) * min(1.0, width / feather);
+        // Each end of the gradient holds for a stretch, so that its colour shows as given.
+        let along = saturate((min(cut.depth, width) / max(width, cut.blur) - 0.1) / 0.6);
+        let at = (1.0 - pow(max(1.0 - along, 1e-9), style.edge_contrast)) * style.edge_steps;
+        let index = min(u32(at), 6u);
+        let edge = mix(style.edge_colors[index], style.edge_colors[index + 1u], at - f32(index));
+        // The edge firms up glass, but stays off the clear parts of a blended texture.
+        color = mix(color, vec4(edge.rgb * edge.rgb, saturate(lit.a * 4.0)), coverage * edge.a);
+    }
+    return color;
+}
+
+fn scorch_of(cut: DissolveCut) -> f32 {
+    let across = (cut.depth - style.edge_width) / max(style.scorch_width, 1e-6);
+    return style.scorch_strength * (1.0 - smoothstep(0.25, 1.0, across));
+}

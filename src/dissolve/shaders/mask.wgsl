@@ -1,0 +1,63 @@
+// The mask: for each point of the surface, the progress at which it goes.
+#define_import_path bevy_material_fx::dissolve_mask
+
+#import bevy_pbr::utils::interleaved_gradient_noise
+#import bevy_material_fx::{
+    dissolve_inputs::{DissolveInput, SHAPE_NONE, SHAPE_SHRINKING, progress_of, style},
+    textures::{has_image, map_rank, map_uv, noise_at, random},
+}
+
+const BLOCKS_PER_TILE: f32 = 64.0;
+
+// Spread evenly from 0 to 1, whichever the cut.
+fn source_noise(tiles: vec3<f32>, pixel: vec2<f32>) -> f32 {
+#ifdef DISSOLVE_BLOCKY
+    let block = bitcast<vec3<u32>>(vec3<i32>(floor(tiles * BLOCKS_PER_TILE))) & vec3(63u);
+    return random(block.x | (block.y << 6u) | (block.z << 12u)).x;
+#else ifdef DISSOLVE_DITHERED
+    return interleaved_gradient_noise(floor(pixel), 0u);
+#else
+    return noise_at(tiles).x;
+#endif
+}
+
+// A blend of two even spreads bunches in the middle. Its own rank is even again, which keeps the
+// progress equal to the share of surface gone.
+fn blend_evenly(shape: f32, noise: f32, amount: f32) -> f32 {
+    let blend = mix(shape, noise, amount);
+    let minor = clamp(min(amount, 1.0 - amount), 1e-6, 0.5);
+    let from_end = min(blend, 1.0 - blend);
+    let ramp = min(from_end, minor);
+    let rank = (0.5 * ramp * ramp / minor + from_end - ramp) / (1.0 - minor);
+    return select(1.0 - rank, rank, blend < 0.5);
+}
+
+fn mask_at(in: DissolveInput, noise: f32, uv: vec2<f32>) -> f32 {
+    if in.state.y != SHAPE_NONE {
+        let shape = saturate(in.shape.w + dot(in.shape.xyz, in.shape.xyz));
+        return blend_evenly(select(shape, 1.0 - shape, in.state.y == SHAPE_SHRINKING), noise, style.noise_amount);
+    }
+#ifdef DISSOLVE_MAP
+    if has_image(style.map) {
+        return blend_evenly(map_rank(style.map, map_uv(style.map, uv)), noise, style.noise_amount);
+    }
+#endif
+    return noise;
+}
+
+// The change of a pixel's position that would bring it nearest to the middle of its block.
+fn pixels_to_block_center(tiles: vec3<f32>, across: vec3<f32>, down: vec3<f32>) -> vec2<f32> {
+    let to_center = (floor(tiles * BLOCKS_PER_TILE) + 0.5) / BLOCKS_PER_TILE - tiles;
+    let normal = cross(across, down);
+    return vec2(dot(cross(to_center, down), normal), dot(cross(across, to_center), normal)) / max(dot(normal, normal), 1e-36);
+}
+
+// How far a vertex has moved, in the style's lengths.
+fn displacement_at(in: DissolveInput, uv: vec2<f32>) -> vec3<f32> {
+    let noise = noise_at(in.noise);
+    let progress = progress_of(in);
+    let reach = min(style.displacement_reach, progress);
+    let nearness = saturate(1.0 - (mask_at(in, noise.x, uv) - progress) / max(reach, 1e-6));
+    let scatter = vec3(noise_at(in.noise.zxy + 0.5), noise.y) * 2.0 - 1.0;
+    return (style.displacement + scatter * style.scatter) * (nearness * nearness * reach / style.displacement_reach);
+}

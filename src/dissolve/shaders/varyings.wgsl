@@ -1,0 +1,121 @@
+// Adds the dissolve's varyings to the output of Bevy's vertex shader for this pass.
+#define_import_path bevy_material_fx::dissolve_varyings
+
+#ifdef PREPASS_PIPELINE
+#import bevy_pbr::prepass_io::{Vertex, VertexOutput}
+#else
+#import bevy_pbr::forward_io::{Vertex, VertexOutput}
+#endif
+#import bevy_pbr::{mesh_functions::get_tag, view_transformations::position_world_to_clip}
+#import bevy_material_fx::{
+    dissolve_inputs::{dissolve_input, length_unit, progress_of},
+    dissolve_mask::displacement_at,
+}
+
+// A vertex shader returns one flat struct, so this repeats `VertexOutput` and `DissolveInput`.
+struct DissolveVaryings {
+    @builtin(position) position: vec4<f32>,
+#ifdef PREPASS_PIPELINE
+#ifdef VERTEX_UVS_A
+    @location(0) uv: vec2<f32>,
+#endif
+#ifdef VERTEX_UVS_B
+    @location(1) uv_b: vec2<f32>,
+#endif
+#ifdef NORMAL_PREPASS_OR_DEFERRED_PREPASS
+    @location(2) world_normal: vec3<f32>,
+#ifdef VERTEX_TANGENTS
+    @location(3) world_tangent: vec4<f32>,
+#endif
+#endif
+    @location(4) world_position: vec4<f32>,
+#ifdef MOTION_VECTOR_PREPASS
+    @location(5) previous_world_position: vec4<f32>,
+#endif
+#ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
+    @location(6) unclipped_depth: f32,
+#endif
+    @location(7) @interpolate(flat) instance_index: u32,
+#ifdef VERTEX_COLORS
+    @location(8) color: vec4<f32>,
+#endif
+#ifdef VISIBILITY_RANGE_DITHER
+    @location(9) @interpolate(flat) visibility_range_dither: i32,
+#endif
+#else
+    @location(0) world_position: vec4<f32>,
+    @location(1) world_normal: vec3<f32>,
+#ifdef VERTEX_UVS_A
+    @location(2) uv: vec2<f32>,
+#endif
+#ifdef VERTEX_UVS_B
+    @location(3) uv_b: vec2<f32>,
+#endif
+#ifdef VERTEX_TANGENTS
+    @location(4) world_tangent: vec4<f32>,
+#endif
+#ifdef VERTEX_COLORS
+    @location(5) color: vec4<f32>,
+#endif
+    @location(6) @interpolate(flat) instance_index: u32,
+#ifdef VISIBILITY_RANGE_DITHER
+    @location(7) @interpolate(flat) visibility_range_dither: i32,
+#endif
+#endif
+    @location(10) noise: vec3<f32>,
+    @location(11) shape: vec4<f32>,
+    @location(12) @interpolate(flat) state: vec4<u32>,
+}
+
+fn dissolve_varyings(in: Vertex, stock: VertexOutput) -> DissolveVaryings {
+    var out: DissolveVaryings;
+    out.position = stock.position;
+    out.world_position = stock.world_position;
+    out.instance_index = stock.instance_index;
+    var uv = vec2(0.0);
+#ifdef VERTEX_UVS_A
+    uv = stock.uv;
+    out.uv = stock.uv;
+#endif
+#ifdef VERTEX_UVS_B
+    out.uv_b = stock.uv_b;
+#endif
+#ifdef VERTEX_NORMALS
+    out.world_normal = stock.world_normal;
+#endif
+#ifdef VERTEX_TANGENTS
+    out.world_tangent = stock.world_tangent;
+#endif
+#ifdef VERTEX_COLORS
+    out.color = stock.color;
+#endif
+#ifdef VISIBILITY_RANGE_DITHER
+    out.visibility_range_dither = stock.visibility_range_dither;
+#endif
+
+    let dissolve = dissolve_input(stock.instance_index, in.position, stock.world_position.xyz);
+    out.noise = dissolve.noise;
+    out.shape = dissolve.shape;
+    out.state = dissolve.state;
+
+    var moved = vec4(0.0);
+#ifdef DISSOLVE_DISPLACES
+    moved = vec4(displacement_at(dissolve, uv) * length_unit(get_tag(stock.instance_index)), 0.0);
+    out.world_position += moved;
+    out.position = position_world_to_clip(out.world_position.xyz);
+#endif
+#ifdef PREPASS_PIPELINE
+#ifdef MOTION_VECTOR_PREPASS
+    out.previous_world_position = stock.previous_world_position + moved;
+#endif
+#ifdef UNCLIPPED_DEPTH_ORTHO_EMULATION
+    out.unclipped_depth = position_world_to_clip(out.world_position.xyz).z;
+    out.position.z = min(out.position.z, 1.0);
+#endif
+#endif
+    // A mesh that is wholly gone leaves nothing to rasterise.
+    if progress_of(dissolve) >= 1.0 {
+        out.position = vec4(2.0, 2.0, 2.0, 1.0);
+    }
+    return out;
+}

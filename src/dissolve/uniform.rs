@@ -1,0 +1,114 @@
+//! A `DissolveStyle` as the GPU sees it.
+
+use bevy::{prelude::*, render::render_resource::ShaderType};
+
+use super::{Cut, DissolveStyle, LengthUnit, ShapeKind};
+use crate::{instance::scroll_velocity, settings::MAX_GRADIENT_COLORS, textures::MapUniform};
+
+/// Blocks across one tile of noise. `mask.wgsl` has the same number.
+const BLOCKS_PER_TILE: f32 = 64.0;
+
+/// `Style` in `inputs.wgsl`.
+#[derive(ShaderType)]
+pub(super) struct StyleUniform {
+    tiles_from_lengths: Mat3,
+    noise_velocity: IVec3,
+    progress: f32,
+    scorch_color: Vec3,
+    scorch_strength: f32,
+    interior_color: Vec3,
+    interior_tint: f32,
+    interior_glow: Vec3,
+    noise_amount: f32,
+    displacement: Vec3,
+    scatter: f32,
+    edge_width: f32,
+    edge_contrast: f32,
+    scorch_width: f32,
+    displacement_reach: f32,
+    ember_drift: Vec3,
+    ember_turbulence: f32,
+    ember_size: f32,
+    ember_lifetime: f32,
+    ember_kind: u32,
+    is_model_sized: u32,
+    edge_steps: f32,
+    ember_steps: f32,
+    edge_colors: [Vec4; MAX_GRADIENT_COLORS],
+    ember_colors: [Vec4; MAX_GRADIENT_COLORS],
+    map: MapUniform,
+}
+
+impl StyleUniform {
+    /// `style` must be in range.
+    pub fn new(style: &DissolveStyle, progress: f32, map: MapUniform) -> Self {
+        let DissolveStyle { noise, edge, scorch, interior, displacement, embers, .. } = style;
+        let tiles_from_lengths = match style.cut {
+            Cut::Blocky => Mat3::IDENTITY / (noise.size * BLOCKS_PER_TILE),
+            // Turned, so that the faces of boxes do not line up with the lattice or the tiling.
+            _ => {
+                Mat3::from_euler(EulerRot::XYZ, 0.61, 0.47, 0.83)
+                    / (noise.size * noise.bake.cells as f32)
+            }
+        };
+        let rgb = |color: Color| color.to_linear().to_vec3();
+        Self {
+            tiles_from_lengths,
+            noise_velocity: scroll_velocity(tiles_from_lengths * noise.scroll),
+            progress: if progress.is_nan() { 0.0 } else { progress.clamp(0.0, 1.0) },
+            scorch_color: rgb(scorch.color),
+            scorch_strength: if scorch.width > 0.0 { scorch.strength } else { 0.0 },
+            interior_color: rgb(interior.color),
+            interior_tint: interior.tint,
+            interior_glow: rgb(interior.glow),
+            noise_amount: style.shape.noise_amount,
+            displacement: displacement.offset,
+            scatter: displacement.scatter,
+            edge_width: edge.width,
+            edge_contrast: edge.contrast,
+            scorch_width: scorch.width,
+            displacement_reach: displacement.reach,
+            ember_drift: embers.drift,
+            ember_turbulence: embers.turbulence,
+            ember_size: embers.size,
+            ember_lifetime: embers.lifetime,
+            ember_kind: embers.kind as u32,
+            is_model_sized: (style.unit == LengthUnit::ModelSize).into(),
+            edge_steps: edge.colors.len() as f32 - 1.0,
+            ember_steps: embers.colors.len() as f32 - 1.0,
+            edge_colors: gradient(&edge.colors),
+            ember_colors: gradient(&embers.colors),
+            map,
+        }
+    }
+}
+
+/// Square roots, so that blending does not drown a dim colour in a bright neighbour.
+fn gradient(colors: &[Color]) -> [Vec4; MAX_GRADIENT_COLORS] {
+    core::array::from_fn(|index| {
+        let color = colors.get(index).or(colors.last()).copied().unwrap_or_default().to_linear();
+        color.to_vec3().map(|channel| channel.max(0.0).sqrt()).extend(color.alpha)
+    })
+}
+
+/// The features that a dissolve's shaders are compiled with.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct StyleKey {
+    pub(super) cut: Cut,
+    pub(super) map: bool,
+    pub(super) interior: bool,
+    pub(super) displaces: bool,
+}
+
+impl From<&DissolveStyle> for StyleKey {
+    fn from(style: &DissolveStyle) -> Self {
+        let displacement = &style.displacement;
+        Self {
+            cut: style.cut,
+            map: style.shape.kind == ShapeKind::Texture,
+            interior: style.interior.visible,
+            displaces: displacement.reach > 0.0
+                && (displacement.offset != Vec3::ZERO || displacement.scatter > 0.0),
+        }
+    }
+}

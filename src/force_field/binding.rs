@@ -1,0 +1,244 @@
+//! `ForceFieldMaterial` as the GPU sees it.
+
+use bevy::{
+    ecs::system::SystemParamItem,
+    mesh::MeshVertexBufferLayoutRef,
+    pbr::{MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
+    prelude::*,
+    render::{render_resource::*, renderer::RenderDevice},
+    shader::ShaderRef,
+};
+
+use super::{ForceFieldMaterial, PatternKind};
+use crate::{
+    instance::scroll_velocity,
+    pipelines::define,
+    settings::repaired,
+    textures::{
+        BindingParam, Bindings, Channel, EffectMaterial, ImageUse, MapUniform, TextureNeeds,
+        layout_entries,
+    },
+    warnings::Warnings,
+};
+
+/// `Field` in `inputs.wgsl`.
+#[derive(ShaderType)]
+struct FieldUniform {
+    color: Vec3,
+    base_glow: f32,
+    damage_color: Vec3,
+    shade: f32,
+    noise_velocity: IVec3,
+    noise_frequency: f32,
+    pattern_velocity: IVec3,
+    pattern_size: f32,
+    rim: Vec2,
+    contact: Vec2,
+    border: Vec2,
+    front: Vec2,
+    back_intensity: f32,
+    near_fade: f32,
+    distortion: f32,
+    fringe: f32,
+    line_width: f32,
+    pattern_intensity: f32,
+    has_pattern_image: u32,
+    energy_frequency: f32,
+    ripple_reach: f32,
+    ripple_width: f32,
+    ripple_intensity: f32,
+    flash_radius: f32,
+    ripple_distortion: f32,
+    ripple_displacement: f32,
+    thinning: f32,
+    flicker: f32,
+    map: MapUniform,
+}
+
+/// Widths divide in the shader.
+const MIN_WIDTH: f32 = 1e-6;
+
+fn emission(color: Color) -> Vec3 {
+    color.to_linear().to_vec3() * color.alpha()
+}
+
+impl FieldUniform {
+    fn new(material: &ForceFieldMaterial, map: MapUniform, has_pattern_image: bool) -> Self {
+        let ForceFieldMaterial { noise, pattern, ripple, .. } = material;
+        let band = |width: f32, intensity: f32| {
+            Vec2::new(width.max(MIN_WIDTH), if width > 0.0 { intensity } else { 0.0 })
+        };
+        let frequency = |size: f32| (size * noise.bake.cells as f32).recip();
+        Self {
+            color: emission(material.color),
+            base_glow: material.base_glow,
+            damage_color: emission(material.damage.color),
+            shade: material.shade,
+            noise_velocity: scroll_velocity(noise.scroll * frequency(noise.size)),
+            noise_frequency: frequency(noise.size),
+            pattern_velocity: scroll_velocity(Vec3::Y * pattern.speed / pattern.size),
+            pattern_size: pattern.size,
+            rim: band(material.rim.width, material.rim.intensity),
+            contact: band(material.contact.width, material.contact.intensity),
+            border: band(material.border.width, material.border.intensity),
+            front: band(material.front.width, material.front.intensity),
+            back_intensity: material.back_intensity,
+            near_fade: material.near_fade.max(MIN_WIDTH),
+            distortion: material.distortion.strength,
+            fringe: material.distortion.fringe,
+            line_width: pattern.line_width,
+            pattern_intensity: pattern.intensity,
+            has_pattern_image: has_pattern_image.into(),
+            energy_frequency: frequency(pattern.size),
+            ripple_reach: ripple.speed * ripple.duration,
+            ripple_width: ripple.width.max(MIN_WIDTH),
+            ripple_intensity: ripple.intensity,
+            flash_radius: ripple.flash_radius.max(MIN_WIDTH),
+            ripple_distortion: ripple.distortion,
+            ripple_displacement: ripple.displacement,
+            thinning: material.damage.thinning,
+            flicker: material.damage.flicker,
+            map,
+        }
+    }
+}
+
+/// Which of a field's two draws a pipeline is for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Pass {
+    Glow,
+    /// For a sphere seen from outside, whose near side covers all the rest.
+    DistortFront,
+    DistortBothSides,
+}
+
+/// The features that a force field's shader is compiled with.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FieldKey {
+    pub(super) pass: Pass,
+    pattern: PatternKind,
+    rim: bool,
+    contact: bool,
+    border: bool,
+    fringe: bool,
+    map: bool,
+    ripples: bool,
+    displaces: bool,
+    only_near_hits: bool,
+}
+
+impl AsBindGroup for ForceFieldMaterial {
+    type Data = FieldKey;
+    type Param = BindingParam;
+
+    fn label() -> &'static str {
+        "force_field_material"
+    }
+
+    fn bind_group_data(&self) -> FieldKey {
+        let ripples = self.ripple.intensity > 0.0 && self.ripple.duration > 0.0;
+        FieldKey {
+            pass: Pass::Glow,
+            pattern: self.pattern.kind,
+            rim: self.rim.width > 0.0 && self.rim.intensity > 0.0,
+            contact: self.contact.width > 0.0 && self.contact.intensity > 0.0,
+            border: self.border.width > 0.0 && self.border.intensity > 0.0,
+            fringe: self.distortion.fringe > 0.0,
+            map: self.noise.map.image.is_some(),
+            ripples,
+            displaces: ripples && self.ripple.displacement != 0.0,
+            only_near_hits: self.only_near_hits,
+        }
+    }
+
+    fn unprepared_bind_group(
+        &self,
+        _layout: &BindGroupLayout,
+        device: &RenderDevice,
+        param: &mut SystemParamItem<'_, '_, BindingParam>,
+        _force_no_bindless: bool,
+    ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
+        let material = repaired(self, &mut drop);
+        let mut bindings = Bindings::new(param, &material.noise.bake)?;
+        let map = bindings.map(&material.noise.map);
+        let has_pattern_image = bindings.image(&material.pattern.image, Channel::Red).is_some();
+        let uniform = FieldUniform::new(&material, map, has_pattern_image);
+        Ok(UnpreparedBindGroup { bindings: BindingResources(bindings.finish(device, &uniform)) })
+    }
+
+    fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
+        layout_entries::<FieldUniform>(2)
+    }
+}
+
+impl EffectMaterial for ForceFieldMaterial {
+    fn texture_needs(&self, warnings: &Warnings) -> TextureNeeds {
+        let Self { noise, pattern, .. } = warnings.repaired(self);
+        let images = [
+            ImageUse::of(&noise.map.image, noise.map.channel),
+            ImageUse::of(&pattern.image, Channel::Red),
+        ];
+        TextureNeeds { noise: noise.bake, images: images.into_iter().flatten().collect() }
+    }
+}
+
+impl Material for ForceFieldMaterial {
+    fn vertex_shader() -> ShaderRef {
+        "embedded://bevy_material_fx/force_field/shaders/vertex.wgsl".into()
+    }
+
+    fn fragment_shader() -> ShaderRef {
+        "embedded://bevy_material_fx/force_field/shaders/fragment.wgsl".into()
+    }
+
+    fn alpha_mode(&self) -> AlphaMode {
+        AlphaMode::Premultiplied
+    }
+
+    fn enable_prepass() -> bool {
+        false
+    }
+
+    fn enable_shadows() -> bool {
+        false
+    }
+
+    fn specialize(
+        _pipeline: &MaterialPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        _layout: &MeshVertexBufferLayoutRef,
+        key: MaterialPipelineKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        let field = key.bind_group_data;
+        let mirrored_view = key.mesh_key.contains(MeshPipelineKey::INVERT_CULLING);
+        let far_side = if mirrored_view { Face::Front } else { Face::Back };
+        descriptor.primitive.cull_mode = (field.pass == Pass::DistortFront).then_some(far_side);
+
+        let glow = field.pass == Pass::Glow;
+        if !glow && let Some(fragment) = &mut descriptor.fragment {
+            fragment.targets.iter_mut().flatten().for_each(|target| target.blend = None);
+        }
+        let pattern = |kind| glow && field.pattern == kind;
+        define(
+            descriptor,
+            [
+                (glow, "FIELD_GLOW"),
+                (glow && field.rim, "FIELD_RIM"),
+                (glow && field.contact, "FIELD_CONTACT"),
+                (glow && field.border, "FIELD_BORDER"),
+                (glow && field.pattern != PatternKind::None, "FIELD_PATTERN"),
+                (pattern(PatternKind::Hexagons), "FIELD_HEXAGONS"),
+                (pattern(PatternKind::Grid), "FIELD_GRID"),
+                (pattern(PatternKind::ScanLines), "FIELD_SCAN_LINES"),
+                (pattern(PatternKind::Energy), "FIELD_ENERGY"),
+                (pattern(PatternKind::Texture), "FIELD_TEXTURE"),
+                (!glow && field.fringe, "FIELD_FRINGE"),
+                (field.map, "FIELD_MAP"),
+                (field.ripples, "FIELD_RIPPLES"),
+                (field.displaces, "FIELD_DISPLACES"),
+                (field.only_near_hits, "FIELD_ONLY_NEAR_HITS"),
+            ],
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,219 @@
+//! Queues each field's second draw, the one that bends the scene behind it.
+
+use bevy::{
+    asset::UntypedAssetId,
+    core_pipeline::core_3d::TransparentSortingInfo3d,
+    material::key::ErasedMaterialKey,
+    pbr::*,
+    platform::collections::HashMap,
+    prelude::*,
+    render::{
+        Extract, Render, RenderApp, RenderSystems,
+        mesh::allocator::MeshAllocator,
+        render_phase::{PhaseItemExtraIndex, ViewSortedRenderPhases},
+        render_resource::*,
+        renderer::RenderDevice,
+        sync_world::MainEntity,
+        texture::TextureCache,
+        view::{ExtractedView, RenderVisibilityRanges, RenderVisibleEntities, RetainedViewEntity},
+    },
+};
+
+use super::{
+    ForceFieldMaterial,
+    binding::{FieldKey, Pass},
+    form::FormKind,
+    row::FieldForm,
+};
+use crate::pipelines::Drawable;
+
+/// Sorts distortion ahead of Bevy's glass, which it would otherwise paint over.
+const BEFORE_GLASS: f32 = -1e5;
+
+#[derive(Clone, Copy)]
+struct Distorter {
+    entity: MainEntity,
+    material: UntypedAssetId,
+    mesh: AssetId<Mesh>,
+    center: Vec3,
+    /// From farther than this, only front faces show. Infinite for all but spheres.
+    outside_radius: f32,
+}
+
+#[derive(Resource, Default)]
+struct Distorters(Vec<Distorter>);
+
+pub(super) fn plugin(app: &mut App) {
+    app.sub_app_mut(RenderApp)
+        .init_resource::<Distorters>()
+        .add_systems(ExtractSchedule, extract)
+        .add_systems(
+            Render,
+            (
+                queue.in_set(RenderSystems::QueueMeshes).after(queue_material_meshes),
+                match_copy_format
+                    .after(RenderSystems::PrepareResources)
+                    .before(RenderSystems::PrepareBindGroups),
+            )
+                .run_if(|distorters: Res<Distorters>| !distorters.0.is_empty()),
+        );
+}
+
+fn extract(
+    mut distorters: ResMut<Distorters>,
+    materials: Extract<Res<Assets<ForceFieldMaterial>>>,
+    fields: Extract<
+        Query<(
+            Entity,
+            &ViewVisibility,
+            &MeshMaterial3d<ForceFieldMaterial>,
+            &Mesh3d,
+            &FieldForm,
+            &GlobalTransform,
+        )>,
+    >,
+) {
+    distorters.0.clear();
+    for (entity, visibility, material, mesh, form, transform) in &fields {
+        if visibility.get()
+            && let Some(form) = form.0
+            && materials.get(material).is_some_and(|material| material.distortion.strength > 0.0)
+        {
+            let is_sphere =
+                form.kind == FormKind::Round && transform.affine().matrix3.determinant() > 0.0;
+            distorters.0.push(Distorter {
+                entity: entity.into(),
+                material: material.id().untyped(),
+                mesh: mesh.id(),
+                center: transform.translation() + transform.rotation() * form.center,
+                outside_radius: if is_sphere {
+                    form.half_size.max_element()
+                } else {
+                    f32::INFINITY
+                },
+            });
+        }
+    }
+}
+
+struct ViewFields {
+    view: RetainedViewEntity,
+    key: MeshPipelineKey,
+    eye: Vec3,
+    fields: Vec<Distorter>,
+}
+
+/// Exclusive, because Bevy specialises materials through the whole world.
+fn queue(
+    world: &mut World,
+    views: &mut QueryState<(&ExtractedView, &RenderVisibleEntities, &ScreenSpaceTransmission)>,
+) {
+    let views: Vec<_> = (views.iter(world))
+        .filter(|(_, _, transmission)| transmission.steps > 0)
+        .filter_map(|(view, visible, _)| {
+            let visible = visible.get::<Mesh3d>()?;
+            let fields = world.resource::<Distorters>().0.iter().filter(|field| {
+                let culled_on_cpu = &visible.entities_cpu_culling;
+                culled_on_cpu.binary_search_by_key(&field.entity, |(_, entity)| *entity).is_ok()
+                    || visible.entities_gpu_culling.contains_key(&field.entity)
+            });
+            Some(ViewFields {
+                view: view.retained_view_entity,
+                key: *world.resource::<ViewKeyCache>().get(&view.retained_view_entity)?,
+                eye: view.world_from_view.translation(),
+                fields: fields.copied().collect(),
+            })
+        })
+        .collect();
+
+    world.resource_scope(|world, mut phases: Mut<ViewSortedRenderPhases<Transmissive3d>>| {
+        for view in views {
+            let Some(phase) = phases.get_mut(&view.view) else {
+                continue;
+            };
+            let mut draws = HashMap::new();
+            for field in view.fields {
+                let ranges = world.resource::<RenderVisibilityRanges>();
+                let mut key = view.key;
+                key.set(
+                    MeshPipelineKey::VISIBILITY_RANGE_DITHER,
+                    ranges.entity_has_crossfading_visibility_ranges(field.entity),
+                );
+                let draw = draws.entry((field.material, field.mesh, key));
+                let Some(draw) = draw.or_insert_with(|| Draw::new(world, &field, key)) else {
+                    continue;
+                };
+                // The margin keeps the near plane from cutting the front faces away first.
+                let outside = view.eye.distance(field.center) > field.outside_radius * 1.05 + 0.2;
+                phase.add_transient(Transmissive3d {
+                    sorting_info: TransparentSortingInfo3d::Sorted {
+                        mesh_center: field.center,
+                        depth_bias: BEFORE_GLASS,
+                    },
+                    distance: 0.0,
+                    pipeline: if outside { draw.front } else { draw.both_sides },
+                    entity: (Entity::PLACEHOLDER, field.entity),
+                    draw_function: draw.function,
+                    batch_range: 0..1,
+                    extra_index: PhaseItemExtraIndex::None,
+                    indexed: draw.indexed,
+                });
+            }
+        }
+    });
+}
+
+struct Draw {
+    front: CachedRenderPipelineId,
+    both_sides: CachedRenderPipelineId,
+    function: bevy::render::render_phase::DrawFunctionId,
+    indexed: bool,
+}
+
+impl Draw {
+    /// Both pipelines are asked for together, so that walking into a field compiles nothing.
+    fn new(world: &mut World, field: &Distorter, key: MeshPipelineKey) -> Option<Self> {
+        let drawable = Drawable::find(world, field.material, field.mesh)?;
+        let glow_key: FieldKey = drawable.properties.material_key.to_key();
+        let mut pipeline = |pass| {
+            let mut field_key = glow_key;
+            field_key.pass = pass;
+            drawable.main_pass(world, key, ErasedMaterialKey::new(field_key))
+        };
+        Some(Self {
+            front: pipeline(Pass::DistortFront)?,
+            both_sides: pipeline(Pass::DistortBothSides)?,
+            function: drawable.properties.get_draw_function(MainPassTransmissiveDrawFunction)?,
+            indexed: world
+                .resource::<MeshAllocator>()
+                .mesh_slabs(&field.mesh)?
+                .index_slab_id
+                .is_some(),
+        })
+    }
+}
+
+/// Bevy shares one screen copy between the cameras of a target, and fails to copy into it when only
+/// some of them are HDR.
+fn match_copy_format(
+    mut views: Query<(&ExtractedView, &mut ViewTransmissionTexture)>,
+    mut textures: ResMut<TextureCache>,
+    device: Res<RenderDevice>,
+) {
+    for (view, mut copy) in &mut views {
+        if copy.texture.format() != view.target_format {
+            let descriptor = TextureDescriptor {
+                label: Some("view_transmission_texture"),
+                size: copy.texture.size(),
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: TextureDimension::D2,
+                format: view.target_format,
+                usage: copy.texture.usage(),
+                view_formats: &[],
+            };
+            let own = textures.get(&device, descriptor);
+            (copy.texture, copy.view) = (own.texture, own.default_view);
+        }
+    }
+}

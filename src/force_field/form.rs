@@ -1,0 +1,138 @@
+//! Recognises the shapes that patterns and borders treat specially.
+
+use bevy::{camera::primitives::MeshAabb, prelude::*};
+
+use crate::mesh_cache::vectors;
+
+/// `inputs.wgsl` has the same numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
+pub(super) enum FormKind {
+    #[default]
+    Other = 0,
+    /// A sphere, or part of one.
+    Round = 1,
+    Box = 2,
+    Rectangle = 3,
+    Disc = 4,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Form {
+    pub kind: FormKind,
+    pub center: Vec3,
+    /// For a round form, the radius in each component.
+    pub half_size: Vec3,
+}
+
+impl Form {
+    pub fn of(mesh: &Mesh) -> Self {
+        let bounds = mesh.compute_aabb().unwrap_or_default();
+        let (center, half_size) = (Vec3::from(bounds.center), Vec3::from(bounds.half_extents));
+        let positions = vectors(mesh, Mesh::ATTRIBUTE_POSITION).unwrap_or_default();
+        let normals = vectors(mesh, Mesh::ATTRIBUTE_NORMAL).unwrap_or_default();
+
+        let thin = half_size.cmplt(Vec3::splat(half_size.max_element() * 1e-3));
+        let mut spans = positions.iter().map(|&position| {
+            Vec3::select(thin, Vec3::ZERO, (Vec3::from(position) - center) / half_size).abs()
+        });
+        let kind = if thin.any() {
+            let is_disc = !positions.is_empty() && spans.all(|span| span.length() < 1.02);
+            if is_disc { FormKind::Disc } else { FormKind::Rectangle }
+        } else if let Some((center, radius)) = fit_sphere(positions, normals) {
+            return Self { kind: FormKind::Round, center, half_size: Vec3::splat(radius) };
+        } else if spans.clone().any(|span| span.min_element() > 0.99)
+            && spans.all(|span| span.max_element() > 0.99)
+        {
+            FormKind::Box
+        } else {
+            FormKind::Other
+        };
+        Self { kind, center, half_size }
+    }
+
+    /// The same form in world units. A sphere that is stretched far is no longer round.
+    pub fn scaled(self, scale: Vec3) -> Self {
+        let stretched =
+            self.kind == FormKind::Round && scale.max_element() > 1.5 * scale.min_element();
+        Self {
+            kind: if stretched { FormKind::Other } else { self.kind },
+            center: self.center * scale,
+            half_size: self.half_size * scale,
+        }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        matches!(self.kind, FormKind::Rectangle | FormKind::Disc)
+    }
+
+    /// The nearest and the farthest that the surface can be from `point`.
+    pub fn distances_from(&self, point: Vec3) -> (f32, f32) {
+        let offset = (point - self.center).abs();
+        if self.kind == FormKind::Round {
+            let (inner, outer) = (self.half_size.min_element(), self.half_size.max_element());
+            let distance = offset.length();
+            return ((inner - distance).max(distance - outer).max(0.0), distance + outer);
+        }
+        ((offset - self.half_size).max(Vec3::ZERO).length(), (offset + self.half_size).length())
+    }
+}
+
+/// The point nearest to all the normals' lines, if most vertices lie on a sphere around it. Most
+/// rather than all, because a dome may have a floor.
+fn fit_sphere(positions: &[[f32; 3]], normals: &[[f32; 3]]) -> Option<(Vec3, f32)> {
+    let vertices: Vec<(Vec3, Vec3)> = (positions.iter().zip(normals))
+        .step_by(positions.len() / 512 + 1)
+        .map(|(&position, &normal)| (position.into(), Vec3::from(normal).normalize_or_zero()))
+        .collect();
+    let not_floor = || vertices.iter().filter(|(_, normal)| normal.y > -0.9999);
+    let (mut across_sum, mut position_sum) = (Mat3::ZERO, Vec3::ZERO);
+    for &(position, normal) in not_floor() {
+        let along = Mat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z);
+        across_sum += Mat3::IDENTITY - along;
+        position_sum += (Mat3::IDENTITY - along) * position;
+    }
+    let center = across_sum.inverse() * position_sum;
+    let count = not_floor().count();
+    let radius =
+        not_floor().map(|(position, _)| position.distance(center)).sum::<f32>() / count as f32;
+    let on_sphere = not_floor().filter(|&&(position, normal)| {
+        let offset = (position - center) / radius;
+        (offset.length() - 1.0).abs() < 0.05 && offset.dot(normal).abs() > 0.9
+    });
+    (on_sphere.count() * 10 > count * 9).then_some((center, radius))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn primitives_are_recognised() {
+        for (mesh, kind) in [
+            (Mesh::from(Sphere::new(0.01)), FormKind::Round),
+            (Sphere::new(40.0).mesh().uv(32, 18), FormKind::Round),
+            (Cuboid::new(1.0, 1.0, 1.0).into(), FormKind::Box),
+            (Rectangle::new(3.0, 1.0).into(), FormKind::Rectangle),
+            (Plane3d::default().mesh().subdivisions(9).build(), FormKind::Rectangle),
+            (Circle::new(2.0).into(), FormKind::Disc),
+            (Capsule3d::new(0.5, 1.0).into(), FormKind::Other),
+            (Cylinder::new(1.0, 2.0).into(), FormKind::Other),
+            (Torus::default().into(), FormKind::Other),
+        ] {
+            assert_eq!(Form::of(&mesh).kind, kind);
+        }
+    }
+
+    #[test]
+    fn a_dome_has_the_centre_of_its_sphere() {
+        let center = Vec3::new(1.0, 2.0, 3.0);
+        let sphere = Mesh::from(Sphere::new(2.0)).translated_by(center);
+        let vertices = vectors(&sphere, Mesh::ATTRIBUTE_POSITION).unwrap().iter();
+        let (positions, normals): (Vec<[f32; 3]>, Vec<[f32; 3]>) = vertices
+            .zip(vectors(&sphere, Mesh::ATTRIBUTE_NORMAL).unwrap())
+            .filter(|(_, normal)| normal[1] >= 0.0)
+            .unzip();
+        let (found, radius) = fit_sphere(&positions, &normals).unwrap();
+        assert!(found.distance(center) < 0.01 && (radius - 2.0).abs() < 0.01);
+    }
+}

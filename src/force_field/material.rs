@@ -1,0 +1,200 @@
+//! The look of a force field.
+
+use bevy::prelude::*;
+
+use crate::{
+    noise_texture::NoiseSettings,
+    preset::presets,
+    settings::{choice, settings},
+    textures::NoiseMap,
+};
+
+settings! {
+    /// A see-through, two-sided energy surface that glows and bends the scene behind it.
+    ///
+    /// Any number of entities can share one. What differs between them is in
+    /// [`ForceField`](crate::ForceField).
+    #[derive(Asset)]
+    pub struct ForceFieldMaterial {
+        /// The colour of every glow. Values above 1 bloom, and alpha dims it.
+        color: Color = Color::linear_rgb(0.12, 0.75, 2.4),
+        /// Glow over the whole surface, so that a field seen head-on still shows.
+        base_glow: f32 = 0.01; 0.0..=10.0 "",
+        /// How much of the background the field holds back where it glows, which keeps its colour against a bright sky.
+        shade: f32 = 0.0; 0.0..=1.0 "",
+        /// The brightness of the far side against the near side. Flat meshes have no far side.
+        back_intensity: f32 = 0.45; 0.0..=1.0 "",
+        /// The field fades out over this distance before the camera's near plane.
+        near_fade: f32 = 0.3; 0.0..=100.0 "world units",
+        /// Draws the field only around hits and touches.
+        only_near_hits: bool = false,
+        /// Glow where the surface turns away from the camera.
+        rim: Rim = Rim::default(),
+        /// Glow where the surface meets opaque geometry.
+        contact: Contact = Contact::default(),
+        /// Glow along the outline of a flat barrier and the edges of a box.
+        border: Border = Border::default(),
+        /// The bending of the scene behind.
+        distortion: Distortion = Distortion::default(),
+        /// The noise that drives distortion, flowing energy and thinning.
+        noise: FieldNoise = FieldNoise::default(),
+        /// Lines or texture on the surface.
+        pattern: Pattern = Pattern::default(),
+        /// What a hit looks like.
+        ripple: Ripple = Ripple::default(),
+        /// What low health looks like.
+        damage: Damage = Damage::default(),
+        /// The glowing edge that crosses the field as it rises or falls.
+        front: Front = Front::default(),
+    }
+}
+
+presets! {
+    ForceFieldMaterial, "force_field.ron",
+    /// Rim, contact glow and distortion, and nothing else.
+    classic,
+    /// A honeycomb whose cells light up as ripples pass.
+    hex,
+    /// A bordered, scan-lined sheet for doorways and walls.
+    barrier,
+    /// Violet, churning energy with colour fringes.
+    plasma,
+    /// Almost invisible: a shimmer with a faint outline.
+    cloak,
+    /// Rising distortion with no glow.
+    heat_haze,
+}
+
+settings! {
+    /// Fresnel glow: `intensity * (1 - facing / width)³`, where `facing` is the cosine between the
+    /// normal and the line of sight.
+    pub struct Rim {
+        /// How far in from the outline it reaches. At 1 it ends where the surface faces the camera.
+        width: f32 = 0.75; 0.0..=1.0 "",
+        /// Its brightness at the outline.
+        intensity: f32 = 1.2; 0.0..=100.0 "",
+    }
+}
+
+settings! {
+    /// Glow along the line where the field meets opaque geometry:
+    /// `intensity * (1 - distance / width)³`, with the distance taken along the field.
+    pub struct Contact {
+        /// How far it reaches from that line.
+        width: f32 = 0.25; 0.0..=100.0 "world units",
+        /// Its brightness on the line.
+        intensity: f32 = 1.5; 0.0..=100.0 "",
+    }
+}
+
+settings! {
+    /// Glow along the outline of a rectangle or disc, and along the edges of a box.
+    pub struct Border {
+        /// How far it reaches inward.
+        width: f32 = 0.15; 0.0..=100.0 "world units",
+        /// Its brightness at the outline.
+        intensity: f32 = 1.2; 0.0..=100.0 "",
+    }
+}
+
+settings! {
+    /// Bending of the opaque scene behind a field.
+    pub struct Distortion {
+        /// The largest shift, measured on the field; never more than 4% of the view's height. At 0 the screen is not copied.
+        strength: f32 = 0.03; 0.0..=100.0 "world units",
+        /// How far red and blue part from green, as a share of the shift.
+        fringe: f32 = 0.0; 0.0..=1.0 "",
+    }
+}
+
+settings! {
+    /// The moving noise of a force field.
+    pub struct FieldNoise {
+        /// The built-in 3D noise.
+        bake: NoiseSettings = NoiseSettings { octaves: 2, ..default() },
+        /// The size of its largest features.
+        size: f32 = 0.6; 0.0001..=1000.0 "world units",
+        /// Its velocity, along the entity's axes.
+        scroll: Vec3 = Vec3::new(0.05, 0.25, 0.1); -100.0..=100.0 "world units a second",
+        /// An image to use instead, on meshes with UVs. It moves one repeat in the time that `scroll` takes to cover four times `size`.
+        map: NoiseMap = NoiseMap::default(),
+    }
+}
+
+choice! {
+    /// What is drawn on a field's surface. None of them needs UVs.
+    pub enum PatternKind {
+        /// A plain surface.
+        None,
+        /// A honeycomb. On a sphere, twelve of the cells are pentagons.
+        Hexagons,
+        /// Squares.
+        Grid,
+        /// Lines across the entity's Y axis.
+        ScanLines,
+        /// Flowing veins that follow the field's noise.
+        Energy,
+        /// The pattern's `image`, projected along the entity's axes.
+        Texture,
+    }
+}
+
+settings! {
+    /// Lines or texture on a field's surface.
+    pub struct Pattern {
+        /// Which pattern.
+        kind: PatternKind = PatternKind::Energy,
+        /// The size of one cell, line spacing, vein or repeat of the image.
+        size: f32 = 0.9; 0.0001..=1000.0 "world units",
+        /// The thickness of lines, as a share of `size`.
+        line_width: f32 = 0.1; 0.0..=1.0 "",
+        /// Its brightness at rest. Ripples light it up even at 0.
+        intensity: f32 = 0.1; 0.0..=100.0 "",
+        /// How fast scan lines and the image move up the entity's Y axis.
+        speed: f32 = 0.15; -100.0..=100.0 "world units a second",
+        /// The image for `Texture`. Its colour multiplies the field's.
+        image: Option<Handle<Image>> = None,
+    }
+}
+
+settings! {
+    /// The flash and expanding ring of a [`ForceFieldHit`](crate::ForceFieldHit).
+    pub struct Ripple {
+        /// How fast the ring grows.
+        speed: f32 = 2.5; 0.0..=1000.0 "world units a second",
+        /// How long a hit shows.
+        duration: f32 = 0.9; 0.0..=60.0 "seconds",
+        /// The thickness of the ring.
+        width: f32 = 0.35; 0.0..=100.0 "world units",
+        /// The brightness of a hit or touch of strength 1. At 0 they are not drawn.
+        intensity: f32 = 1.0; 0.0..=100.0 "",
+        /// The reach of the flash at a hit, and of the glow at a touch.
+        flash_radius: f32 = 0.6; 0.0..=100.0 "world units",
+        /// How strongly the ring bends the scene, in multiples of the field's distortion.
+        distortion: f32 = 3.0; 0.0..=100.0 "",
+        /// How far the ring lifts the vertices. The mesh needs enough of them.
+        displacement: f32 = 0.0; -100.0..=100.0 "world units",
+    }
+}
+
+settings! {
+    /// How a field changes as its [`health`](crate::ForceField::health) falls.
+    pub struct Damage {
+        /// The colour that it turns.
+        color: Color = Color::linear_rgb(2.6, 0.22, 0.06),
+        /// The share of the surface that has worn through when health is nearly gone.
+        thinning: f32 = 0.55; 0.0..=1.0 "",
+        /// How deeply it flickers below half health, never more than twice a second. 0 turns that off.
+        flicker: f32 = 0.6; 0.0..=1.0 "",
+    }
+}
+
+settings! {
+    /// The edge of a field that is rising, lowering or collapsing.
+    pub struct Front {
+        /// The thickness of the edge.
+        width: f32 = 0.25; 0.0..=100.0 "world units",
+        /// Its brightness.
+        intensity: f32 = 2.5; 0.0..=100.0 "",
+    }
+}

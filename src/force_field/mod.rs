@@ -1,0 +1,74 @@
+//! Force fields.
+//!
+//! A field is drawn twice. Its distortion replaces the background early in the transmissive phase,
+//! and its glow is added in the transparent phase. One draw cannot do both for overlapping fields:
+//! it either erases the glow beneath or adds up the shifted backgrounds.
+
+mod binding;
+mod distortion;
+mod form;
+mod hits;
+mod material;
+mod row;
+mod shield;
+
+use bevy::{prelude::*, shader::load_shader_library};
+
+use crate::{
+    conceal,
+    mesh_cache::MeshCache,
+    plugin::{Drawing, MaterialFxSystems, Stage},
+    preset, textures,
+};
+
+pub use hits::{ForceFieldHit, ForceFieldTouch};
+pub use material::*;
+pub use shield::{ForceField, ForceFieldDown, ForceFieldRaised};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.register_type::<ForceField>()
+        .register_type::<ForceFieldTouch>()
+        .register_required_components::<MeshMaterial3d<ForceFieldMaterial>, ForceField>()
+        .add_observer(hits::take_hit)
+        .add_systems(
+            PostUpdate,
+            (shield::raise_and_lower, hits::age_hits).in_set(MaterialFxSystems::Playback),
+        );
+    if !app.world().contains_resource::<AssetServer>() {
+        return;
+    }
+    if app.world().contains_resource::<Drawing>() {
+        drawing_plugin(app);
+    } else {
+        app.init_asset::<ForceFieldMaterial>()
+            .register_type::<MeshMaterial3d<ForceFieldMaterial>>();
+    }
+    app.register_asset_reflect::<ForceFieldMaterial>();
+    preset::register::<ForceFieldMaterial>(app);
+}
+
+fn drawing_plugin(app: &mut App) {
+    load_shader_library!(app, "shaders/inputs.wgsl");
+    load_shader_library!(app, "shaders/contact.wgsl");
+    load_shader_library!(app, "shaders/refraction.wgsl");
+    load_shader_library!(app, "shaders/pattern.wgsl");
+    load_shader_library!(app, "shaders/ripple.wgsl");
+    load_shader_library!(app, "shaders/vertex.wgsl");
+    load_shader_library!(app, "shaders/fragment.wgsl");
+    app.add_plugins((
+        MaterialPlugin::<ForceFieldMaterial>::default(),
+        textures::material_plugin::<ForceFieldMaterial>,
+        MeshCache::<form::Form>::plugin,
+        conceal::plugin_for::<row::Lowered>,
+        distortion::plugin,
+    ))
+    .add_systems(
+        PostUpdate,
+        (
+            row::release_rows.in_set(Stage::Release),
+            row::claim_rows.in_set(Stage::Claim),
+            row::conceal_lowered.in_set(Stage::Show),
+            (hits::gather_touches, row::write_rows).chain().in_set(MaterialFxSystems::Upload),
+        ),
+    );
+}

@@ -1,0 +1,60 @@
+// Finds how far a point of the field is from where the field meets the scene. All in view space.
+#define_import_path bevy_material_fx::field_contact
+
+#ifdef DEPTH_PREPASS
+#import bevy_pbr::{
+    mesh_view_bindings::view,
+    prepass_utils::prepass_depth,
+    view_transformations::{ndc_to_frag_coord, frag_coord_to_ndc, position_ndc_to_view, position_view_to_ndc},
+}
+#import bevy_material_fx::field_inputs::{falloff, safe_normalize}
+
+// A surface seen at a grazing angle lies far behind the band that it causes. This many band widths
+// allows for views down to about five degrees.
+const MAX_GAP: f32 = 12.0;
+
+fn scene_point(pixel: vec2<f32>) -> vec3<f32> {
+    let inside = clamp(pixel, view.viewport.xy + 0.5, view.viewport.xy + view.viewport.zw - 0.5);
+    // The sky has depth 0, which a perspective projection would divide by.
+    let depth = max(prepass_depth(vec4(inside, 0.0, 0.0), 0u), 1e-12);
+    return position_ndc_to_view(frag_coord_to_ndc(vec4(pixel, depth, 1.0)));
+}
+
+// Of the two neighbours, the nearer in depth is on the same surface.
+fn scene_tangent(center: vec3<f32>, pixel: vec2<f32>, step: vec2<f32>) -> vec3<f32> {
+    let ahead = scene_point(pixel + step) - center;
+    let behind = center - scene_point(pixel - step);
+    return select(behind, ahead, abs(ahead.z) < abs(behind.z));
+}
+
+// The contact glow from 0 to 1. `pixel_size` is in world units.
+fn contact_at(pixel: vec2<f32>, point: vec3<f32>, normal: vec3<f32>, width: f32, pixel_size: f32) -> f32 {
+    let scene = scene_point(pixel);
+    let gap = distance(point, scene) / width;
+    if gap > MAX_GAP {
+        return 0.0;
+    }
+
+    // The two tangent planes meet in a line, and the distance to it does not depend on the view.
+    let across = scene_tangent(scene, pixel, vec2(1.0, 0.0));
+    let down = scene_tangent(scene, pixel, vec2(0.0, 1.0));
+    let scene_normal = safe_normalize(cross(safe_normalize(across), safe_normalize(down)));
+    let slope = scene_normal - normal * dot(scene_normal, normal);
+    let height = dot(point - scene, scene_normal);
+    let to_line = slope * (-height / max(dot(slope, slope), 1e-8));
+    let apart = abs(height) / max(length(slope), 1e-4);
+    // With MSAA, a pixel on the outline of something in front has that thing's depth.
+    let is_in_front = scene.z > point.z && abs(height) > 1.5 * pixel_size;
+    if apart >= width || is_in_front {
+        return 0.0;
+    }
+
+    // Planes go on for ever and objects do not, so see whether anything is really on that line.
+    let meeting = point + to_line;
+    let found = scene_point(floor(ndc_to_frag_coord(position_view_to_ndc(meeting).xy)) + 0.5);
+    let one_pixel = 2.0 * (abs(across.z) + abs(down.z));
+    let missed_by = (meeting.z - found.z - min(one_pixel, 8.0 * pixel_size)) / width;
+    let touching = 1.0 - smoothstep(0.25, 0.75, missed_by);
+    return falloff(apart, width) * touching * (1.0 - smoothstep(0.7 * MAX_GAP, MAX_GAP, gap));
+}
+#endif

@@ -1,0 +1,187 @@
+// A field's two draws: its glow under FIELD_GLOW, and otherwise its distortion.
+#import bevy_pbr::{mesh_view_bindings::view, view_transformations::{depth_ndc_to_view_z, position_view_to_world}}
+#ifdef VISIBILITY_RANGE_DITHER
+#import bevy_pbr::pbr_functions::visibility_range_dither
+#endif
+#import bevy_material_fx::{
+    field_inputs as inputs,
+    field_inputs::{FieldState, FieldVaryings, falloff, field, safe_normalize},
+    field_ripple::{Impacts, front_at, impacts_at},
+    glow::{glow_as_seen, pixel_size},
+    textures::{has_image, map_rank, noise_at},
+}
+#ifdef FIELD_GLOW
+#import bevy_material_fx::field_pattern::{Pattern, Surface, pattern_at}
+#ifdef DEPTH_PREPASS
+#import bevy_material_fx::field_contact::contact_at
+#endif
+#else
+#import bevy_material_fx::field_refraction::{is_foreground, scene_color, scene_color_or, within_view}
+#endif
+
+// The largest distortion, as a share of the view's height.
+const MAX_SHIFT: f32 = 0.04;
+
+fn field_noise(in: FieldVaryings) -> vec2<f32> {
+#ifdef FIELD_MAP
+#ifdef VERTEX_UVS_A
+    if has_image(field.map) {
+        let uv = in.uv * field.map.tiling_offset.xy + field.map.tiling_offset.zw + in.scroll_and_wear.xy * vec2(-1.0, 1.0);
+        return vec2(map_rank(field.map, uv), map_rank(field.map, uv + vec2(0.37, 0.61)));
+    }
+#endif
+#endif
+    return noise_at(in.rest * field.noise_frequency - in.scroll_and_wear.xyz);
+}
+
+// The vertex normal, or the triangle's if the mesh has none.
+fn normal_or_face(normal: vec3<f32>, across: vec3<f32>, down: vec3<f32>) -> vec3<f32> {
+    return safe_normalize(select(cross(safe_normalize(down), safe_normalize(across)), normal, dot(normal, normal) > 1e-8));
+}
+
+// The cosine between the normal and the line of sight.
+fn facing_ratio(in: FieldVaryings, normal: vec3<f32>) -> f32 {
+    let is_orthographic = view.clip_from_view[3].w == 1.0;
+    return abs(select(dot(normal, safe_normalize(in.view_position)), normal.z, is_orthographic));
+}
+
+// How much of the field is here, from 0 to 1, and the glow of its front.
+fn presence(in: FieldVaryings, state: FieldState, point: vec3<f32>, impacts: Impacts) -> vec2<f32> {
+    let past_near_plane = depth_ndc_to_view_z(1.0) - in.view_position.z;
+    var present = smoothstep(0.0, 1.0, past_near_plane / field.near_fade);
+    var front_glow = 0.0;
+    let wear = in.scroll_and_wear.w;
+    if state.has_front || wear > 0.0 {
+        let noise = field_noise(in);
+        let worn = 1.0 - smoothstep(wear - 0.15, wear + 0.15, noise.y);
+        present *= 1.0 - 0.9 * worn * saturate(wear * 8.0);
+        if state.has_front {
+            let front = front_at(in.state.x, point, noise.x);
+            present *= front.x;
+            front_glow = front.y * front.x;
+        }
+    }
+#ifdef FIELD_ONLY_NEAR_HITS
+    present *= impacts.nearness;
+#endif
+    return vec2(present, front_glow);
+}
+
+#ifdef FIELD_GLOW
+
+fn border_distance(in: FieldVaryings, form: u32, rest_normal: vec3<f32>) -> f32 {
+    let is_across = abs(rest_normal) > vec3(0.9);
+    if form == inputs::FORM_DISC {
+        let share = length(select(in.rest / max(in.half_size, vec3(1e-20)), vec3(0.0), is_across));
+        return (1.0 - share) * length(in.rest) / max(share, 1e-6) + step(share, 1e-6) * 1e9;
+    }
+    let apart = select(in.half_size - abs(in.rest), vec3(1e9), is_across);
+    return min(apart.x, min(apart.y, apart.z));
+}
+
+@fragment
+fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
+    let state = inputs::unpack_state(in.state.y);
+    let normal = normal_or_face(in.view_normal, dpdx(in.view_position), dpdy(in.view_position));
+    let facing = facing_ratio(in, normal);
+    let across = dpdx(in.rest);
+    let down = dpdy(in.rest);
+    let rest_normal = normal_or_face(in.rest_normal, across, down);
+#ifdef VISIBILITY_RANGE_DITHER
+    visibility_range_dither(in.position, in.visibility_range_dither);
+#endif
+
+    var outline = 0.0;
+#ifdef FIELD_RIM
+    outline = field.rim.y * falloff(facing, field.rim.x);
+#endif
+#ifdef FIELD_BORDER
+    if state.form >= inputs::FORM_BOX {
+        let apart = max(border_distance(in, state.form, rest_normal), 0.0);
+        outline = max(outline, field.border.y * falloff(apart, field.border.x));
+    }
+#endif
+    let is_far_side = is_front == state.is_mirrored && state.form < inputs::FORM_RECTANGLE;
+    let side = select(1.0, field.back_intensity, is_far_side);
+    outline *= side;
+#ifdef FIELD_CONTACT
+#ifdef DEPTH_PREPASS
+    let contact = contact_at(in.position.xy, in.view_position, normal, field.contact.x, pixel_size(1.0 / in.position.w));
+    outline = max(outline, field.contact.y * contact);
+#endif
+#endif
+
+    var pattern = Pattern(vec3(0.0), in.rest, 0.0);
+#ifdef FIELD_PATTERN
+    let radius = select(0.0, dot(in.half_size, vec3(1.0 / 3.0)), state.form == inputs::FORM_ROUND);
+    pattern = pattern_at(Surface(in.rest, rest_normal, across, down, radius, in.scroll_and_wear.xyz, in.color_and_phase.w));
+#endif
+    let cell = in.posed + pattern.cell - in.rest;
+
+    var impacts: Impacts;
+#ifdef FIELD_RIPPLES
+    impacts = impacts_at(in.state.x, state, in.posed, cell);
+#endif
+    var pulse = impacts.wave;
+    var shimmer = 1.0;
+#ifdef FIELD_HEXAGONS
+    // Cells answer a ripple each in their own way, and breathe at rest.
+    let character = noise_at(pattern.cell * field.noise_frequency - in.scroll_and_wear.xyz).x;
+    pulse = 0.15 * impacts.wave + impacts.cell_wave * pattern.fill * (0.5 + character);
+    shimmer = 0.35 + 1.5 * character * character;
+#endif
+    let flash = 4.0 * impacts.flash;
+    let hit_light = field.ripple_intensity * (pulse + flash + 3.0 * pattern.light * (impacts.wave + flash));
+    let lines = pattern.light * field.pattern_intensity * shimmer * (1.0 + 3.0 * min(outline, 1.0));
+
+    let present = presence(in, state, mix(in.posed, cell, 0.8), impacts);
+    let light = (outline + (field.base_glow + lines + hit_light) * side) * present.x + present.y;
+    let color = in.color_and_phase.rgb;
+    // The heart of a flash runs to white.
+    let white_heat = 0.25 * dot(color, vec3(1.0 / 3.0)) * field.ripple_intensity * flash * impacts.flash * present.x * side;
+    let strength = max(light.r, max(light.g, light.b));
+    if strength < 1e-4 {
+        discard;
+    }
+    let cover = field.shade * strength / (strength + 0.12);
+    return glow_as_seen(vec4(color * light + white_heat, cover), position_view_to_world(in.view_position), in.position.xy);
+}
+
+#else
+
+@fragment
+fn fragment(in: FieldVaryings) -> @location(0) vec4<f32> {
+    let state = inputs::unpack_state(in.state.y);
+    let normal = normal_or_face(in.view_normal, dpdx(in.view_position), dpdy(in.view_position));
+    let pixel = pixel_size(1.0 / in.position.w);
+
+    var bend = field_noise(in) * 2.0 - 1.0;
+    var impacts: Impacts;
+#ifdef FIELD_RIPPLES
+    impacts = impacts_at(in.state.x, state, in.posed, in.posed);
+    // A ring is a lens: it bends by its slope, here per ring width.
+    let slope = vec2(dpdx(impacts.wave), dpdy(impacts.wave)) * (0.3 * field.ripple_width / pixel);
+    bend += field.ripple_distortion * slope / (1.0 + length(slope));
+#endif
+#ifdef VISIBILITY_RANGE_DITHER
+    visibility_range_dither(in.position, in.visibility_range_dither);
+#endif
+    // Fading at the outline keeps the background unbroken there.
+    let fade = smoothstep(0.0, 0.35, facing_ratio(in, normal)) * presence(in, state, in.posed, impacts).x;
+    let max_shift = MAX_SHIFT * view.viewport.w;
+    var shift = bend * (fade * min(field.distortion / pixel, max_shift * 0.7071));
+    shift *= min(1.0, max_shift / max(length(shift), 1e-6));
+
+    let source = within_view(in.position.xy + shift);
+    if fade < 1e-3 || is_foreground(source, in.position.z) {
+        discard;
+    }
+    var color = scene_color(source);
+#ifdef FIELD_FRINGE
+    color.r = scene_color_or(in.position.xyz, shift * (1.0 - field.fringe), color).r;
+    color.b = scene_color_or(in.position.xyz, shift * (1.0 + field.fringe), color).b;
+#endif
+    return color;
+}
+
+#endif

@@ -1,0 +1,110 @@
+// What a force field's shaders are given: the material, the entity's row, and the varyings.
+#define_import_path bevy_material_fx::field_inputs
+
+#import bevy_material_fx::textures::NoiseMap
+
+// Each `vec2` is a width and an intensity.
+struct Field {
+    color: vec3<f32>,
+    base_glow: f32,
+    damage_color: vec3<f32>,
+    shade: f32,
+    noise_velocity: vec3<i32>,
+    noise_frequency: f32,
+    pattern_velocity: vec3<i32>,
+    pattern_size: f32,
+    rim: vec2<f32>,
+    contact: vec2<f32>,
+    border: vec2<f32>,
+    front: vec2<f32>,
+    back_intensity: f32,
+    near_fade: f32,
+    distortion: f32,
+    fringe: f32,
+    line_width: f32,
+    pattern_intensity: f32,
+    has_pattern_image: u32,
+    energy_frequency: f32,
+    ripple_reach: f32,
+    ripple_width: f32,
+    ripple_intensity: f32,
+    flash_radius: f32,
+    ripple_distortion: f32,
+    ripple_displacement: f32,
+    thinning: f32,
+    flicker: f32,
+    map: NoiseMap,
+}
+
+@group(#{MATERIAL_BIND_GROUP}) @binding(243) var<uniform> field: Field;
+
+// The lines of a row. `row.rs` writes them.
+const SCALE_AND_FORM: u32 = 0u;
+const TINT_AND_HEALTH: u32 = 1u;
+const FRONT: u32 = 2u;
+const COUNTS: u32 = 3u;
+const CENTER: u32 = 4u;
+const HALF_SIZE: u32 = 5u;
+const FIRST_HIT: u32 = 6u;
+
+const FORM_ROUND: u32 = 1u;
+const FORM_BOX: u32 = 2u;
+const FORM_RECTANGLE: u32 = 3u;
+const FORM_DISC: u32 = 4u;
+
+// What most pixels of most fields can skip, unpacked from `FieldVaryings::state.y`.
+struct FieldState {
+    hits: u32,
+    touches: u32,
+    form: u32,
+    has_front: bool,
+    is_mirrored: bool,
+}
+
+fn pack_state(state: FieldState) -> u32 {
+    return state.hits | (state.touches << 8u) | (state.form << 16u)
+        | (u32(state.has_front) << 24u) | (u32(state.is_mirrored) << 25u);
+}
+
+fn unpack_state(bits: u32) -> FieldState {
+    return FieldState(bits & 255u, (bits >> 8u) & 255u, (bits >> 16u) & 255u, (bits & (1u << 24u)) != 0u, (bits & (1u << 25u)) != 0u);
+}
+
+struct FieldVaryings {
+    @builtin(position) position: vec4<f32>,
+    // From the camera, which keeps precision far from the origin.
+    @location(0) view_position: vec3<f32>,
+    @location(1) view_normal: vec3<f32>,
+    // The next two are along the entity's axes, in world units. Hits follow the pose, and patterns
+    // stay on the skin.
+    @location(2) posed: vec3<f32>,
+    @location(3) rest: vec3<f32>,
+    // The entity's row, and its packed `FieldState`.
+    @location(4) @interpolate(flat) state: vec2<u32>,
+    // The noise's scroll, and the share of the surface that has worn through.
+    @location(5) @interpolate(flat) scroll_and_wear: vec4<f32>,
+#ifdef FIELD_GLOW
+    // The colour, and the pattern's scroll.
+    @location(6) @interpolate(flat) color_and_phase: vec4<f32>,
+    @location(7) @interpolate(flat) half_size: vec3<f32>,
+    @location(8) rest_normal: vec3<f32>,
+#endif
+#ifdef FIELD_MAP
+#ifdef VERTEX_UVS_A
+    @location(9) uv: vec2<f32>,
+#endif
+#endif
+#ifdef VISIBILITY_RANGE_DITHER
+    @location(10) @interpolate(flat) visibility_range_dither: i32,
+#endif
+}
+
+fn safe_normalize(v: vec3<f32>) -> vec3<f32> {
+    return v * inverseSqrt(max(dot(v, v), 1e-30));
+}
+
+// 1 at no distance, falling to 0 at `width`.
+fn falloff(distance: f32, width: f32) -> f32 {
+    let remaining = saturate(1.0 - distance / width);
+    return remaining * remaining * remaining;
+}

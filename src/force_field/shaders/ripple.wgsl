@@ -1,0 +1,66 @@
+// Hits, touches, and the front of a shield that is rising or falling.
+#define_import_path bevy_material_fx::field_ripple
+
+#import bevy_material_fx::{
+    field_inputs::{COUNTS, FIRST_HIT, FRONT, FieldState, falloff, field},
+    table::{row_floats, row_words},
+}
+
+const MAX_STRENGTH: f32 = 16.0;
+
+struct Impacts {
+    // The rings at this point.
+    wave: f32,
+    // The rings at the middle of this point's cell.
+    cell_wave: f32,
+    flash: f32,
+    // From 0 to 1: how much of a field that shows only near hits is here.
+    nearness: f32,
+}
+
+fn ring(distance: f32, radius: f32) -> f32 {
+    let across = (distance - radius) * 2.0 / field.ripple_width;
+    let height = saturate(1.0 - across * across);
+    return height * height;
+}
+
+fn impacts_at(row: u32, state: FieldState, point: vec3<f32>, cell: vec3<f32>) -> Impacts {
+    var sum: Impacts;
+    for (var index = 0u; index < state.hits + state.touches; index++) {
+        let words = row_words(row, FIRST_HIT + index);
+        let center = bitcast<vec3<f32>>(words.xyz);
+        let strength = f32(words.w & 0xffffu) * (MAX_STRENGTH / 65535.0);
+        let age = f32(words.w >> 16u) / 65535.0;
+        let apart = distance(point, center);
+        let radius = age * field.ripple_reach;
+        // A touch is a flash that never ages, with no ring.
+        let energy = select(0.0, strength * (1.0 - age) * (1.0 - age), index < state.hits);
+
+        sum.wave += energy * ring(apart, radius);
+#ifdef FIELD_HEXAGONS
+        sum.cell_wave += energy * ring(distance(cell, center), radius);
+#endif
+#ifdef FIELD_GLOW
+        sum.flash += strength * saturate(1.0 - 3.0 * age) * falloff(apart, field.flash_radius);
+#endif
+#ifdef FIELD_ONLY_NEAR_HITS
+        let reach = radius + field.ripple_width + field.flash_radius;
+        sum.nearness += saturate(strength * (1.0 - age) * 2.0) * (1.0 - smoothstep(0.3 * reach, reach, apart));
+#endif
+    }
+    sum.nearness = saturate(sum.nearness);
+    return sum;
+}
+
+// How much of the field exists at `point`, and the glow of its front there.
+fn front_at(row: u32, point: vec3<f32>, raggedness: f32) -> vec2<f32> {
+    let center_and_side = row_floats(row, FRONT);
+    let radius_and_travel = row_floats(row, COUNTS).zw;
+    let width = field.front.x;
+    // The front starts and ends clear of the surface, so that nothing pops in or out.
+    let overshoot = (radius_and_travel.y * 2.0 - 1.0) * width;
+    let radius = radius_and_travel.x + overshoot + (raggedness - 0.5) * width;
+    let depth = (radius - distance(point, center_and_side.xyz)) * center_and_side.w + 0.5 * width;
+    let present = smoothstep(0.0, 0.1, depth / width);
+    return vec2(present, field.front.y * falloff(max(depth, 0.0), width));
+}

@@ -1,0 +1,90 @@
+#import "embedded://bevy_pbr/render/mesh.wgsl" as stock
+#import bevy_pbr::{
+    forward_io::Vertex,
+    mesh_functions::{get_tag, get_world_from_local},
+    mesh_view_bindings::view,
+    view_transformations::{direction_world_to_view, position_world_to_clip},
+}
+#import bevy_material_fx::{
+    field_inputs as inputs,
+    field_inputs::{FieldState, FieldVaryings, field, safe_normalize},
+    field_ripple::impacts_at,
+    table::{TICKS_PER_SECOND, clock_ticks, row_floats, row_words, scrolled},
+    textures::random,
+}
+
+// At most one dip in each half second, however low the health.
+fn flicker(row: u32, health: f32) -> f32 {
+    let period = TICKS_PER_SECOND / 2u;
+    let ticks = clock_ticks() + row * 677u;
+    let dice = random(ticks / period + row * 7919u);
+    let urgency = saturate(1.0 - 2.0 * health);
+    let time = f32(ticks % period) / f32(period);
+    let dip = 1.0 - smoothstep(0.03, 0.1 + 0.1 * dice.y, abs(time - 0.5));
+    return 1.0 - field.flicker * dip * step(dice.x + 1e-6, sqrt(urgency));
+}
+
+fn glow_color(row: u32, tint_and_health: vec4<f32>) -> vec3<f32> {
+    let tint = tint_and_health.rgb;
+    let health = tint_and_health.a;
+    let brightness = max(field.color.r, max(field.color.g, field.color.b));
+    let healthy = select(tint * brightness, field.color, tint.r < 0.0);
+    // Mixing in square-root space keeps the half-way colour from washing out.
+    let mixed = mix(sqrt(field.damage_color), sqrt(healthy), smoothstep(0.15, 0.85, health));
+    return mixed * mixed * flicker(row, health);
+}
+
+@vertex
+fn vertex(in: Vertex) -> FieldVaryings {
+    let surface = stock::vertex(in);
+    let row = get_tag(in.instance_index);
+    let scale_and_form = row_floats(row, inputs::SCALE_AND_FORM);
+    let tint_and_health = row_floats(row, inputs::TINT_AND_HEALTH);
+    let counts = row_words(row, inputs::COUNTS);
+
+    let world_from_local = get_world_from_local(in.instance_index);
+    let axes = mat3x3(
+        safe_normalize(world_from_local[0].xyz),
+        safe_normalize(world_from_local[1].xyz),
+        safe_normalize(world_from_local[2].xyz),
+    );
+    let state = FieldState(
+        counts.x,
+        counts.y,
+        u32(scale_and_form.w),
+        row_floats(row, inputs::FRONT).w != 0.0,
+        determinant(axes) < 0.0,
+    );
+
+    var out: FieldVaryings;
+    var world_position = surface.world_position.xyz;
+    // A zero scale leaves NaN here. The fragment stage then uses the triangle's own normal.
+    let world_normal = select(vec3(0.0), surface.world_normal, dot(surface.world_normal, surface.world_normal) < 4.0);
+    out.posed = (world_position - world_from_local[3].xyz) * axes;
+#ifdef FIELD_DISPLACES
+    let wave = impacts_at(row, state, out.posed, out.posed).wave;
+    world_position += world_normal * (field.ripple_displacement * min(wave, 2.0));
+#endif
+    out.position = position_world_to_clip(world_position);
+    out.view_position = direction_world_to_view(world_position - view.world_position);
+    out.view_normal = direction_world_to_view(world_normal);
+    out.rest = in.position * scale_and_form.xyz - row_floats(row, inputs::CENTER).xyz;
+    out.state = vec2(row, inputs::pack_state(state));
+    out.scroll_and_wear = vec4(scrolled(field.noise_velocity), field.thinning * (1.0 - tint_and_health.a));
+#ifdef FIELD_GLOW
+    out.color_and_phase = vec4(glow_color(row, tint_and_health), scrolled(field.pattern_velocity).y);
+    out.half_size = row_floats(row, inputs::HALF_SIZE).xyz;
+#ifdef VERTEX_NORMALS
+    out.rest_normal = safe_normalize(in.normal / max(scale_and_form.xyz, vec3(1e-6)));
+#endif
+#endif
+#ifdef FIELD_MAP
+#ifdef VERTEX_UVS_A
+    out.uv = in.uv;
+#endif
+#endif
+#ifdef VISIBILITY_RANGE_DITHER
+    out.visibility_range_dither = surface.visibility_range_dither;
+#endif
+    return out;
+}

@@ -1,0 +1,40 @@
+// Takes added light through the camera's fog and, without an HDR target, its tonemapper.
+#define_import_path bevy_material_fx::glow
+
+#import bevy_pbr::mesh_view_bindings as view_bindings
+#ifdef DISTANCE_FOG
+#import bevy_pbr::pbr_functions::apply_fog
+#endif
+#ifdef TONEMAP_IN_SHADER
+#import bevy_core_pipeline::tonemapping::tone_mapping
+#endif
+
+const MAX_BRIGHTNESS: f32 = 1000.0;
+
+// `glow` is premultiplied. Fog and tonemappers lift black, and the scene behind has had that
+// lift already, so each is applied as a difference from black.
+fn glow_as_seen(glow: vec4<f32>, world_position: vec3<f32>, pixel: vec2<f32>) -> vec4<f32> {
+    var light = clamp(glow.rgb, vec3(0.0), vec3(MAX_BRIGHTNESS));
+    var cover = saturate(glow.a);
+#ifdef DISTANCE_FOG
+    let eye = view_bindings::view.world_position;
+    let clear = saturate(
+        apply_fog(view_bindings::fog, vec4(1.0), world_position, eye, pixel).rgb
+            - apply_fog(view_bindings::fog, vec4(0.0), world_position, eye, pixel).rgb
+    );
+    light *= clear;
+    cover *= clear.g;
+#endif
+#ifdef TONEMAP_IN_SHADER
+    let grading = view_bindings::view.color_grading;
+    let black = tone_mapping(vec4(0.0), grading).rgb;
+    light = max(tone_mapping(vec4(light, 1.0), grading).rgb - black, vec3(0.0));
+#endif
+    return vec4(light, cover);
+}
+
+// The size of a pixel in world units, at a point whose clip position has this `w`.
+fn pixel_size(clip_w: f32) -> f32 {
+    let view = view_bindings::view;
+    return 2.0 * abs(clip_w / view.clip_from_view[1][1]) / view.viewport.w;
+}

@@ -1,0 +1,96 @@
+//! An egui panel that edits force fields and dissolves while the game runs.
+//!
+//! [`settings_ui`] and the other widgets also work in a game's own egui windows.
+
+mod controls;
+mod editor;
+mod host;
+mod list;
+mod panel;
+mod preview;
+#[cfg(not(target_arch = "wasm32"))]
+mod save;
+mod widgets;
+
+use bevy::prelude::*;
+use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass};
+
+use crate::{DissolveStyle, ForceFieldMaterial};
+
+pub use widgets::{color_ui, gradient_ui, settings_ui};
+
+/// Adds the inspector. It uses the game's `EguiPlugin` if there is one, and otherwise adds its own.
+#[derive(Clone, Debug)]
+pub struct MaterialFxInspectorPlugin {
+    /// Shows and hides the panel. Default: `F1`.
+    pub toggle_key: KeyCode,
+    /// Whether the panel shows from the start. Default: `true`.
+    pub open: bool,
+}
+
+impl Default for MaterialFxInspectorPlugin {
+    fn default() -> Self {
+        Self { toggle_key: KeyCode::F1, open: true }
+    }
+}
+
+/// The inspector's state, for a game to read or set.
+#[derive(Resource, Clone, Debug)]
+#[non_exhaustive]
+pub struct MaterialFxInspector {
+    /// Whether the panel shows.
+    pub open: bool,
+    /// Shows and hides the panel.
+    pub toggle_key: KeyCode,
+    /// What the panel edits.
+    pub selected: Option<Inspected>,
+}
+
+/// Something that the inspector can edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Inspected {
+    /// A force field, a dissolve, cuttable scenery or a cutter, with its look.
+    Entity(Entity),
+    /// A force field's look by itself.
+    ForceFieldMaterial(AssetId<ForceFieldMaterial>),
+    /// A dissolve's look by itself.
+    DissolveStyle(AssetId<DissolveStyle>),
+}
+
+impl Plugin for MaterialFxInspectorPlugin {
+    fn build(&self, app: &mut App) {
+        app.insert_resource(MaterialFxInspector {
+            open: self.open,
+            toggle_key: self.toggle_key,
+            selected: None,
+        });
+    }
+
+    /// Only now is it known whether the game adds `EguiPlugin`, which cannot be added twice.
+    fn finish(&self, app: &mut App) {
+        if !app.world().contains_resource::<crate::plugin::Drawing>() {
+            warn!("the inspector needs MaterialFxPlugin and a renderer, so it will not show");
+            return;
+        }
+        if !app.is_plugin_added::<EguiPlugin>() {
+            let egui = EguiPlugin::default();
+            egui.build(app);
+            egui.finish(app);
+            // It would pick the first camera, which may be one that draws off screen.
+            app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context =
+                false;
+            app.insert_resource(host::OwnsEgui);
+        }
+        app.init_resource::<panel::Panel>()
+            .add_systems(Update, (toggle, host::choose_host))
+            .add_systems(EguiPrimaryContextPass, panel::show::<true>)
+            .add_systems(host::InspectorPass, panel::show::<false>);
+    }
+}
+
+fn toggle(keys: Res<ButtonInput<KeyCode>>, mut inspector: ResMut<MaterialFxInspector>) {
+    if keys.just_pressed(inspector.toggle_key) {
+        inspector.open = !inspector.open;
+    }
+}

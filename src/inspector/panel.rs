@@ -1,0 +1,85 @@
+//! The panel's window.
+
+use bevy::prelude::*;
+use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
+
+use super::{Inspected, MaterialFxInspector, controls, editor::Editor, host::Host, list::List};
+use crate::{DissolveMaterial, DissolveStyle, ForceFieldMaterial, dissolve::Model};
+
+#[derive(Resource, Default)]
+pub(super) struct Panel {
+    list: List,
+    fields: Editor<ForceFieldMaterial>,
+    styles: Editor<DissolveStyle>,
+    /// The style that the selected entity last had. It outlives the entity's `Dissolve`, so that
+    /// playing one to its end does not throw the artist's edits away.
+    held_style: Option<(Entity, Handle<DissolveStyle>)>,
+}
+
+pub(super) fn show<const PRIMARY: bool>(
+    world: &mut World,
+    hosts: &mut QueryState<(&mut EguiContext, Has<PrimaryEguiContext>), With<Host>>,
+) {
+    let MaterialFxInspector { mut open, mut selected, toggle_key } = *world.resource();
+    let host = hosts.iter_mut(world).find(|(_, is_primary)| open && *is_primary == PRIMARY);
+    let Some(context) = host.map(|(mut context, _)| context.get_mut().clone()) else {
+        return;
+    };
+    world.resource_scope(|world, mut panel: Mut<Panel>| {
+        egui::Window::new(format!("Material FX ({toggle_key:?})"))
+            .id(egui::Id::new("bevy_material_fx"))
+            .open(&mut open)
+            .default_pos([8.0, 8.0])
+            .default_size([350.0, context.content_rect().height() - 60.0])
+            .show(&context, |ui| {
+                panel.list.show(ui, world, &mut selected);
+                ui.separator();
+                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match selected {
+                    Some(selected) => panel.edit(ui, world, selected),
+                    None => drop(ui.weak("Pick something above.")),
+                });
+            });
+    });
+    let mut inspector = world.resource_mut::<MaterialFxInspector>();
+    if (inspector.open, inspector.selected) != (open, selected) {
+        (inspector.open, inspector.selected) = (open, selected);
+    }
+}
+
+impl Panel {
+    fn edit(&mut self, ui: &mut egui::Ui, world: &mut World, selected: Inspected) {
+        match selected {
+            Inspected::ForceFieldMaterial(id) => self.fields.edit_asset(ui, world, id, |look| look),
+            Inspected::DissolveStyle(id) => self.styles.edit_asset(ui, world, id, |look| look),
+            Inspected::Entity(entity) if world.get_entity(entity).is_ok() => {
+                self.edit_entity(ui, world, entity)
+            }
+            Inspected::Entity(_) => drop(ui.weak("That entity has been despawned.")),
+        }
+    }
+
+    fn edit_entity(&mut self, ui: &mut egui::Ui, world: &mut World, entity: Entity) {
+        controls::cutter(ui, world, entity);
+        controls::force_field(ui, world, entity);
+        if let Some(material) = world.get::<MeshMaterial3d<ForceFieldMaterial>>(entity) {
+            self.fields.edit_asset(ui, world, material.id(), |look| look);
+        }
+
+        if let Some(model) = world.get::<Model>(entity) {
+            self.held_style = Some((entity, model.style.clone()));
+        }
+        let style =
+            self.held_style.clone().filter(|(holder, _)| *holder == entity).map(|(_, style)| style);
+        let own = world.get::<MeshMaterial3d<DissolveMaterial>>(entity).map(|own| own.id());
+        if let Some(style) = &style {
+            controls::dissolve(ui, world, entity, style);
+        } else if let Some(own) = own {
+            controls::material_progress(ui, world, own);
+        }
+        if let Some(own) = own {
+            self.styles.edit_asset(ui, world, own, |material| &mut material.style);
+        } else if let Some(style) = style {
+            self.styles.edit_asset(ui, world, style.id(), |look| look);
+        }
+    }
+}

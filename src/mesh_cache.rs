@@ -1,0 +1,91 @@
+//! Facts that are worked out once per mesh asset, and access to a mesh's data and pose.
+
+use bevy::{
+    ecs::system::SystemParam,
+    math::Affine3A,
+    mesh::{
+        VertexAttributeValues,
+        skinning::{SkinnedMesh, SkinnedMeshInverseBindposes},
+    },
+    platform::collections::HashMap,
+    prelude::*,
+};
+
+use crate::plugin::Stage;
+
+#[derive(Resource)]
+pub(crate) struct MeshCache<T>(HashMap<AssetId<Mesh>, T>);
+
+impl<T: Send + Sync + 'static> MeshCache<T> {
+    pub fn plugin(app: &mut App) {
+        app.insert_resource(Self(default()))
+            .add_systems(PostUpdate, Self::forget_changed.in_set(Stage::Restyle));
+    }
+
+    /// `None` until the mesh has loaded.
+    pub fn get_or(
+        &mut self,
+        id: AssetId<Mesh>,
+        meshes: &Assets<Mesh>,
+        measure: impl FnOnce(&Mesh) -> T,
+    ) -> Option<&mut T> {
+        let mesh = meshes.get(id)?;
+        Some(self.0.entry(id).or_insert_with(|| measure(mesh)))
+    }
+
+    fn forget_changed(mut cache: ResMut<Self>, mut events: MessageReader<AssetEvent<Mesh>>) {
+        for event in events.read() {
+            if let AssetEvent::Modified { id } | AssetEvent::Unused { id } = event {
+                cache.0.remove(id);
+            }
+        }
+    }
+}
+
+/// `None` if the mesh lacks the attribute, or keeps its data only on the GPU.
+pub(crate) fn vectors(
+    mesh: &Mesh,
+    attribute: bevy::mesh::MeshVertexAttribute,
+) -> Option<&[[f32; 3]]> {
+    mesh.try_attribute(attribute).ok()?.as_float3()
+}
+
+/// Each vertex's joints and their weights.
+pub(crate) fn skin_weights(mesh: &Mesh) -> Option<(&[[u16; 4]], &[[f32; 4]])> {
+    match (
+        mesh.try_attribute(Mesh::ATTRIBUTE_JOINT_INDEX).ok()?,
+        mesh.try_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT).ok()?,
+    ) {
+        (VertexAttributeValues::Uint16x4(joints), VertexAttributeValues::Float32x4(weights)) => {
+            Some((joints, weights))
+        }
+        _ => None,
+    }
+}
+
+/// Where meshes are now, skinned or not.
+#[derive(SystemParam)]
+pub(crate) struct Poses<'w, 's> {
+    pub transforms: Query<'w, 's, Ref<'static, GlobalTransform>>,
+    pub skins: Query<'w, 's, &'static SkinnedMesh>,
+    bindposes: Res<'w, Assets<SkinnedMeshInverseBindposes>>,
+}
+
+impl Poses<'_, '_> {
+    /// Takes the rest pose to the world, for the vertices that follow `joint`.
+    pub fn world_from_rest(&self, entity: Entity, joint: usize) -> Option<Affine3A> {
+        let Ok(skin) = self.skins.get(entity) else {
+            return Some(self.transforms.get(entity).ok()?.affine());
+        };
+        let joint_from_rest = *self.bindposes.get(&skin.inverse_bindposes)?.get(joint)?;
+        let world_from_joint = self.transforms.get(*skin.joints.get(joint)?).ok()?.affine();
+        Some(world_from_joint * Affine3A::from_mat4(joint_from_rest))
+    }
+
+    /// World units per unit of the rest pose, along each of its axes.
+    pub fn rest_scale(&self, entity: Entity) -> Option<Vec3> {
+        let axes = self.world_from_rest(entity, 0)?.matrix3;
+        let scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+        scale.is_finite().then_some(scale)
+    }
+}

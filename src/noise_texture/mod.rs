@@ -1,0 +1,116 @@
+//! Seeded noise that tiles, baked into images.
+
+mod field;
+
+use bevy::{
+    asset::RenderAssetUsages,
+    image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor},
+    prelude::*,
+    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+};
+
+use crate::settings::{choice, repaired, settings};
+use field::NoiseField;
+
+choice! {
+    /// The character of a noise.
+    pub enum NoiseKind {
+        /// Soft clouds: fractal gradient (Perlin) noise.
+        Gradient,
+        /// Round cells that meet in creases: Worley noise.
+        Cellular,
+        /// Sharp veins: folded gradient noise.
+        Ridged,
+    }
+}
+
+settings! {
+    /// The recipe of a noise texture. The same settings always bake the same bytes.
+    pub struct NoiseSettings {
+        /// Clouds, cells or veins.
+        kind: NoiseKind = NoiseKind::Gradient,
+        /// Picks one of the noises of this kind.
+        seed: u32 = 0; 0..=4294967295u32 "",
+        /// How many of the largest features fit across the texture before it repeats.
+        cells: u32 = 4; 1..=64 "",
+        /// Layers of detail, each half the size of the last. Those finer than a texel are left out.
+        octaves: u32 = 4; 1..=12 "",
+        /// The strength of each layer against the last.
+        roughness: f32 = 0.5; 0.0..=1.0 "",
+    }
+}
+
+/// Why a noise was not baked.
+#[derive(Debug, thiserror::Error, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NoiseError {
+    /// The size is zero or past the limit.
+    #[error("the side of this noise texture must be from 1 to {max} texels, not {size}")]
+    Size {
+        /// The size asked for.
+        size: u32,
+        /// The limit.
+        max: u32,
+    },
+    /// A setting is out of range.
+    #[error("{0}")]
+    OutOfRange(String),
+}
+
+impl NoiseSettings {
+    /// The longest side of a 2D bake, in texels.
+    pub const MAX_SIZE_2D: u32 = 4096;
+    /// The longest side of a 3D bake, in texels.
+    pub const MAX_SIZE_3D: u32 = 256;
+
+    /// Bakes a square `R8Unorm` image that tiles. Every grey level covers the same area.
+    pub fn bake_2d(&self, size: u32) -> Result<Image, NoiseError> {
+        self.check(size, Self::MAX_SIZE_2D)?;
+        let texels = NoiseField::new(self, size).square();
+        Ok(tiling_image(size, TextureDimension::D2, TextureFormat::R8Unorm, texels))
+    }
+
+    /// Bakes a cubic `R8Unorm` image that tiles. Every grey level fills the same volume.
+    pub fn bake_3d(&self, size: u32) -> Result<Image, NoiseError> {
+        self.check(size, Self::MAX_SIZE_3D)?;
+        let texels = NoiseField::new(self, size).cube();
+        Ok(tiling_image(size, TextureDimension::D3, TextureFormat::R8Unorm, texels))
+    }
+
+    /// The volume that materials sample. Green is red turned and shifted, which makes it as good as
+    /// a second noise for no second bake.
+    pub(crate) fn bake_for_materials(&self) -> Image {
+        const SIDE: usize = 64;
+        let red = NoiseField::new(self, SIDE as u32).cube();
+        let texels = (0..red.len()).flat_map(|index| {
+            let [x, y, z] = [1, SIDE, SIDE * SIDE].map(|stride| (index / stride + 23) % SIDE);
+            [red[index], red[y + SIDE * (z + SIDE * x)]]
+        });
+        tiling_image(SIDE as u32, TextureDimension::D3, TextureFormat::Rg8Unorm, texels.collect())
+    }
+
+    fn check(&self, size: u32, max: u32) -> Result<(), NoiseError> {
+        let mut error = (!(1..=max).contains(&size)).then_some(NoiseError::Size { size, max });
+        repaired(self, &mut |problem| error = Some(NoiseError::OutOfRange(problem)));
+        error.map_or(Ok(()), Err)
+    }
+}
+
+fn tiling_image(
+    side: u32,
+    dimension: TextureDimension,
+    format: TextureFormat,
+    texels: Vec<u8>,
+) -> Image {
+    let size = Extent3d {
+        width: side,
+        height: side,
+        depth_or_array_layers: if dimension == TextureDimension::D3 { side } else { 1 },
+    };
+    let mut sampler = ImageSamplerDescriptor::linear();
+    sampler.set_address_mode(ImageAddressMode::Repeat);
+    Image {
+        sampler: ImageSampler::Descriptor(sampler),
+        ..Image::new(size, dimension, texels, format, RenderAssetUsages::default())
+    }
+}

@@ -1,0 +1,156 @@
+//! Asks Bevy for a material's pipelines outside its own passes over visible entities.
+//!
+//! The keys made here must equal the ones that `bevy_pbr` makes, or a different pipeline is
+//! compiled. The cold-start render tests fail if they drift apart.
+
+use bevy::{
+    asset::UntypedAssetId,
+    material::{
+        MaterialProperties, OpaqueRendererMethod,
+        key::{ErasedMaterialKey, ErasedMaterialPipelineKey, ErasedMeshPipelineKey},
+    },
+    mesh::MeshVertexBufferLayoutRef,
+    pbr::{
+        MeshPipelineKey, PreparedMaterial, PrepassFragmentShader, PrepassVertexShader,
+        alpha_mode_pipeline_key,
+    },
+    platform::sync::Arc,
+    prelude::*,
+    render::{
+        erased_render_asset::ErasedRenderAssets, mesh::RenderMesh, render_asset::RenderAssets,
+        render_resource::*,
+    },
+    shader::ShaderDefVal,
+};
+
+/// A material on a mesh, both prepared for rendering.
+pub(crate) struct Drawable {
+    material: UntypedAssetId,
+    pub properties: Arc<MaterialProperties>,
+    layout: MeshVertexBufferLayoutRef,
+    mesh_bits: MeshPipelineKey,
+}
+
+impl Drawable {
+    pub fn find(world: &World, material: UntypedAssetId, mesh: AssetId<Mesh>) -> Option<Self> {
+        let prepared = world.resource::<ErasedRenderAssets<PreparedMaterial>>().get(material)?;
+        let mesh = world.resource::<RenderAssets<RenderMesh>>().get(mesh)?;
+        Some(Self {
+            material,
+            properties: prepared.properties.clone(),
+            layout: mesh.layout.clone(),
+            mesh_bits: MeshPipelineKey::from_bits_retain(mesh.key_bits.bits()),
+        })
+    }
+
+    /// For motion vectors, a skinned or morphed mesh changes pipeline once it has a previous pose.
+    pub fn with_and_without_history(&self, key: MeshPipelineKey) -> Vec<MeshPipelineKey> {
+        let mut history = MeshPipelineKey::empty();
+        if key.contains(MeshPipelineKey::MOTION_VECTOR_PREPASS) {
+            history.set(
+                MeshPipelineKey::HAS_PREVIOUS_SKIN,
+                self.layout.0.contains(Mesh::ATTRIBUTE_JOINT_INDEX),
+            );
+            history.set(
+                MeshPipelineKey::HAS_PREVIOUS_MORPH,
+                self.mesh_bits.contains(MeshPipelineKey::MORPH_TARGETS),
+            );
+        }
+        if history.is_empty() { vec![key] } else { vec![key, key | history] }
+    }
+
+    /// `key` has the bits of the view and of the entity.
+    pub fn main_pass(
+        &self,
+        world: &mut World,
+        key: MeshPipelineKey,
+        material_key: ErasedMaterialKey,
+    ) -> Option<CachedRenderPipelineId> {
+        let material_bits: MeshPipelineKey = self.properties.mesh_pipeline_key_bits.downcast();
+        let key = self.erase(key | material_bits | self.alpha_bits(key), material_key);
+        self.properties.base_specialize?(world, key, &self.layout, &self.properties).ok()
+    }
+
+    /// `None` if the material is not drawn in the prepass.
+    pub fn prepass(
+        &self,
+        world: &mut World,
+        mut key: MeshPipelineKey,
+        view_is_deferred: bool,
+    ) -> Option<CachedRenderPipelineId> {
+        let properties = &self.properties;
+        let is_solid = matches!(
+            properties.alpha_mode,
+            AlphaMode::Opaque | AlphaMode::Mask(_) | AlphaMode::AlphaToCoverage
+        );
+        if !properties.prepass_enabled || properties.reads_view_transmission_texture || !is_solid {
+            return None;
+        }
+        if view_is_deferred && properties.render_method == OpaqueRendererMethod::Deferred {
+            key |= MeshPipelineKey::DEFERRED_PREPASS;
+        } else {
+            key.remove(MeshPipelineKey::LIGHTMAP_BICUBIC_SAMPLING);
+        }
+        self.depth_pass(world, key | self.alpha_bits(key))
+    }
+
+    /// `None` if the material casts no shadow.
+    pub fn shadow(
+        &self,
+        world: &mut World,
+        mut key: MeshPipelineKey,
+    ) -> Option<CachedRenderPipelineId> {
+        if !matches!(self.properties.alpha_mode, AlphaMode::Opaque | AlphaMode::Multiply) {
+            key |= MeshPipelineKey::MAY_DISCARD;
+        }
+        self.properties.shadows_enabled.then(|| self.depth_pass(world, key))?
+    }
+
+    fn depth_pass(
+        &self,
+        world: &mut World,
+        mut key: MeshPipelineKey,
+    ) -> Option<CachedRenderPipelineId> {
+        let properties = &self.properties;
+        if properties.get_shader(PrepassVertexShader).is_some()
+            || properties.get_shader(PrepassFragmentShader).is_some()
+        {
+            key |= MeshPipelineKey::PREPASS_READS_MATERIAL;
+        }
+        let key = self.erase(key, properties.material_key.clone());
+        properties.prepass_specialize?(world, key, &self.layout, properties).ok()
+    }
+
+    fn alpha_bits(&self, key: MeshPipelineKey) -> MeshPipelineKey {
+        alpha_mode_pipeline_key(self.properties.alpha_mode, &Msaa::from_samples(key.msaa_samples()))
+    }
+
+    fn erase(
+        &self,
+        key: MeshPipelineKey,
+        material_key: ErasedMaterialKey,
+    ) -> ErasedMaterialPipelineKey {
+        ErasedMaterialPipelineKey {
+            type_id: self.material.type_id(),
+            mesh_key: ErasedMeshPipelineKey::new(key | self.mesh_bits),
+            material_key,
+        }
+    }
+}
+
+/// Defines, in both stages, each name whose flag is set.
+pub(crate) fn define<'a>(
+    descriptor: &mut RenderPipelineDescriptor,
+    names: impl IntoIterator<Item = (bool, &'a str)>,
+) {
+    for name in names.into_iter().filter_map(|(is_set, name)| is_set.then_some(name)) {
+        descriptor.vertex.shader_defs.push(name.into());
+        if let Some(fragment) = &mut descriptor.fragment {
+            fragment.shader_defs.push(name.into());
+        }
+    }
+}
+
+pub(crate) fn is_defined(descriptor: &RenderPipelineDescriptor, name: &str) -> bool {
+    descriptor.vertex.shader_defs.contains(&ShaderDefVal::from(name))
+}

@@ -1,0 +1,39 @@
+//! Preset files through the asset server.
+
+use core::marker::PhantomData;
+
+use bevy::{
+    asset::{AssetLoader, AsyncReadExt, LoadContext, io::Reader},
+    prelude::*,
+};
+
+use super::{MAX_PRESET_BYTES, Preset, PresetError, read};
+
+#[derive(Default, TypePath)]
+pub(crate) struct PresetLoader<P>(PhantomData<P>);
+
+impl<P: Preset> AssetLoader for PresetLoader<P> {
+    type Asset = P;
+    type Settings = ();
+    type Error = PresetError;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        _settings: &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<P, PresetError> {
+        let mut bytes = Vec::new();
+        let limit = MAX_PRESET_BYTES as u64 + 1;
+        reader.take(limit).read_to_end(&mut bytes).await?;
+        if bytes.len() > MAX_PRESET_BYTES {
+            return Err(PresetError::TooLarge);
+        }
+        let file = context.path().clone();
+        read(str::from_utf8(&bytes)?, &file, &mut |path| context.load(path))
+    }
+
+    fn extensions(&self) -> &[&str] {
+        const { &[P::EXTENSION] }
+    }
+}

@@ -1,0 +1,233 @@
+//! Reads RON into settings. Values are checked as they are read, so that errors have a line.
+
+use core::fmt;
+
+use bevy::{asset::AssetPath, prelude::*};
+use ron::{Options, extensions::Extensions};
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeSeed, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor},
+};
+
+use super::{FORMAT_VERSION, MAX_PRESET_BYTES, PresetError};
+use crate::settings::{Choice, Settings, Value, problem_with};
+
+/// Reads a preset whose texture paths are relative to `file`.
+pub(crate) fn read<T: Settings + Default>(
+    text: &str,
+    file: &AssetPath<'static>,
+    load: &mut dyn FnMut(AssetPath<'static>) -> Handle<Image>,
+) -> Result<T, PresetError> {
+    if text.len() > MAX_PRESET_BYTES {
+        return Err(PresetError::TooLarge);
+    }
+    let mut settings = T::default();
+    let group =
+        Group { settings: &mut settings, textures: &mut Textures { file, load }, is_root: true };
+    Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME)
+        .with_recursion_limit(32)
+        .from_str_seed(text.trim_start_matches('\u{feff}'), group)
+        .map_err(|error| PresetError::Invalid {
+            line: error.span.end.line,
+            column: error.span.end.col,
+            cause: error.code.to_string(),
+        })?;
+    Ok(settings)
+}
+
+struct Textures<'a> {
+    file: &'a AssetPath<'static>,
+    load: &'a mut dyn FnMut(AssetPath<'static>) -> Handle<Image>,
+}
+
+impl Textures<'_> {
+    fn load<E: Error>(&mut self, path: &str) -> Result<Handle<Image>, E> {
+        if path.trim().is_empty() {
+            return Err(E::custom("the image path is empty; write None for no image"));
+        }
+        let path = self.file.resolve_embed_str(&path.replace('\\', "/"));
+        Ok((self.load)(path.map_err(E::custom)?))
+    }
+}
+
+struct Group<'a, 'b> {
+    settings: &'a mut dyn Settings,
+    textures: &'a mut Textures<'b>,
+    is_root: bool,
+}
+
+impl<'de> DeserializeSeed<'de> for Group<'_, '_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_struct(self.settings.type_name(), &[], self)
+    }
+}
+
+impl<'de> Visitor<'de> for Group<'_, '_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "the fields of {}", self.settings.type_name())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let fields = self.settings.fields();
+        let mut names: Vec<_> = fields.iter().map(|field| field.name).collect();
+        names.extend(self.is_root.then_some("version"));
+        let mut seen = vec![false; names.len()];
+        while let Some(index) = map.next_key_seed(OneOf("field", &names))? {
+            if core::mem::replace(&mut seen[index], true) {
+                return Err(A::Error::duplicate_field(names[index]));
+            }
+            match self.settings.value(index) {
+                Some(mut value) => {
+                    map.next_value_seed(Setting(&mut value, self.textures))?;
+                    if let Some(problem) = problem_with(&fields[index], &mut value) {
+                        return Err(A::Error::custom(problem));
+                    }
+                }
+                None => check_version(map.next_value()?)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_version<E: Error>(version: u32) -> Result<(), E> {
+    if (1..=FORMAT_VERSION).contains(&version) {
+        return Ok(());
+    }
+    Err(E::custom(format!(
+        "this preset has version {version}, and this release of bevy_material_fx reads \
+         versions 1 to {FORMAT_VERSION}"
+    )))
+}
+
+/// Reads an identifier as its index in a list of names.
+struct OneOf<'a>(&'static str, &'a [&'static str]);
+
+impl<'de> DeserializeSeed<'de> for OneOf<'_> {
+    type Value = usize;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<usize, D::Error> {
+        deserializer.deserialize_identifier(self)
+    }
+}
+
+impl Visitor<'_> for OneOf<'_> {
+    type Value = usize;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "one of {}", self.1.join(", "))
+    }
+
+    fn visit_str<E: Error>(self, name: &str) -> Result<usize, E> {
+        let Self(kind, names) = self;
+        names.iter().position(|known| *known == name).ok_or_else(|| {
+            let names = names.join(", ");
+            E::custom(format!("unknown {kind} `{name}`; expected one of {names}"))
+        })
+    }
+}
+
+struct Setting<'a, 'b, 'c>(&'a mut Value<'b>, &'a mut Textures<'c>);
+
+impl<'de> DeserializeSeed<'de> for Setting<'_, '_, '_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
+        let Self(value, textures) = self;
+        match value {
+            Value::Number(number) => **number = f32::deserialize(from)?,
+            Value::Count(count) => **count = u32::deserialize(from)?,
+            Value::Flag(flag) => **flag = bool::deserialize(from)?,
+            Value::Vec2(vector) => **vector = Vec2::deserialize(from)?,
+            Value::Vec3(vector) => **vector = Vec3::deserialize(from)?,
+            Value::Color(color) => **color = TypedColor::deserialize(from)?.0,
+            Value::Gradient(colors) => {
+                let typed = Vec::<TypedColor>::deserialize(from)?;
+                **colors = typed.into_iter().map(|color| color.0).collect();
+            }
+            Value::Texture(image) => {
+                let path = Option::<String>::deserialize(from)?;
+                **image = path.map(|path| textures.load(&path)).transpose()?;
+            }
+            Value::Choice(choice) => {
+                from.deserialize_enum(choice.type_name(), choice.options(), Chosen(*choice))?;
+            }
+            Value::Group(settings) => {
+                Group { settings: *settings, textures, is_root: false }.deserialize(from)?
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Chosen<'a>(&'a mut dyn Choice);
+
+impl<'de> Visitor<'de> for Chosen<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        OneOf("choice", self.0.options()).expecting(formatter)
+    }
+
+    fn visit_enum<A: EnumAccess<'de>>(self, data: A) -> Result<(), A::Error> {
+        let (index, variant) = data.variant_seed(OneOf("choice", self.0.options()))?;
+        self.0.choose(index);
+        variant.unit_variant()
+    }
+}
+
+/// A colour in any of the ways that a preset can spell one.
+struct TypedColor(Color);
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a colour's parts are numbers, or a hex string and a number")]
+enum ColorPart {
+    Number(f32),
+    Hex(String),
+}
+
+impl<'de> Deserialize<'de> for TypedColor {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ColorVisitor).map(Self)
+    }
+}
+
+struct ColorVisitor;
+
+impl<'de> Visitor<'de> for ColorVisitor {
+    type Value = Color;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(
+            r##"a colour: "#rrggbb", ("#rrggbb", brightness), or linear (r, g, b) or (r, g, b, a)"##,
+        )
+    }
+
+    fn visit_str<E: Error>(self, hex: &str) -> Result<Color, E> {
+        let color = Srgba::hex(hex.trim()).map(Color::from);
+        color.map_err(|_| E::invalid_value(serde::de::Unexpected::Str(hex), &self))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<Color, A::Error> {
+        use ColorPart::{Hex, Number};
+
+        let mut parts = Vec::new();
+        while let Some(part) = sequence.next_element()? {
+            parts.push(part);
+        }
+        match parts[..] {
+            [Number(r), Number(g), Number(b)] => Ok(Color::linear_rgb(r, g, b)),
+            [Number(r), Number(g), Number(b), Number(a)] => Ok(Color::linear_rgba(r, g, b, a)),
+            [Hex(ref hex), Number(brightness)] => {
+                let color = self.visit_str::<A::Error>(hex)?.to_linear();
+                Ok((color * brightness).with_alpha(color.alpha).into())
+            }
+            _ => Err(A::Error::invalid_value(serde::de::Unexpected::Seq, &self)),
+        }
+    }
+}

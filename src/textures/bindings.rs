@@ -1,0 +1,138 @@
+//! The bind group entries that both effects have. Their numbers are high so that they can sit
+//! beside any base material's.
+
+use bevy::{
+    ecs::system::{SystemParamItem, lifetimeless::SRes},
+    prelude::*,
+    render::{
+        render_asset::RenderAssets,
+        render_resource::{binding_types::*, encase::internal::WriteInto, *},
+        renderer::RenderDevice,
+        texture::{FallbackImage, GpuImage},
+    },
+};
+
+use super::{Channel, ImageUse, NoiseMap, inspect::RANK_STEPS, library::ReadyTextures};
+use crate::{instance::GpuTable, noise_texture::NoiseSettings};
+
+const TABLE: u32 = 240;
+const SAMPLER: u32 = 241;
+const NOISE: u32 = 242;
+const UNIFORM: u32 = 243;
+/// The game's images take this number and the next.
+const FIRST_IMAGE: u32 = 244;
+
+pub(crate) type BindingParam =
+    (SRes<GpuTable>, SRes<ReadyTextures>, SRes<RenderAssets<GpuImage>>, SRes<FallbackImage>);
+
+pub(crate) fn layout_entries<U: ShaderType>(images: u32) -> Vec<BindGroupLayoutEntry> {
+    let filterable = TextureSampleType::Float { filterable: true };
+    [
+        (TABLE, texture_2d(TextureSampleType::Uint)),
+        (SAMPLER, sampler(SamplerBindingType::Filtering)),
+        (NOISE, texture_3d(filterable)),
+        (UNIFORM, uniform_buffer::<U>(false)),
+    ]
+    .into_iter()
+    .chain((0..images).map(|index| (FIRST_IMAGE + index, texture_2d(filterable))))
+    .map(|(binding, entry)| entry.build(binding, ShaderStages::VERTEX_FRAGMENT))
+    .collect()
+}
+
+/// How the shader reads a [`NoiseMap`]. All zero when there is no usable image.
+#[derive(ShaderType, Default)]
+pub(crate) struct MapUniform {
+    tiling_offset: Vec4,
+    channel: Vec4,
+    rank_starts: [Vec4; RANK_STEPS / 4],
+    rank_slopes: [Vec4; RANK_STEPS / 4],
+}
+
+/// Gathers one material's entries.
+pub(crate) struct Bindings<'a> {
+    ready: &'a ReadyTextures,
+    images: &'a RenderAssets<GpuImage>,
+    fallback: &'a FallbackImage,
+    entries: Vec<(u32, OwnedBindingResource)>,
+    next_image: u32,
+}
+
+impl<'a> Bindings<'a> {
+    pub fn new(
+        (table, ready, images, fallback): &'a SystemParamItem<'_, '_, BindingParam>,
+        noise: &NoiseSettings,
+    ) -> Result<Self, AsBindGroupError> {
+        use OwnedBindingResource::{Sampler, TextureView};
+
+        let noise = ready.noises.get(&super::library::NoiseKey::from(noise));
+        let (Some(table), Some(noise)) = (table.view(), noise.and_then(|noise| images.get(noise)))
+        else {
+            return Err(AsBindGroupError::RetryNextUpdate);
+        };
+        Ok(Self {
+            ready,
+            images,
+            fallback,
+            entries: vec![
+                (TABLE, TextureView(TextureViewDimension::D2, table.clone())),
+                (SAMPLER, Sampler(SamplerBindingType::Filtering, noise.sampler.clone())),
+                (NOISE, TextureView(TextureViewDimension::D3, noise.texture_view.clone())),
+            ],
+            next_image: FIRST_IMAGE,
+        })
+    }
+
+    /// Binds the next image. Returns a mask for its channel, and its quantiles, if it is usable.
+    pub fn image(
+        &mut self,
+        image: &Option<Handle<Image>>,
+        channel: Channel,
+    ) -> Option<(Vec4, [f32; RANK_STEPS + 1])> {
+        let found = ImageUse::of(image, channel).and_then(|used| {
+            let usable = self.ready.images.get(&used)?;
+            let image = self.images.get(usable.copy.as_ref().map_or(used.image, Handle::id))?;
+            Some((usable, image))
+        });
+        let view = &found.map_or(&self.fallback.d2, |(_, image)| image).texture_view;
+        let view = OwnedBindingResource::TextureView(TextureViewDimension::D2, view.clone());
+        self.entries.push((self.next_image, view));
+        self.next_image += 1;
+        found.map(|(usable, _)| (Vec4::AXES[usable.channel], usable.quantiles))
+    }
+
+    /// Binds a noise map as the next image.
+    pub fn map(&mut self, map: &NoiseMap) -> MapUniform {
+        let Some((channel, quantiles)) = self.image(&map.image, map.channel) else {
+            return default();
+        };
+        // Widens each step, so that a run of equal texels ranks in the middle of its share.
+        const SLACK: f32 = 2e-4;
+        let steps = |value: &dyn Fn(usize) -> f32| {
+            core::array::from_fn(|group| Vec4::from(core::array::from_fn(|i| value(group * 4 + i))))
+        };
+        MapUniform {
+            tiling_offset: Vec4::from((map.tiling, map.offset)),
+            channel,
+            rank_starts: steps(&|step| quantiles[step] - SLACK),
+            rank_slopes: steps(&|step| {
+                (quantiles[step + 1] - quantiles[step] + 2.0 * SLACK).recip()
+            }),
+        }
+    }
+
+    pub fn finish(
+        mut self,
+        device: &RenderDevice,
+        uniform: &(impl ShaderType + WriteInto),
+    ) -> Vec<(u32, OwnedBindingResource)> {
+        let mut bytes = encase::UniformBuffer::new(Vec::<u8>::new());
+        bytes.write(uniform).expect("a Vec grows to fit");
+        let buffer = device.create_buffer_with_data(&BufferInitDescriptor {
+            label: Some("material_fx_uniform"),
+            contents: bytes.as_ref(),
+            usage: BufferUsages::UNIFORM,
+        });
+        self.entries.push((UNIFORM, OwnedBindingResource::Buffer(buffer)));
+        self.entries
+    }
+}
