@@ -1,4 +1,25 @@
-//! Temporary
+//! Force fields and dissolves for Bevy.
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use bevy_material_fx::prelude::*;
+//!
+//! App::new().add_plugins((DefaultPlugins, MaterialFxPlugin::default())).run();
+//! ```
+//!
+//! - A **force field** is a mesh with a [`ForceFieldMaterial`]. [`ForceField`] holds one shield's
+//!   health and whether it is raised, and [`ForceFieldHit`] makes it ripple.
+//! - A **dissolve** is a [`Dissolve`] component on any entity, with a [`DissolveStyle`] for its look.
+//!   [`DissolveMaterial`] is the same effect standing still, and [`Cutter`]s dissolve whatever
+//!   [`Cuttable`] scenery they overlap.
+//! - Looks are kept in files as [`Preset`]s, and tuned in the `inspector`.
+//!
+//! Lengths are world units and times are seconds of virtual time, unless a setting says otherwise.
+//! What differs between entities lives in one table on the GPU, so any number of them share one
+//! material and no asset is edited as they animate. The table is indexed by `MeshTag`: an entity's
+//! own tag is put aside while it has an effect.
+//!
+//! The `docs` folder has the manual.
 
 mod camera;
 mod conceal;
@@ -46,3 +67,14 @@ pub mod prelude {
         NoAutoDepthPrepass, NoDissolve, Preset,
     };
 }
+
+/// Compiles the snippets of the README and the manual.
+#[cfg(all(doctest, feature = "inspector"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/force-field.md")]
+#[doc = include_str!("../docs/dissolve.md")]
+#[doc = include_str!("../docs/cutters.md")]
+#[doc = include_str!("../docs/custom-materials.md")]
+#[doc = include_str!("../docs/inspector-and-presets.md")]
+#[doc = include_str!("../docs/cameras-and-platforms.md")]
+mod manual {}

@@ -2,9 +2,11 @@
 
 use bevy::{
     app::{PluginGroupBuilder, PluginsState, TerminalCtrlCHandlerPlugin},
+    pbr::PreparedMaterial,
     prelude::*,
     render::{
         RenderApp, RenderPlugin,
+        erased_render_asset::ErasedRenderAssets,
         pipelined_rendering::PipelinedRenderingPlugin,
         render_asset::RenderAssets,
         render_resource::*,
@@ -15,6 +17,7 @@ use bevy::{
     window::ExitCondition,
     winit::WinitPlugin,
 };
+use bevy_material_fx::prelude::*;
 
 /// `DefaultPlugins` with no window, where one `update` draws one whole frame.
 pub fn plugins(settings: WgpuSettings, compile_at_once: bool) -> PluginGroupBuilder {
@@ -50,10 +53,28 @@ pub fn target(size: UVec2, format: TextureFormat) -> Image {
     image
 }
 
-pub fn is_compiling(app: &App) -> bool {
-    app.sub_app(RenderApp).world().resource::<PipelineCache>().waiting_pipelines().next().is_some()
+/// Whether something cannot be drawn yet, for want of its shaders or its noise.
+pub fn is_preparing(app: &mut App) -> bool {
+    fn is_unprepared<M: Material>(app: &App) -> bool {
+        let prepared =
+            app.sub_app(RenderApp).world().resource::<ErasedRenderAssets<PreparedMaterial>>();
+        let materials = app.world().get_resource::<Assets<M>>();
+        materials.is_some_and(|materials| materials.ids().any(|id| prepared.get(id).is_none()))
+    }
+    let world = app.world_mut();
+    world.query::<&Dissolve>().iter(world).any(|dissolve| !dissolve.is_ready())
+        || is_unprepared::<ForceFieldMaterial>(app)
+        || is_unprepared::<DissolveMaterial>(app)
+        || app
+            .sub_app(RenderApp)
+            .world()
+            .resource::<PipelineCache>()
+            .waiting_pipelines()
+            .next()
+            .is_some()
 }
 
+/// With no window to pace them, frames would otherwise queue up without limit.
 pub fn wait_for_gpu(app: &App) {
     app.world()
         .resource::<RenderDevice>()

@@ -3,10 +3,11 @@
 use std::{error::Error, time::Duration};
 
 use bevy::{
-    camera::RenderTarget, prelude::*, render::render_resource::TextureFormat,
+    camera::{RenderTarget, ShadowLodOrigin},
+    prelude::*,
+    render::render_resource::TextureFormat,
     time::TimeUpdateStrategy,
 };
-use bevy_material_fx::prelude::*;
 
 use super::{Arguments, headless};
 
@@ -31,7 +32,9 @@ fn record(app: &mut App) -> Result<(), Box<dyn Error>> {
     let target = app.world_mut().add_asset(image((size / 8).max(UVec2::splat(8))));
     let handle = target.clone();
     app.add_observer(move |camera: On<Add, Camera>, mut commands: Commands| {
-        commands.entity(camera.entity).insert(RenderTarget::from(handle.clone()));
+        commands
+            .entity(camera.entity)
+            .insert((RenderTarget::from(handle.clone()), ShadowLodOrigin));
     });
     headless::start(app);
 
@@ -59,6 +62,7 @@ fn record(app: &mut App) -> Result<(), Box<dyn Error>> {
 fn play(app: &mut App, seconds: f32) {
     app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(seconds)));
     app.update();
+    headless::wait_for_gpu(app);
 }
 
 /// With time stopped, waits for shaders, noise and models.
@@ -69,10 +73,8 @@ fn settle(app: &mut App) -> Result<(), Box<dyn Error>> {
         if app.should_exit().is_some() {
             return Err("the example stopped".into());
         }
-        let world = app.world_mut();
-        let is_warming =
-            world.query::<&Dissolve>().iter(world).any(|dissolve| !dissolve.is_ready());
-        quiet_frames = if is_warming || headless::is_compiling(app) { 0 } else { quiet_frames + 1 };
+
+        quiet_frames = if headless::is_preparing(app) { 0 } else { quiet_frames + 1 };
         std::thread::sleep(Duration::from_millis(30));
     }
     Ok(())

@@ -7,8 +7,9 @@ use bevy::{asset::AssetId, camera::visibility::VisibilityRange, pbr::Lightmap, p
 use super::{
     Dissolving,
     derived::Deriver,
-    fit::{OwnLook, ShapeRequest},
+    fit::OwnLook,
     hierarchy::{Look, Model, Part},
+    shape::ShapeRequest,
     warm_up::{Tickets, entity_key_bits},
 };
 use crate::{

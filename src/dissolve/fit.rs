@@ -1,20 +1,20 @@
-//! Fixes the noise to each mesh, and fits sweeps and spheres to whole models.
+//! Measures models, and writes each mesh's noise placement and shape to its row.
 
 use bevy::{
     ecs::{entity::EntityHashSet, system::SystemParam},
-    math::Vec3A,
+    math::{Affine3A, Vec3A},
     prelude::*,
 };
 
 use super::{
-    Cuttable, Dissolve, DissolveStyle, ShapeKind,
+    Cuttable, Dissolve, DissolveStyle,
     derived::edited,
     hierarchy::{Look, Model, Part},
     hull::Hull,
-    playback::Origin,
+    shape::{Extent, ShapeRequest, bounds},
 };
 use crate::{
-    instance::{InstanceRow, InstanceTable, RowKind, Texel, texel},
+    instance::{InstanceRow, InstanceTable, RowKind, texel},
     mesh_cache::{MeshCache, Poses},
     warnings::Warnings,
 };
@@ -25,58 +25,13 @@ pub(super) const PROGRESS: (usize, usize) = (0, 0);
 pub(super) const CUTTERS: [(usize, usize); 2] = [(0, 1), (0, 2)];
 const MODEL_SIZE: (usize, usize) = (0, 3);
 const REST_SCALE: usize = 1;
-const SEED_AND_SHAPE: (usize, usize) = (1, 3);
+const SEED_AND_SHRINKS: (usize, usize) = (1, 3);
 const REST_OFFSET: usize = 2;
-const SPHERE_START: (usize, usize) = (2, 3);
+const SHAPE_CODE: (usize, usize) = (2, 3);
 const SHAPE: usize = 3;
 
 /// Scenery can be a whole level, whose size says nothing about how large its holes should be.
 const SCENERY_SIZE: f32 = 2.0;
-
-/// The part of a style, and of a `Dissolve`, that rows depend on.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct ShapeRequest {
-    kind: ShapeKind,
-    direction: Vec3,
-    world_space: bool,
-    point: Vec3,
-    /// `None` for one of the entity's own.
-    seed: Option<u32>,
-}
-
-impl From<&DissolveStyle> for ShapeRequest {
-    fn from(DissolveStyle { shape, noise, .. }: &DissolveStyle) -> Self {
-        Self {
-            kind: shape.kind,
-            direction: shape.direction.normalize_or(Vec3::Y),
-            world_space: shape.world_space,
-            point: if shape.point.is_finite() { shape.point } else { Vec3::ZERO },
-            seed: (!noise.per_entity).then_some(0),
-        }
-    }
-}
-
-impl ShapeRequest {
-    fn follows_pose(&self) -> bool {
-        !matches!(self.kind, ShapeKind::Noise | ShapeKind::Texture)
-    }
-
-    fn apply(&mut self, dissolve: &mut Dissolve, transform: &GlobalTransform, warnings: &Warnings) {
-        if let Origin::World(point) = dissolve.origin {
-            let point = warnings.point("Dissolve's origin", point);
-            let local = point.map(|point| transform.affine().inverse().transform_point3(point));
-            dissolve.origin =
-                local.filter(|local| local.is_finite()).map_or(Origin::FromStyle, Origin::Local);
-        }
-        if let Origin::Local(point) = dissolve.origin {
-            self.point = point;
-            if self.kind != ShapeKind::ShrinkingSphere {
-                self.kind = ShapeKind::GrowingSphere;
-            }
-        }
-        self.seed = dissolve.seed.or(self.seed);
-    }
-}
 
 /// On a mesh whose own material dissolves. It is a model by itself, with its material's style.
 #[derive(Component)]
@@ -105,8 +60,7 @@ pub(super) struct Fitter<'w, 's> {
     meshes: Res<'w, Assets<Mesh>>,
     hulls: ResMut<'w, MeshCache<Hull>>,
     table: ResMut<'w, InstanceTable>,
-    /// The model's hull, from its root.
-    points: Local<'s, Vec<Vec3A>>,
+    extent: Local<'s, Extent>,
 }
 
 impl Fitter<'_, '_> {
@@ -125,7 +79,7 @@ impl Fitter<'_, '_> {
     ) {
         let transform = self.poses.transforms.get(root).map_or(default(), |transform| *transform);
         if *size == 0.0 || request.follows_pose() {
-            self.gather_points(members, transform.translation_vec3a());
+            self.measure(members, transform.translation_vec3a(), request.is_sphere());
         }
         let to_root = Mat3A::from_cols_array_2d(
             &transform
@@ -136,7 +90,7 @@ impl Fitter<'_, '_> {
         )
         .transpose();
         if *size == 0.0 {
-            let (min, max) = bounds(self.points.iter().map(|&point| to_root * point));
+            let (min, max) = bounds(self.extent.extremes.iter().map(|&point| to_root * point));
             let longest = (max - min).max_element();
             if !(longest.is_finite() && longest > 0.0) {
                 return;
@@ -144,7 +98,7 @@ impl Fitter<'_, '_> {
             *size = longest;
         }
 
-        let (shape_number, shape, sphere_start) = self.shape(request, &transform);
+        let shape = request.fit(&self.extent, &transform);
         let seed = request.seed.unwrap_or_else(|| (root.to_bits() ^ root.to_bits() >> 13) as u32);
         for member in members {
             if !member.placed
@@ -161,66 +115,43 @@ impl Fitter<'_, '_> {
                 member.placed = scale != Vec3::ZERO;
             }
             self.table.set_word(member.row, MODEL_SIZE, size.to_bits());
-            self.table.set_word(member.row, SEED_AND_SHAPE, seed << 2 | shape_number);
-            self.table.set_word(member.row, SPHERE_START, sphere_start.to_bits());
-            self.table.set(member.row, SHAPE, shape);
+            self.table.set_word(member.row, SEED_AND_SHRINKS, seed << 1 | u32::from(shape.shrinks));
+            self.table.set_word(member.row, SHAPE_CODE, shape.code);
+            self.table.set(member.row, SHAPE, shape.terms);
         }
     }
 
-    fn gather_points(&mut self, members: &[Member], origin: Vec3A) {
-        self.points.clear();
+    fn measure(&mut self, members: &[Member], origin: Vec3A, with_samples: bool) {
+        let Extent { extremes, samples } = &mut *self.extent;
+        extremes.clear();
+        samples.clear();
         for member in members {
-            let hull = self.hulls.get_or(member.mesh, &self.meshes, Hull::of);
-            for (joint, points) in hull.into_iter().flat_map(|hull| &hull.0) {
+            let Some(hull) = self.hulls.get_or(member.mesh, &self.meshes, Hull::of) else {
+                continue;
+            };
+            let posed = |(joint, points): &(usize, Vec<Vec3>),
+                         visit: &mut dyn FnMut(&Affine3A, &[Vec3])| {
                 if let Some(mut pose) = self.poses.world_from_rest(member.entity, *joint) {
                     pose.translation -= origin;
-                    self.points
-                        .extend(points.iter().map(|&point| pose.transform_point3a(point.into())));
+                    visit(&pose, points);
                 }
+            };
+            for group in &hull.extremes {
+                posed(group, &mut |pose, points| {
+                    extremes
+                        .extend(points.iter().map(|&point| pose.transform_point3a(point.into())))
+                });
+            }
+            for group in hull.samples.iter().filter(|_| with_samples) {
+                posed(group, &mut |pose, points| {
+                    let area = hull.sample_area * pose.matrix3.determinant().abs().powf(2.0 / 3.0);
+                    samples.extend(
+                        points.iter().map(|&point| (pose.transform_point3a(point.into()), area)),
+                    );
+                });
             }
         }
     }
-
-    /// The shape's number in the shader, and the terms that take it from 0 to 1 over the model.
-    fn shape(&self, request: &ShapeRequest, transform: &GlobalTransform) -> (u32, Texel, f32) {
-        let origin = transform.translation();
-        let points = self.points.iter().copied();
-        let (number, terms, start) = match request.kind {
-            ShapeKind::Noise | ShapeKind::Texture => return default(),
-            ShapeKind::Sweep => {
-                let direction = match request.world_space {
-                    true => request.direction,
-                    false => transform
-                        .affine()
-                        .transform_vector3(request.direction)
-                        .normalize_or(Vec3::Y),
-                };
-                let (min, max) = bounds(points.map(|point| point.dot_into_vec(direction.into())));
-                let length = (max - min).x;
-                (1, direction.extend(-min.x - origin.dot(direction)) / length, 0.0)
-            }
-            // By the square of the radius, as that is how the area inside it grows.
-            ShapeKind::GrowingSphere | ShapeKind::ShrinkingSphere => {
-                let center = transform.affine().transform_vector3a(request.point.into());
-                let (min, max) = bounds(points.clone());
-                let nearest = center.distance_squared(center.max(min).min(max));
-                let span = points.map(|point| point.distance_squared(center)).fold(0.0, f32::max)
-                    - nearest;
-                let number = if request.kind == ShapeKind::GrowingSphere { 2 } else { 3 };
-                (number, (origin + Vec3::from(center)).extend(span.sqrt().recip()), nearest / span)
-            }
-        };
-        // A sweep along the normal of a flat mesh has no length. Noise alone still dissolves it.
-        if terms.is_finite() && start.is_finite() {
-            (number, texel(terms.xyz(), terms.w), start)
-        } else {
-            default()
-        }
-    }
-}
-
-fn bounds(points: impl Iterator<Item = Vec3A>) -> (Vec3A, Vec3A) {
-    points.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), point| (min.min(point), max.max(point)))
 }
 
 pub(super) fn fit_models(

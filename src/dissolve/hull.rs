@@ -1,11 +1,22 @@
-//! A few of a mesh's outermost vertices, from which its extent in any pose is quick to find.
+//! A few points of a mesh, from which its extent in any pose is quick to find.
 
 use bevy::{camera::primitives::MeshAabb, prelude::*};
 
+use super::sampler::SurfaceSampler;
 use crate::mesh_cache::{skin_weights, vectors};
 
+const SAMPLES: u32 = 32;
+
 /// Rest positions, grouped by the joint that moves them most. A rigid mesh has one group.
-pub(super) struct Hull(pub Vec<(usize, Vec<Vec3>)>);
+pub(super) type JointPoints = Vec<(usize, Vec<Vec3>)>;
+
+pub(super) struct Hull {
+    pub extremes: JointPoints,
+    /// Points spread evenly over the surface. Empty if the vertices are only on the GPU.
+    pub samples: JointPoints,
+    /// The area that each sample stands for.
+    pub sample_area: f32,
+}
 
 /// Toward the faces, edges and corners of a cube.
 fn directions() -> [Vec3; 26] {
@@ -15,21 +26,49 @@ fn directions() -> [Vec3; 26] {
     })
 }
 
+fn strongest_joint(mesh: &Mesh) -> impl Fn(usize) -> usize {
+    let skin = skin_weights(mesh);
+    move |vertex| {
+        let joint = skin.and_then(|(joints, weights)| {
+            Some(joints.get(vertex)?[Vec4::from(*weights.get(vertex)?).max_position()])
+        });
+        joint.map_or(0, usize::from)
+    }
+}
+
 impl Hull {
     pub fn of(mesh: &Mesh) -> Self {
-        let Some(positions) = vectors(mesh, Mesh::ATTRIBUTE_POSITION) else {
-            return Self::from_bounds(mesh);
+        let (Some(positions), Some(sampler)) =
+            (vectors(mesh, Mesh::ATTRIBUTE_POSITION), SurfaceSampler::new(mesh))
+        else {
+            return Self {
+                extremes: Self::corners_of_bounds(mesh),
+                samples: Vec::new(),
+                sample_area: 0.0,
+            };
         };
-        let skin = skin_weights(mesh);
+        let joint_of = strongest_joint(mesh);
+        let mut samples = JointPoints::new();
+        for point in (0..SAMPLES).filter_map(|number| sampler.point(number)) {
+            let joint = joint_of(point.corners[0]);
+            match samples.iter_mut().find(|(known, _)| *known == joint) {
+                Some((_, points)) => points.push(point.position),
+                None => samples.push((joint, vec![point.position])),
+            }
+        }
+        Self {
+            extremes: Self::extremes(positions, joint_of),
+            samples,
+            sample_area: sampler.area() / SAMPLES as f32,
+        }
+    }
+
+    fn extremes(positions: &[[f32; 3]], joint_of: impl Fn(usize) -> usize) -> JointPoints {
         let directions = directions();
         let mut farthest: Vec<[(f32, Vec3); 26]> = Vec::new();
         for (index, &position) in positions.iter().enumerate() {
             let position = Vec3::from(position);
-            let joint = skin.and_then(|(joints, weights)| {
-                let strongest = Vec4::from(*weights.get(index)?).max_position();
-                Some(usize::from(joints.get(index)?[strongest]))
-            });
-            let joint = joint.unwrap_or(0);
+            let joint = joint_of(index);
             farthest.resize(farthest.len().max(joint + 1), [(f32::MIN, Vec3::ZERO); 26]);
             for (best, direction) in farthest[joint].iter_mut().zip(directions) {
                 if direction.dot(position) > best.0 {
@@ -46,16 +85,16 @@ impl Hull {
             }
             (joint, points)
         });
-        Self(groups.filter(|(_, points)| !points.is_empty()).collect())
+        groups.filter(|(_, points)| !points.is_empty()).collect()
     }
 
     /// For a mesh whose vertices are only on the GPU.
-    fn from_bounds(mesh: &Mesh) -> Self {
+    fn corners_of_bounds(mesh: &Mesh) -> JointPoints {
         let corners = |center: Vec3, half_size: Vec3| {
             let corners = directions().into_iter().filter(|to| to.length_squared() == 3.0);
             corners.map(|to| center + to * half_size).collect()
         };
-        Self(match (mesh.skinned_mesh_bounds(), mesh.compute_aabb()) {
+        match (mesh.skinned_mesh_bounds(), mesh.compute_aabb()) {
             (Some(joints), _) => (joints.iter())
                 .map(|(joint, bounds)| {
                     (usize::from(joint.0), corners(bounds.center, bounds.half_size))
@@ -65,6 +104,6 @@ impl Hull {
                 vec![(0, corners(bounds.center.into(), bounds.half_extents.into()))]
             }
             (None, None) => Vec::new(),
-        })
+        }
     }
 }

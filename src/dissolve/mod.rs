@@ -13,6 +13,8 @@ mod hierarchy;
 mod hull;
 mod material;
 mod playback;
+mod sampler;
+mod shape;
 mod stand_in;
 mod style;
 mod style_source;
@@ -48,7 +50,7 @@ pub use style_source::StyleSource;
 /// [`MaterialFxPlugin`](crate::MaterialFxPlugin), which adds the one for `StandardMaterial`.
 ///
 /// While a mesh dissolves, `M`'s shaders are compiled with `DISSOLVE` defined, and its fragment
-/// shader must call `dissolve_cut`. The [manual](crate::manual::custom_materials) shows how.
+/// shader must call `dissolve_cut`. `docs/custom-materials.md` shows how.
 pub struct DissolvePlugin<M>(PhantomData<M>);
 
 impl<M> Default for DissolvePlugin<M> {

@@ -81,9 +81,9 @@ settings! {
     /// The 3D noise of a dissolve. It is fixed to the rest pose, so it stays on animated skin.
     pub struct DissolveNoise {
         /// The noise's recipe.
-        bake: NoiseSettings = NoiseSettings::default(),
+        bake: NoiseSettings = NoiseSettings { roughness: 0.36, ..default() },
         /// The size of its largest features.
-        size: f32 = 0.16; 0.0001..=1000.0 "lengths",
+        size: f32 = 0.167; 0.0001..=1000.0 "lengths",
         /// Its velocity, along the mesh's axes.
         scroll: Vec3 = Vec3::ZERO; -100.0..=100.0 "lengths a second",
         /// Gives each entity its own part of the noise. Off, they all dissolve alike.
@@ -152,8 +152,9 @@ settings! {
     /// The glowing band along a dissolve's cut. It grows in from nothing.
     pub struct Edge {
         /// Its width, as the share of the surface that it covers. At 0 there is no edge.
-        width: f32 = 0.07; 0.0..=1.0 "",
-        /// Up to eight colours, from the cut outward. They ignore lighting, and values above 1 bloom.
+        width: f32 = 0.1; 0.0..=1.0 "",
+        /// Up to eight colours, from the cut outward. They ignore lighting, and values above 1
+        /// bloom.
         colors: Vec<Color> = vec![Color::linear_rgb(10.0, 4.2, 0.7), Color::linear_rgb(2.2, 0.16, 0.01)],
         /// Above 1, squeezes the first colours against the cut for a hotter look.
         contrast: f32 = 1.3; 0.1..=10.0 "",
@@ -164,7 +165,7 @@ settings! {
     /// The discoloured band ahead of a dissolve's edge: char, or frost.
     pub struct Scorch {
         /// Its width beyond the edge, as the share of the surface that it covers.
-        width: f32 = 0.12; 0.0..=1.0 "",
+        width: f32 = 0.2; 0.0..=1.0 "",
         /// The lit colour that the surface turns.
         color: Color = Color::linear_rgb(0.012, 0.008, 0.006),
         /// How fully it turns.

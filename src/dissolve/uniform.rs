@@ -11,7 +11,6 @@ const BLOCKS_PER_TILE: f32 = 64.0;
 /// `Style` in `inputs.wgsl`.
 #[derive(ShaderType)]
 pub(super) struct StyleUniform {
-    tiles_from_lengths: Mat3,
     noise_velocity: IVec3,
     progress: f32,
     scorch_color: Vec3,
@@ -32,6 +31,7 @@ pub(super) struct StyleUniform {
     ember_lifetime: f32,
     ember_kind: u32,
     is_model_sized: u32,
+    noise_frequency: f32,
     edge_steps: f32,
     ember_steps: f32,
     edge_colors: [Vec4; MAX_GRADIENT_COLORS],
@@ -43,18 +43,12 @@ impl StyleUniform {
     /// `style` must be in range.
     pub fn new(style: &DissolveStyle, progress: f32, map: MapUniform) -> Self {
         let DissolveStyle { noise, edge, scorch, interior, displacement, embers, .. } = style;
-        let tiles_from_lengths = match style.cut {
-            Cut::Blocky => Mat3::IDENTITY / (noise.size * BLOCKS_PER_TILE),
-            // Turned, so that the faces of boxes do not line up with the lattice or the tiling.
-            _ => {
-                Mat3::from_euler(EulerRot::XYZ, 0.61, 0.47, 0.83)
-                    / (noise.size * noise.bake.cells as f32)
-            }
-        };
+        let features_per_tile =
+            if style.cut == Cut::Blocky { BLOCKS_PER_TILE } else { noise.bake.cells as f32 };
+        let frequency = (noise.size * features_per_tile).recip();
         let rgb = |color: Color| color.to_linear().to_vec3();
         Self {
-            tiles_from_lengths,
-            noise_velocity: scroll_velocity(tiles_from_lengths * noise.scroll),
+            noise_velocity: scroll_velocity(frequency * noise.scroll),
             progress: if progress.is_nan() { 0.0 } else { progress.clamp(0.0, 1.0) },
             scorch_color: rgb(scorch.color),
             scorch_strength: if scorch.width > 0.0 { scorch.strength } else { 0.0 },
@@ -74,6 +68,7 @@ impl StyleUniform {
             ember_lifetime: embers.lifetime,
             ember_kind: embers.kind as u32,
             is_model_sized: (style.unit == LengthUnit::ModelSize).into(),
+            noise_frequency: frequency,
             edge_steps: edge.colors.len() as f32 - 1.0,
             ember_steps: embers.colors.len() as f32 - 1.0,
             edge_colors: gradient(&edge.colors),

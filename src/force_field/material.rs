@@ -20,7 +20,8 @@ settings! {
         color: Color = Color::linear_rgb(0.12, 0.75, 2.4),
         /// Glow over the whole surface, so that a field seen head-on still shows.
         base_glow: f32 = 0.01; 0.0..=10.0 "",
-        /// How much of the background the field holds back where it glows, which keeps its colour against a bright sky.
+        /// How much of the background the field holds back where it glows, which keeps its colour
+        /// against a bright sky.
         shade: f32 = 0.0; 0.0..=1.0 "",
         /// The brightness of the far side against the near side. Flat meshes have no far side.
         back_intensity: f32 = 0.45; 0.0..=1.0 "",
@@ -100,7 +101,8 @@ settings! {
 settings! {
     /// Bending of the opaque scene behind a field.
     pub struct Distortion {
-        /// The largest shift, measured on the field; never more than 4% of the view's height. At 0 the screen is not copied.
+        /// The largest shift, measured on the field; never more than 4% of the view's height. At 0
+        /// the screen is not copied.
         strength: f32 = 0.03; 0.0..=100.0 "world units",
         /// How far red and blue part from green, as a share of the shift.
         fringe: f32 = 0.0; 0.0..=1.0 "",
@@ -111,12 +113,13 @@ settings! {
     /// The moving noise of a force field.
     pub struct FieldNoise {
         /// The built-in 3D noise.
-        bake: NoiseSettings = NoiseSettings { octaves: 2, ..default() },
+        bake: NoiseSettings = NoiseSettings { cells: 4, octaves: 2, ..default() },
         /// The size of its largest features.
         size: f32 = 0.6; 0.0001..=1000.0 "world units",
         /// Its velocity, along the entity's axes.
         scroll: Vec3 = Vec3::new(0.05, 0.25, 0.1); -100.0..=100.0 "world units a second",
-        /// An image to use instead, on meshes with UVs. It moves one repeat in the time that `scroll` takes to cover four times `size`.
+        /// An image to use instead, on meshes with UVs. It moves one repeat in the time that
+        /// `scroll` takes to cover `cells` times `size`.
         map: NoiseMap = NoiseMap::default(),
     }
 }
@@ -184,7 +187,8 @@ settings! {
         color: Color = Color::linear_rgb(2.6, 0.22, 0.06),
         /// The share of the surface that has worn through when health is nearly gone.
         thinning: f32 = 0.55; 0.0..=1.0 "",
-        /// How deeply it flickers below half health, never more than twice a second. 0 turns that off.
+        /// How deeply it flickers below half health, never more than twice a second. 0 turns that
+        /// off.
         flicker: f32 = 0.6; 0.0..=1.0 "",
     }
 }

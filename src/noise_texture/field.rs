@@ -79,29 +79,50 @@ impl NoiseField {
             });
             layers.sum::<f64>() as f32
         });
-        equalise(&values.collect::<Vec<_>>())
+        let mut values: Vec<f32> = values.collect();
+        if dimensions == 3 {
+            equalise_slices(&mut values, side as usize);
+        } else {
+            equalise(&mut values);
+        }
+        values.iter().map(|rank| (rank * 256.0) as u8).collect()
     }
 }
 
-/// Replaces each value with its rank, so that a threshold of `t` cuts a share `t` of the texels.
-fn equalise(values: &[f32]) -> Vec<u8> {
-    const BINS: usize = 1 << 14;
+/// A wall sees only one slice of a volume, and has too few features to average out by itself.
+fn equalise_slices(values: &mut [f32], side: usize) {
+    let (x, y, z) = (1, side, side * side);
+    let mut slice = Vec::with_capacity(side * side);
+    for [across, slow, fast] in [[x, z, y], [y, z, x], [z, y, x]] {
+        for layer in 0..side {
+            let rows = (0..side).map(|row| layer * across + row * slow);
+            let texels = rows.flat_map(|start| (0..side).map(move |column| start + column * fast));
+            slice.clear();
+            slice.extend(texels.clone().map(|index| values[index]));
+            equalise(&mut slice);
+            texels.zip(&slice).for_each(|(index, rank)| values[index] = *rank);
+        }
+    }
+}
+
+/// Replaces each value with its rank, so that a threshold of `t` cuts a share `t` of them.
+fn equalise(values: &mut [f32]) {
+    const BINS: usize = 2048;
     let min = values.iter().copied().fold(f32::MAX, f32::min);
     let max = values.iter().copied().fold(f32::MIN, f32::max);
     let scale = (BINS - 1) as f32 / (max - min).max(1e-9);
     let bin = |value: f32| (((value - min) * scale) as usize).min(BINS - 1);
 
-    let mut counts = vec![0_u64; BINS];
-    for &value in values {
+    let mut counts = [0_u32; BINS];
+    for &value in &*values {
         counts[bin(value)] += 1;
     }
     let mut below = 0;
-    let levels: Vec<u8> = counts
-        .iter()
-        .map(|count| {
-            below += count;
-            ((2 * below - count) * 128 / values.len() as u64).min(255) as u8
-        })
-        .collect();
-    values.iter().map(|&value| levels[bin(value)]).collect()
+    let ranks = counts.map(|count| {
+        below += count;
+        (2 * below - count) as f32 / (2 * values.len()) as f32
+    });
+    for value in values {
+        *value = ranks[bin(*value)];
+    }
 }

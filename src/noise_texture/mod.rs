@@ -32,7 +32,7 @@ settings! {
         /// Picks one of the noises of this kind.
         seed: u32 = 0; 0..=4294967295u32 "",
         /// How many of the largest features fit across the texture before it repeats.
-        cells: u32 = 4; 1..=64 "",
+        cells: u32 = 6; 1..=64 "",
         /// Layers of detail, each half the size of the last. Those finer than a texel are left out.
         octaves: u32 = 4; 1..=12 "",
         /// The strength of each layer against the last.
@@ -70,7 +70,8 @@ impl NoiseSettings {
         Ok(tiling_image(size, TextureDimension::D2, TextureFormat::R8Unorm, texels))
     }
 
-    /// Bakes a cubic `R8Unorm` image that tiles. Every grey level fills the same volume.
+    /// Bakes a cubic `R8Unorm` image that tiles. Every grey level fills the same share of
+    /// each slice along an axis.
     pub fn bake_3d(&self, size: u32) -> Result<Image, NoiseError> {
         self.check(size, Self::MAX_SIZE_3D)?;
         let texels = NoiseField::new(self, size).cube();
@@ -80,13 +81,15 @@ impl NoiseSettings {
     /// The volume that materials sample. Green is red turned and shifted, which makes it as good as
     /// a second noise for no second bake.
     pub(crate) fn bake_for_materials(&self) -> Image {
-        const SIDE: usize = 64;
-        let red = NoiseField::new(self, SIDE as u32).cube();
+        // Eight texels to the finest feature, within what bakes in about a tenth of a second.
+        let side = (4 * self.cells as usize) << self.octaves.min(8);
+        let side = side.clamp(32, 96);
+        let red = NoiseField::new(self, side as u32).cube();
         let texels = (0..red.len()).flat_map(|index| {
-            let [x, y, z] = [1, SIDE, SIDE * SIDE].map(|stride| (index / stride + 23) % SIDE);
-            [red[index], red[y + SIDE * (z + SIDE * x)]]
+            let [x, y, z] = [1, side, side * side].map(|stride| (index / stride + 23) % side);
+            [red[index], red[y + side * (z + side * x)]]
         });
-        tiling_image(SIDE as u32, TextureDimension::D3, TextureFormat::Rg8Unorm, texels.collect())
+        tiling_image(side as u32, TextureDimension::D3, TextureFormat::Rg8Unorm, texels.collect())
     }
 
     fn check(&self, size: u32, max: u32) -> Result<(), NoiseError> {

@@ -46,7 +46,8 @@ settings! {
         length: f32 = 1.0; 0.0..=100000.0 "world units",
         /// For a box.
         size: Vec3 = Vec3::ONE; 0.0..=100000.0 "world units",
-        /// The depth of the zone in which the style's noise and edge play. At 0 the cut is clean and has no edge.
+        /// The depth of the zone in which the style's noise and edge play. At 0 the cut is clean
+        /// and has no edge.
         softness: f32 = 0.5; 0.0..=1000.0 "world units",
         /// Keeps what is inside, and dissolves everything else.
         inverted: bool = false,

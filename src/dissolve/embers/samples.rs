@@ -1,4 +1,4 @@
-//! Scatters points evenly over a mesh, and builds a quad at each.
+//! Builds the mesh of an emitter: a quad at each of many points of a surface.
 
 use bevy::{
     asset::RenderAssetUsages,
@@ -6,7 +6,10 @@ use bevy::{
     prelude::*,
 };
 
-use crate::mesh_cache::{skin_weights, vectors};
+use crate::{
+    dissolve::sampler::{SurfacePoint, SurfaceSampler},
+    mesh_cache::{skin_weights, vectors},
+};
 
 pub(super) struct Surface {
     /// `None` if the vertices are only on the GPU.
@@ -17,39 +20,8 @@ pub(super) struct Surface {
 
 impl Surface {
     pub fn of(mesh: &Mesh) -> Self {
-        Self {
-            area: triangles(mesh)
-                .map(|triangles| triangles.last().map_or(0.0, |last| last.area_so_far)),
-            built: Vec::new(),
-        }
+        Self { area: SurfaceSampler::new(mesh).map(|sampler| sampler.area()), built: Vec::new() }
     }
-}
-
-struct Triangle {
-    corners: [usize; 3],
-    area_so_far: f32,
-}
-
-fn triangles(mesh: &Mesh) -> Option<Vec<Triangle>> {
-    let positions = vectors(mesh, Mesh::ATTRIBUTE_POSITION)?;
-    let indices: Vec<usize> = match mesh.try_indices_option().ok()? {
-        Some(indices) => indices.iter().collect(),
-        None => (0..positions.len()).collect(),
-    };
-    let stride = match mesh.primitive_topology() {
-        PrimitiveTopology::TriangleList => 3,
-        PrimitiveTopology::TriangleStrip => 1,
-        _ => return Some(Vec::new()),
-    };
-    let mut total = 0.0_f64;
-    let triangles = indices.windows(3).step_by(stride).filter_map(|corners| {
-        let corners: [usize; 3] = corners.try_into().ok()?;
-        let [a, b, c] = corners.map(|corner| positions.get(corner).copied().map(Vec3::from));
-        let area = Triangle3d::new(a?, b?, c?).area();
-        total += f64::from(Some(area).filter(|area| area.is_finite())?);
-        Some(Triangle { corners, area_so_far: total as f32 })
-    });
-    Some(triangles.collect())
 }
 
 /// The four strongest of the joints that move a point between three vertices.
@@ -79,8 +51,7 @@ fn blend_joints(
 /// draw its own number. The colour attribute holds the quad's corner and the sample's number.
 pub(super) fn ember_mesh(source: &Mesh, count: u32) -> Option<Mesh> {
     let positions = vectors(source, Mesh::ATTRIBUTE_POSITION)?;
-    let triangles = triangles(source)?;
-    let area = triangles.last()?.area_so_far;
+    let sampler = SurfaceSampler::new(source)?;
     let source_uvs = match source.try_attribute(Mesh::ATTRIBUTE_UV_0) {
         Ok(VertexAttributeValues::Float32x2(uvs)) if uvs.len() >= positions.len() => Some(uvs),
         _ => None,
@@ -90,16 +61,8 @@ pub(super) fn ember_mesh(source: &Mesh, count: u32) -> Option<Mesh> {
     let (mut points, mut uvs, mut corners, mut influences) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for number in 0..count {
-        // Roberts' R3 sequence.
-        let [pick, u, v] = [0.819_172_513_4, 0.671_043_606_7, 0.549_700_477_9]
-            .map(|step: f64| (0.5 + step * f64::from(number)).fract() as f32);
-        let index = triangles.partition_point(|triangle| triangle.area_so_far < pick * area);
-        let [a, b, c] = triangles.get(index)?.corners;
-        let shares = Vec3::new(1.0 - u.sqrt(), u.sqrt() * (1.0 - v), u.sqrt() * v);
-
-        points.extend(
-            [Mat3::from_cols_array_2d(&[positions[a], positions[b], positions[c]]) * shares; 4],
-        );
+        let SurfacePoint { position, corners: [a, b, c], shares } = sampler.point(number)?;
+        points.extend([position; 4]);
         if let Some(from) = source_uvs {
             let [a, b, c] = [a, b, c].map(|corner| Vec2::from(from[corner]));
             uvs.extend([a * shares.x + b * shares.y + c * shares.z; 4]);

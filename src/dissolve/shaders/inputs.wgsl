@@ -8,7 +8,6 @@
 }
 
 struct Style {
-    tiles_from_lengths: mat3x3<f32>,
     noise_velocity: vec3<i32>,
     progress: f32,
     scorch_color: vec3<f32>,
@@ -29,6 +28,7 @@ struct Style {
     ember_lifetime: f32,
     ember_kind: u32,
     is_model_sized: u32,
+    noise_frequency: f32,
     edge_steps: f32,
     ember_steps: f32,
     // Square roots of the colours.
@@ -39,17 +39,17 @@ struct Style {
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(243) var<uniform> style: Style;
 
+// Any other code is a sphere.
 const SHAPE_NONE: u32 = 0u;
 const SHAPE_SWEEP: u32 = 1u;
-const SHAPE_SHRINKING: u32 = 3u;
 
 // Goes from the vertex stage to the fragment stage, beside Bevy's `VertexOutput`.
 struct DissolveInput {
     // In tiles of noise.
     @location(10) noise: vec3<f32>,
-    // The shape's value is `w + dot(xyz, xyz)`, which covers a plane and a sphere alike.
+    // For a sweep, `w` is its value. For a sphere, `xyz` is from its centre, and `w` is 1 if it shrinks.
     @location(11) shape: vec4<f32>,
-    // The progress, the shape's number, and the numbers of up to eight cutters.
+    // The progress, the shape's code from `shape.rs`, and the numbers of up to eight cutters.
     @location(12) @interpolate(flat) state: vec4<u32>,
 }
 
@@ -67,19 +67,19 @@ fn dissolve_input(instance_index: u32, rest_position: vec3<f32>, world_position:
     let row = get_tag(instance_index);
     let playback = row_words(row, 0u);
     let scale_and_seed = row_words(row, 1u);
-    let offset_and_start = row_floats(row, 2u);
-    let shape = scale_and_seed.w & 3u;
+    let offset_and_shape = row_words(row, 2u);
+    let shape = offset_and_shape.w;
 
     var out: DissolveInput;
-    let rest = (rest_position * bitcast<vec3<f32>>(scale_and_seed.xyz) + offset_and_start.xyz) / length_unit(row);
-    out.noise = style.tiles_from_lengths * rest + random(scale_and_seed.w >> 2u);
+    let rest = rest_position * bitcast<vec3<f32>>(scale_and_seed.xyz) + bitcast<vec3<f32>>(offset_and_shape.xyz);
+    out.noise = rest * (style.noise_frequency / length_unit(row)) + random(scale_and_seed.w >> 1u);
     if any(style.noise_velocity != vec3(0)) {
         out.noise -= scrolled(style.noise_velocity);
     }
     if shape != SHAPE_NONE {
         let terms = row_floats(row, 3u);
         let sweep = vec4(0.0, 0.0, 0.0, dot(terms.xyz, world_position) + terms.w);
-        let sphere = vec4((world_position - terms.xyz) * terms.w, -offset_and_start.w);
+        let sphere = vec4((world_position - terms.xyz) * terms.w, f32(scale_and_seed.w & 1u));
         out.shape = select(sphere, sweep, shape == SHAPE_SWEEP);
     }
     let progress = select(playback.x, bitcast<u32>(style.progress), bitcast<f32>(playback.x) < 0.0);

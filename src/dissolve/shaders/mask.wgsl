@@ -3,7 +3,7 @@
 
 #import bevy_pbr::utils::interleaved_gradient_noise
 #import bevy_material_fx::{
-    dissolve_inputs::{DissolveInput, SHAPE_NONE, SHAPE_SHRINKING, progress_of, style},
+    dissolve_inputs::{DissolveInput, SHAPE_NONE, SHAPE_SWEEP, progress_of, style},
     textures::{has_image, map_rank, map_uv, noise_at, random},
 }
 
@@ -32,10 +32,19 @@ fn blend_evenly(shape: f32, noise: f32, amount: f32) -> f32 {
     return select(1.0 - rank, rank, blend < 0.5);
 }
 
+// The share of the model that is nearer to a sphere's centre, from the four radii in its code.
+fn sphere_rank(radius: f32, code: u32) -> f32 {
+    let starts = vec4<f32>((vec4(code) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u)) / 255.0;
+    return dot(saturate((radius - starts) / max(vec4(starts.yzw, 1.0) - starts, vec4(1e-3))), vec4(0.25));
+}
+
 fn mask_at(in: DissolveInput, noise: f32, uv: vec2<f32>) -> f32 {
     if in.state.y != SHAPE_NONE {
-        let shape = saturate(in.shape.w + dot(in.shape.xyz, in.shape.xyz));
-        return blend_evenly(select(shape, 1.0 - shape, in.state.y == SHAPE_SHRINKING), noise, style.noise_amount);
+        var shape = saturate(in.shape.w);
+        if in.state.y != SHAPE_SWEEP {
+            shape = abs(shape - sphere_rank(length(in.shape.xyz), in.state.y));
+        }
+        return blend_evenly(shape, noise, style.noise_amount);
     }
 #ifdef DISSOLVE_MAP
     if has_image(style.map) {

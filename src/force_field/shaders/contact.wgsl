@@ -52,8 +52,9 @@ fn contact_at(pixel: vec2<f32>, point: vec3<f32>, normal: vec3<f32>, width: f32,
     // Planes go on for ever and objects do not, so see whether anything is really on that line.
     let meeting = point + to_line;
     let found = scene_point(floor(ndc_to_frag_coord(position_view_to_ndc(meeting).xy)) + 0.5);
-    let one_pixel = 2.0 * (abs(across.z) + abs(down.z));
-    let missed_by = (meeting.z - found.z - min(one_pixel, 8.0 * pixel_size)) / width;
+    let sight = select(safe_normalize(found), vec3(0.0, 0.0, -1.0), view.clip_from_view[3].w == 1.0);
+    let toward_plane = dot(sight, scene_normal);
+    let missed_by = dot(found - scene, scene_normal) * toward_plane / (max(toward_plane * toward_plane, 1e-6) * width);
     let touching = 1.0 - smoothstep(0.25, 0.75, missed_by);
     return falloff(apart, width) * touching * (1.0 - smoothstep(0.7 * MAX_GAP, MAX_GAP, gap));
 }

@@ -1,0 +1,37 @@
+//! Times whole frames of each effect beside its baselines. `docs/performance.md` gives the method.
+
+#[path = "../../examples/common/figure.rs"]
+mod figure;
+#[path = "../../examples/common/headless.rs"]
+mod headless;
+
+mod dissolves;
+mod fields;
+mod gpu_timer;
+mod overheads;
+mod rig;
+mod usual;
+
+use clap::Parser;
+
+use rig::Bench;
+
+#[derive(Parser)]
+struct Arguments {
+    /// Run only the scenes whose names contain one of these.
+    filters: Vec<String>,
+    /// Save a picture of each scene in this folder.
+    #[arg(long, value_name = "FOLDER")]
+    pictures: Option<std::path::PathBuf>,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() {
+    let Arguments { filters, pictures, .. } = Arguments::parse();
+    let bench = Bench::new(filters, pictures);
+    dissolves::run(&bench);
+    fields::run(&bench);
+    overheads::run(&bench);
+}

@@ -1,0 +1,157 @@
+//! What the plugin costs besides drawing: idling, starting, memory, bakes, presets, the inspector.
+
+use std::hint::black_box;
+
+use bevy::{prelude::*, render::renderer::RenderDevice};
+use bevy_material_fx::{NoiseKind, NoiseSettings, prelude::*};
+
+use crate::{
+    dissolves,
+    rig::{Bench, Rig, median, milliseconds},
+};
+
+pub fn run(bench: &Bench) {
+    if bench.wants("idle plugin") {
+        let scene = |app: &mut App| dissolves::crowd(app, bench.count(1000));
+        bench.time(&mut [
+            ("without", bench.bare_rig(&scene)),
+            ("with", bench.rig(&scene)),
+            ("without, again", bench.bare_rig(&scene)),
+        ]);
+    }
+    start_up(bench);
+    memory(bench);
+    bakes_and_presets(bench);
+    #[cfg(feature = "inspector")]
+    for count in [1000, 10_000] {
+        let scene = |app: &mut App| {
+            dissolves::crowd(app, bench.count(count));
+            dissolves::dissolve_all(app, &default());
+        };
+        let inspected =
+            |app: &mut App| scene(app.add_plugins(MaterialFxInspectorPlugin::default()));
+        let variants = [
+            crate::rig::Variant { name: "closed", build: &scene },
+            crate::rig::Variant { name: "open", build: &inspected },
+        ];
+        bench.compare(&format!("inspector on {count} dissolves"), &variants);
+    }
+}
+
+fn gpu_megabytes(rig: &Rig) -> f64 {
+    let report =
+        rig.app.world().resource::<RenderDevice>().wgpu_device().generate_allocator_report();
+    report.map_or(f64::NAN, |report| report.total_allocated_bytes as f64 / 1e6)
+}
+
+fn start_up(bench: &Bench) {
+    if !bench.wants("start-up") {
+        return;
+    }
+    // Creating the device takes most of a start, and varies by more than the plugin costs.
+    let run = |with_plugin: bool| {
+        let building = std::cell::Cell::new(0.0);
+        let mut rig = bench.bare_rig(&|app| {
+            if with_plugin {
+                building.set(milliseconds(|| _ = app.add_plugins(MaterialFxPlugin::default())));
+            }
+        });
+        let first_frame = rig.time_frame().frame;
+        rig.settle();
+        (building.get() + first_frame, gpu_megabytes(&rig))
+    };
+    let runs: Vec<_> = (0..bench.count(5).max(2)).map(|_| (run(false), run(true))).collect();
+    println!(
+        "  adds {:.1} ms to building and the first frame",
+        median(runs.iter().map(|(without, with)| with.0 - without.0))
+    );
+    println!(
+        "  adds {:.1} MB of GPU memory",
+        median(runs.iter().map(|(without, with)| with.1 - without.1))
+    );
+}
+
+fn component_bytes(world: &World, entity: Entity) -> usize {
+    world
+        .inspect_entity(entity)
+        .into_iter()
+        .flatten()
+        .map(|component| component.layout().size())
+        .sum()
+}
+
+/// Only on Linux.
+fn resident_megabytes() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kilobytes = status.split_once("VmRSS:")?.1.split_whitespace().next()?;
+    Some(kilobytes.parse::<f64>().ok()? / 1e3)
+}
+
+fn memory(bench: &Bench) {
+    if !bench.wants("memory") {
+        return;
+    }
+    let mut rig = bench.rig(&|_| {});
+    let world = rig.app.world_mut();
+    let mesh = Mesh3d(world.add_asset(Sphere::new(0.1)));
+    let plain = (mesh.clone(), MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::WHITE)));
+    let field =
+        MeshMaterial3d::<ForceFieldMaterial>(world.add_asset(ForceFieldMaterial::default()));
+    let entities = [
+        world.spawn(plain.clone()).id(),
+        world.spawn((plain.clone(), Dissolve::at(0.5))).id(),
+        world.spawn((mesh, field)).id(),
+    ];
+    rig.settle();
+    let [base, dissolve, shield] = entities.map(|entity| component_bytes(rig.app.world(), entity));
+    println!(
+        "  components: {} bytes for a dissolve, {} for a shield",
+        dissolve - base,
+        shield - base
+    );
+
+    for round in 0..4 {
+        for _ in 0..bench.count(100) {
+            rig.app.world_mut().spawn_batch(vec![
+                (
+                    plain.clone(),
+                    Dissolve::vanish(0.02).then_despawn()
+                );
+                100
+            ]);
+            (0..3).for_each(|_| _ = rig.time_frame());
+        }
+        let (cycles, resident) =
+            ((round + 1) * bench.count(100) * 100, resident_megabytes().unwrap_or(f64::NAN));
+        println!(
+            "  after {cycles} cycles: {resident:.1} MB resident, {:.1} MB on the GPU",
+            gpu_megabytes(&rig)
+        );
+    }
+}
+
+fn bakes_and_presets(bench: &Bench) {
+    let time = |work: &dyn Fn()| median((0..3).map(|_| milliseconds(work)));
+    if bench.wants("noise bakes") {
+        for kind in [NoiseKind::Gradient, NoiseKind::Cellular, NoiseKind::Ridged] {
+            let noise = NoiseSettings { kind, ..default() };
+            let [small_2d, large_2d] =
+                [256, 810].map(|side| time(&|| _ = black_box(noise.bake_2d(side))));
+            let [small_3d, large_3d] =
+                [64, 138].map(|side| time(&|| _ = black_box(noise.bake_3d(side))));
+            println!(
+                "  {kind:?}: 256² {small_2d:.1} ms, 810² {large_2d:.1} ms, 64³ {small_3d:.1} ms, 138³ {large_3d:.1} ms"
+            );
+        }
+    }
+    if bench.wants("preset loading") {
+        let text = DissolveStyle::burn().to_ron().expect("a built-in preset is valid");
+        for count in [100, 1000] {
+            let total = time(&|| {
+                (0..count)
+                    .for_each(|_| _ = black_box(DissolveStyle::from_ron(&text, |_| default())))
+            });
+            println!("  {count} presets with every field: {total:.1} ms");
+        }
+    }
+}

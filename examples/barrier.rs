@@ -1,0 +1,90 @@
+//! A figure in a second skin walks through a doorway field, which glows where it is touched.
+
+mod common;
+
+use bevy::{mesh::skinning::SkinnedMesh, prelude::*};
+use bevy_material_fx::{Pattern, PatternKind, prelude::*};
+use common::{
+    figure::{self, Figure},
+    stage::{self, Stage},
+};
+
+#[derive(Component)]
+struct Walker;
+
+fn main() -> AppExit {
+    App::new()
+        .add_plugins((
+            common::default_plugins,
+            MaterialFxPlugin::default(),
+            common::inspector,
+            figure::plugin,
+        ))
+        .add_systems(
+            Startup,
+            (stage::seen_from(Vec3::new(2.4, 1.9, 4.4), Vec3::Y * 1.2), spawn_doorway),
+        )
+        .add_systems(PostStartup, add_second_skin)
+        .add_systems(Update, walk_through)
+        .run()
+}
+
+fn spawn_doorway(
+    mut stage: Stage,
+    figure: Res<Figure>,
+    mut fields: ResMut<Assets<ForceFieldMaterial>>,
+) {
+    for side in [-1.0, 1.0] {
+        stage.block(Vec3::new(1.4, 2.5, 0.5), Vec3::X * side * 1.7, 0.0);
+    }
+    stage.block(Vec3::new(4.8, 0.5, 0.6), Vec3::Y * 2.5, 0.0);
+    let door = (
+        Mesh3d(stage.meshes.add(Rectangle::new(2.0, 2.5))),
+        MeshMaterial3d(fields.add(ForceFieldMaterial::barrier())),
+    );
+    let door =
+        stage.commands.spawn((Name::new("Door"), door, Transform::from_xyz(0.0, 1.25, 0.0))).id();
+
+    let walker = figure.spawn(&mut stage.commands, Transform::IDENTITY);
+    let chest = (ForceFieldTouch::new(door), Transform::from_xyz(0.0, 1.3, 0.0));
+    stage.commands.entity(walker).insert(Walker).with_child(chest);
+}
+
+/// The figure's meshes again, a little fatter, on the same skeleton.
+fn add_second_skin(
+    mut commands: Commands,
+    parts: Query<(&Mesh3d, &SkinnedMesh, &ChildOf)>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut fields: ResMut<Assets<ForceFieldMaterial>>,
+) -> Result {
+    let pattern = Pattern { kind: PatternKind::Hexagons, size: 0.05, intensity: 0.15, ..default() };
+    let mut look = ForceFieldMaterial { pattern, back_intensity: 0.0, ..default() };
+    (look.contact.intensity, look.distortion.strength) = (0.0, 0.0);
+    let material = MeshMaterial3d(fields.add(look));
+    for (mesh, skin, parent) in &parts {
+        let mut shell = meshes.get(mesh).ok_or("the figure has loaded")?.clone();
+        let vectors = |attribute| {
+            shell.attribute(attribute).and_then(|values| values.as_float3()).unwrap_or_default()
+        };
+        let positions: Vec<_> =
+            (vectors(Mesh::ATTRIBUTE_POSITION).iter().zip(vectors(Mesh::ATTRIBUTE_NORMAL)))
+                .map(|(&position, &normal)| Vec3::from(position) + Vec3::from(normal) * 0.015)
+                .collect();
+        shell.insert_attribute(Mesh::ATTRIBUTE_POSITION, positions);
+        commands.spawn((Mesh3d(meshes.add(shell)), material.clone(), skin.clone(), parent.clone()));
+    }
+    Ok(())
+}
+
+fn walk_through(
+    mut commands: Commands,
+    mut walker: Single<&mut Transform, With<Walker>>,
+    touch: Single<&ForceFieldTouch>,
+    time: Res<Time>,
+) {
+    let before = walker.translation.z;
+    walker.translation.z = (time.elapsed_secs() * 0.7 + 1.0) % 4.0 - 2.0;
+    if before < -0.15 && walker.translation.z >= -0.15 {
+        commands.trigger(ForceFieldHit::new(touch.field, Vec3::Y * 1.3));
+    }
+}

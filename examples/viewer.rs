@@ -1,0 +1,207 @@
+//! Tries both effects on your own model. Pass a glTF file, or drop one on the window. Press D for a
+//! dissolve and F for a force field.
+
+mod common;
+
+use std::path::{Path, PathBuf};
+
+use bevy::{
+    asset::RecursiveDependencyLoadState, camera::primitives::Aabb, prelude::*,
+    world_serialization::WorldInstanceReady,
+};
+use bevy_material_fx::prelude::*;
+use common::{Arguments, stage};
+
+/// The longest side that a model is scaled to.
+const SIZE: f32 = 2.0;
+
+/// The entity above the model's scene.
+#[derive(Component)]
+struct Exhibit {
+    path: PathBuf,
+    gltf: Handle<Gltf>,
+}
+
+#[derive(Component)]
+struct Unframed;
+
+/// Something to tell the user. An error ends a run that has no window.
+#[derive(Event)]
+struct Report(Result<String, String>);
+
+fn main() -> AppExit {
+    App::new()
+        .add_plugins((common::default_plugins, MaterialFxPlugin::default(), common::inspector))
+        .add_systems(
+            Startup,
+            (stage::seen_from(Vec3::new(2.4, 1.6, 2.4), Vec3::Y * 0.7), open_argument),
+        )
+        .add_systems(Update, (open_dropped, spawn_when_loaded, frame, switch_effect))
+        .add_observer(animate)
+        .add_observer(report)
+        .run()
+}
+
+fn report(report: On<Report>, mut windows: Query<&mut Window>, mut exit: MessageWriter<AppExit>) {
+    let (Ok(text) | Err(text)) = &report.0;
+    if report.0.is_ok() {
+        info!("{text}")
+    } else {
+        error!("{text}")
+    }
+    match windows.single_mut() {
+        Ok(mut window) => window.title.clone_from(text),
+        Err(_) if report.0.is_err() => _ = exit.write(AppExit::error()),
+        Err(_) => {}
+    }
+}
+
+fn open_argument(mut commands: Commands, arguments: Res<Arguments>) {
+    match arguments.subject.clone() {
+        Some(path) => commands.run_system_cached_with(open, path),
+        None => commands.trigger(Report(Ok("Drop a .glb or .gltf file on this window".into()))),
+    }
+}
+
+fn open_dropped(mut commands: Commands, mut drops: MessageReader<FileDragAndDrop>) {
+    for drop in drops.read() {
+        if let FileDragAndDrop::DroppedFile { path_buf, .. } = drop {
+            commands.run_system_cached_with(open, path_buf.clone());
+        }
+    }
+}
+
+fn open(
+    In(path): In<PathBuf>,
+    mut commands: Commands,
+    server: Res<AssetServer>,
+    shown: Query<Entity, With<Exhibit>>,
+) {
+    match path.canonicalize() {
+        Ok(full_path) => {
+            shown.iter().for_each(|old| commands.entity(old).despawn());
+            let gltf = server.load_builder().override_unapproved().load(full_path);
+            commands.spawn((
+                Name::new("Model"),
+                Exhibit { path, gltf },
+                Transform::default(),
+                Visibility::default(),
+            ));
+        }
+        Err(error) => commands.trigger(cannot_open(&path, error)),
+    }
+}
+
+fn cannot_open(path: &Path, cause: impl std::fmt::Display) -> Report {
+    Report(Err(format!("Cannot open {} as glTF: {cause}", path.display())))
+}
+
+fn spawn_when_loaded(
+    mut commands: Commands,
+    exhibit: Single<(Entity, &Exhibit), Without<WorldAssetRoot>>,
+    gltfs: Res<Assets<Gltf>>,
+    server: Res<AssetServer>,
+) {
+    let (entity, Exhibit { path, gltf }) = *exhibit;
+    let scene = match (server.recursive_dependency_load_state(gltf), gltfs.get(gltf)) {
+        (RecursiveDependencyLoadState::Failed(error), _) => Err(error.to_string()),
+        (RecursiveDependencyLoadState::Loaded, Some(gltf)) => {
+            gltf.default_scene.as_ref().or(gltf.scenes.first()).ok_or("it has no scene".into())
+        }
+        _ => return,
+    };
+    match scene {
+        Ok(scene) => {
+            commands.entity(entity).insert(WorldAssetRoot(scene.clone()));
+            commands.trigger(Report(Ok(format!(
+                "{} (D: dissolve, F: force field, F1: inspector)",
+                path.display()
+            ))));
+        }
+        Err(cause) => {
+            commands.entity(entity).despawn();
+            commands.trigger(cannot_open(path, cause));
+        }
+    }
+}
+
+/// Plays the first animation, and removes any camera that came with the model.
+fn animate(
+    ready: On<WorldInstanceReady>,
+    mut commands: Commands,
+    (exhibits, children): (Query<&Exhibit>, Query<&Children>),
+    mut players: Query<&mut AnimationPlayer>,
+    (gltfs, mut graphs): (Res<Assets<Gltf>>, ResMut<Assets<AnimationGraph>>),
+) {
+    let clip = exhibits
+        .get(ready.entity)
+        .ok()
+        .and_then(|exhibit| gltfs.get(&exhibit.gltf)?.animations.first());
+    for entity in children.iter_descendants(ready.entity) {
+        commands.entity(entity).remove::<(Camera, Camera3d)>();
+        if let (Some(clip), Ok(mut player)) = (clip, players.get_mut(entity)) {
+            let (graph, node) = AnimationGraph::from_clip(clip.clone());
+            player.play(node).repeat();
+            commands.entity(entity).insert(AnimationGraphHandle(graphs.add(graph)));
+        }
+    }
+    commands.entity(ready.entity).insert(Unframed);
+}
+
+/// Stands the model on the floor at a known size, which frames it.
+fn frame(
+    mut commands: Commands,
+    exhibit: Single<(Entity, &mut Transform), With<Unframed>>,
+    children: Query<&Children>,
+    meshes: Query<(&Aabb, &GlobalTransform)>,
+) {
+    let (entity, mut transform) = exhibit.into_inner();
+    let (mut min, mut max) = (Vec3A::MAX, Vec3A::MIN);
+    for (bounds, at) in meshes.iter_many(children.iter_descendants(entity)) {
+        let center = at.affine().transform_point3a(bounds.center);
+        let half_size = at.affine().matrix3.abs() * bounds.half_extents;
+        (min, max) = (min.min(center - half_size), max.max(center + half_size));
+    }
+    if max.cmpgt(min).any() {
+        let scale = SIZE / (max - min).max_element();
+        let foot = Vec3::from(min.midpoint(max)).with_y(min.y);
+        *transform = Transform::from_translation(Vec3::Y * 0.01 - foot * scale)
+            .with_scale(Vec3::splat(scale));
+        commands.entity(entity).remove::<Unframed>().insert(burning());
+    }
+}
+
+fn burning() -> Dissolve {
+    Dissolve::vanish(3.5).with_style(DissolveStyle::burn()).ping_pong()
+}
+
+fn switch_effect(
+    mut commands: Commands,
+    keys: Res<ButtonInput<KeyCode>>,
+    (exhibit, field): (
+        Single<(Entity, Has<Dissolve>), With<Exhibit>>,
+        Option<Single<&mut ForceField>>,
+    ),
+    (mut meshes, mut fields): (ResMut<Assets<Mesh>>, ResMut<Assets<ForceFieldMaterial>>),
+) {
+    match *exhibit {
+        _ if !keys.just_pressed(KeyCode::KeyD) => {}
+        (model, true) => _ = commands.entity(model).remove::<Dissolve>(),
+        (model, false) => _ = commands.entity(model).insert(burning()),
+    }
+    match field {
+        _ if !keys.just_pressed(KeyCode::KeyF) => {}
+        Some(mut field) => field.raised = !field.raised,
+        None => {
+            let mesh = Mesh3d(meshes.add(Sphere::new(SIZE * 0.8).mesh().uv(64, 32)));
+            let material = MeshMaterial3d(fields.add(ForceFieldMaterial::hex()));
+            commands.spawn((
+                Name::new("Shield"),
+                mesh,
+                material,
+                ForceField::rising(),
+                Transform::from_xyz(0.0, SIZE * 0.35, 0.0),
+            ));
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Fits a sweep or a sphere to a model, so that it runs from 0 to 1 across it.
+
+use bevy::prelude::*;
+
+use super::{Dissolve, DissolveStyle, ShapeKind, playback::Origin};
+use crate::{
+    instance::{Texel, texel},
+    warnings::Warnings,
+};
+
+/// A model's points in its current pose, along the world's axes from its root.
+#[derive(Default)]
+pub(super) struct Extent {
+    pub extremes: Vec<Vec3A>,
+    /// With the area that each stands for.
+    pub samples: Vec<(Vec3A, f32)>,
+}
+
+/// `inputs.wgsl` reads these. All zero for no shape.
+#[derive(Default)]
+pub(super) struct FittedShape {
+    /// 1 for a sweep. For a sphere, a byte for each of the radii that hold 0, 1, 2 and 3 quarters
+    /// of the surface.
+    pub code: u32,
+    pub terms: Texel,
+    pub shrinks: bool,
+}
+
+/// The part of a style, and of a `Dissolve`, that rows depend on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct ShapeRequest {
+    kind: ShapeKind,
+    direction: Vec3,
+    world_space: bool,
+    point: Vec3,
+    /// `None` for one of the entity's own.
+    pub seed: Option<u32>,
+}
+
+impl From<&DissolveStyle> for ShapeRequest {
+    fn from(DissolveStyle { shape, noise, .. }: &DissolveStyle) -> Self {
+        Self {
+            kind: shape.kind,
+            direction: shape.direction.normalize_or(Vec3::Y),
+            world_space: shape.world_space,
+            point: if shape.point.is_finite() { shape.point } else { Vec3::ZERO },
+            seed: (!noise.per_entity).then_some(0),
+        }
+    }
+}
+
+impl ShapeRequest {
+    pub fn follows_pose(&self) -> bool {
+        !matches!(self.kind, ShapeKind::Noise | ShapeKind::Texture)
+    }
+
+    pub fn is_sphere(&self) -> bool {
+        matches!(self.kind, ShapeKind::GrowingSphere | ShapeKind::ShrinkingSphere)
+    }
+
+    /// Adds what a `Dissolve` asks for beyond its style.
+    pub fn apply(
+        &mut self,
+        dissolve: &mut Dissolve,
+        transform: &GlobalTransform,
+        warnings: &Warnings,
+    ) {
+        if let Origin::World(point) = dissolve.origin {
+            let point = warnings.point("Dissolve's origin", point);
+            let local = point.map(|point| transform.affine().inverse().transform_point3(point));
+            dissolve.origin =
+                local.filter(|local| local.is_finite()).map_or(Origin::FromStyle, Origin::Local);
+        }
+        if let Origin::Local(point) = dissolve.origin {
+            self.point = point;
+            if self.kind != ShapeKind::ShrinkingSphere {
+                self.kind = ShapeKind::GrowingSphere;
+            }
+        }
+        self.seed = dissolve.seed.or(self.seed);
+    }
+
+    pub fn fit(&self, extent: &Extent, transform: &GlobalTransform) -> FittedShape {
+        let origin = transform.translation();
+        let points = extent.extremes.iter().copied();
+        let (code, terms) = match self.kind {
+            ShapeKind::Noise | ShapeKind::Texture => return default(),
+            ShapeKind::Sweep => {
+                let direction = if self.world_space {
+                    self.direction
+                } else {
+                    transform.affine().transform_vector3(self.direction).normalize_or(Vec3::Y)
+                };
+                let (min, max) = bounds(points.map(|point| point.dot_into_vec(direction.into())));
+                (1, direction.extend(-min.x - origin.dot(direction)) / (max - min).x)
+            }
+            ShapeKind::GrowingSphere | ShapeKind::ShrinkingSphere => {
+                let center = transform.affine().transform_vector3a(self.point.into());
+                let (min, max) = bounds(points.clone());
+                let nearest = center.distance(center.max(min).min(max));
+                let farthest =
+                    points.map(|point| point.distance_squared(center)).fold(0.0, f32::max).sqrt();
+                let [first, second, third] = quartiles(&extent.samples, center)
+                    .unwrap_or([0.25, 0.5, 0.75].map(|share| nearest.lerp(farthest, share)));
+                let radii =
+                    [nearest, first, second, third].map(|radius| (radius / farthest * 255.0) as u8);
+                (
+                    u32::from_le_bytes(radii).max(1 << 24),
+                    (origin + Vec3::from(center)).extend(farthest.recip()),
+                )
+            }
+        };
+        // A sweep along the normal of a flat mesh has no length. Noise alone still dissolves it.
+        if !terms.is_finite() {
+            return default();
+        }
+        FittedShape {
+            code,
+            terms: texel(terms.xyz(), terms.w),
+            shrinks: self.kind == ShapeKind::ShrinkingSphere,
+        }
+    }
+}
+
+/// The distances from `center` that hold each quarter of the surface. Most of a tall figure is near
+/// a wound in its chest, and would go at once if the sphere grew steadily.
+fn quartiles(samples: &[(Vec3A, f32)], center: Vec3A) -> Option<[f32; 3]> {
+    let mut by_distance: Vec<_> =
+        samples.iter().map(|&(point, area)| (point.distance(center), area)).collect();
+    by_distance.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let total: f32 = by_distance.iter().map(|(_, area)| area).sum();
+    // Each is a mean over a quarter, which does not jump as a pose reorders the samples.
+    let (mut before, mut sums) = (0.0, Vec3::ZERO);
+    let starts = Vec3::new(0.125, 0.375, 0.625);
+    for (distance, area) in by_distance {
+        let after = before + area / total;
+        let overlap = (starts + 0.25).min(Vec3::splat(after)) - starts.max(Vec3::splat(before));
+        sums += distance * overlap.max(Vec3::ZERO);
+        before = after;
+    }
+    (total > 0.0).then_some((sums * 4.0).into())
+}
+
+pub(super) fn bounds(points: impl Iterator<Item = Vec3A>) -> (Vec3A, Vec3A) {
+    points.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), point| (min.min(point), max.max(point)))
+}

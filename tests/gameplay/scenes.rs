@@ -1,0 +1,128 @@
+//! Components survive a scene's saving and loading.
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*, world_serialization::serde::WorldDeserializer};
+use bevy_material_fx::prelude::*;
+use serde::de::DeserializeSeed;
+
+use crate::{server_with_assets, step};
+
+/// One of every public component, with nothing left at its default.
+fn populated() -> App {
+    let mut app = server_with_assets("tests/fixtures");
+    let server = app.world().resource::<AssetServer>().clone();
+    let mapped = DissolveStyle {
+        shape: DissolveShape::texture(server.load("maps/cracks.png")),
+        ..DissolveStyle::burn()
+    };
+    let by_handle: Handle<DissolveStyle> = server.load("v1/every_field.dissolve.ron");
+    let mut returning = Dissolve::vanish(2.0)
+        .with_style(mapped)
+        .with_easing(EaseFunction::CubicIn)
+        .with_origin(Vec3::ONE);
+    returning.set_progress(0.125);
+    returning.reverse();
+
+    let world = app.world_mut();
+    let field = ForceField {
+        health: 0.5,
+        tint: Some(Color::BLACK),
+        raised: false,
+        transition: 2.0,
+        origin: Some(Vec3::X),
+        level: 0.75,
+    };
+    let material =
+        MeshMaterial3d::<ForceFieldMaterial>(server.load("v1/every_field.force_field.ron"));
+    let shield = world.spawn((Name::new("a"), field, material)).id();
+    world.spawn((
+        Name::new("b"),
+        ForceFieldTouch { field: shield, strength: 2.0 },
+        NoDissolve,
+        NoAutoDepthPrepass,
+    ));
+    world.spawn((
+        Name::new("c"),
+        returning.with_seed(5).with_delay(0.25).ping_pong().then_despawn(),
+    ));
+    world.spawn((Name::new("d"), Dissolve::appear(4.0).with_style(by_handle).looping()));
+    let cutter = Cutter {
+        size: Vec3::Y,
+        softness: 0.1,
+        inverted: true,
+        cuts_shadows: false,
+        layers: 6,
+        ..Cutter::capsule(2.0, 3.0)
+    };
+    world.spawn((
+        Name::new("e"),
+        cutter,
+        Cuttable { layers: 4, ..Cuttable::new(DissolveStyle::freeze()) },
+    ));
+    app
+}
+
+fn named(app: &mut App) -> Vec<Entity> {
+    let world = app.world_mut();
+    world.query::<(Entity, &Name)>().iter(world).sort::<&Name>().map(|(entity, _)| entity).collect()
+}
+
+fn save(app: &mut App, entities: &[Entity]) -> String {
+    let registry = app.world().resource::<AppTypeRegistry>().read();
+    let scene = DynamicWorldBuilder::from_world(app.world(), &registry)
+        .extract_entities(entities.iter().copied())
+        .build();
+    scene.serialize(&registry).unwrap()
+}
+
+fn load(text: &str) -> App {
+    let mut app = server_with_assets("tests/fixtures");
+    let (registry, mut server) = (
+        app.world().resource::<AppTypeRegistry>().clone(),
+        app.world().resource::<AssetServer>().clone(),
+    );
+    let deserializer =
+        WorldDeserializer { type_registry: &registry.read(), load_from_path: &mut server };
+    let scene = deserializer.deserialize(&mut ron::Deserializer::from_str(text).unwrap()).unwrap();
+    scene.write_to_world(app.world_mut(), &mut EntityHashMap::new()).unwrap();
+    app
+}
+
+/// Each entity's saved text, without the lines that hold entity numbers.
+fn contents(app: &mut App) -> Vec<Vec<String>> {
+    let has_no_id = |line: &&str| {
+        !line.trim().starts_with("field:")
+            && !line.trim().starts_with(|first: char| first.is_ascii_digit())
+    };
+    named(app)
+        .into_iter()
+        .map(|entity| save(app, &[entity]).lines().filter(has_no_id).map(str::to_owned).collect())
+        .collect()
+}
+
+#[test]
+fn a_scene_loads_as_it_was_saved_and_so_does_one_from_version_1() {
+    let mut original = populated();
+    let entities = named(&mut original);
+    let text = save(&mut original, &entities);
+    assert!(
+        text.contains("maps/cracks.png")
+            && text.contains("every_field.dissolve.ron")
+            && text.contains("every_field.force_field.ron")
+    );
+
+    for text in [&text, include_str!("../fixtures/v1/every_component.scn.ron")] {
+        let mut loaded = load(text);
+        assert_eq!(contents(&mut loaded), contents(&mut original));
+        let [shield, hand, returning, ..] = named(&mut loaded)[..] else {
+            panic!("entities are missing")
+        };
+        assert_eq!(loaded.world().get::<ForceFieldTouch>(hand).unwrap().field, shield);
+        step(&mut loaded, 0.75);
+        assert!(
+            (loaded.world().get::<Dissolve>(returning).unwrap().progress() - 0.25_f32.powi(3))
+                .abs()
+                < 1e-4
+        );
+        assert_eq!(loaded.world().get::<ForceField>(shield).unwrap().level, 0.375);
+    }
+}

@@ -1,0 +1,73 @@
+//! A game's own materials.
+
+use bevy::{
+    pbr::{ExtendedMaterial, MaterialExtension},
+    prelude::*,
+    render::render_resource::AsBindGroup,
+    shader::ShaderRef,
+};
+use bevy_material_fx::prelude::*;
+
+use crate::{picture::*, props::*, studio::Studio};
+
+crate::tests![holes_and_shadows_match_the_standard_material];
+
+/// The material of the `custom_material` example, with its shader.
+#[derive(Asset, AsBindGroup, Clone, TypePath)]
+struct Toon {
+    #[uniform(0)]
+    color: LinearRgba,
+}
+
+impl Material for Toon {
+    fn fragment_shader() -> ShaderRef {
+        "shaders/toon.wgsl".into()
+    }
+}
+
+#[derive(Asset, AsBindGroup, Clone, Default, Reflect)]
+struct Extension {
+    #[uniform(100)]
+    unused: Vec4,
+}
+
+impl MaterialExtension for Extension {}
+
+type Extended = ExtendedMaterial<StandardMaterial, Extension>;
+
+#[derive(Asset, AsBindGroup, Clone, Default, TypePath)]
+pub struct Unregistered {}
+
+impl Material for Unregistered {}
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins((MaterialPlugin::<Toon>::default(), DissolvePlugin::<Toon>::default()))
+        .add_plugins((MaterialPlugin::<Extended>::default(), DissolvePlugin::<Extended>::default()))
+        .add_plugins(MaterialPlugin::<Unregistered>::default());
+}
+
+fn holes_and_shadows_match_the_standard_material(studio: &mut Studio) {
+    fn picture(studio: &mut Studio, material: impl Material) -> Picture {
+        studio.reset();
+        studio.set_camera(bevy::core_pipeline::prepass::NormalPrepass);
+        studio.shadow_wall();
+        let caster = studio.mesh(square(1.8), material, at(-1.0, 0.0, 0.0));
+        studio.insert(caster, held(0.4, &default()));
+        studio.shoot()
+    }
+    let standard = picture(studio, flat(GREEN));
+    assert!(standard.count(is_green) > 500 && standard.count(|color| color.x > 2.0) > 100);
+    assert_near(
+        standard.share(|at| within(0.8)(at - Vec2::X), |color| color.x > 0.3),
+        0.4,
+        0.08,
+        "the shadow has holes",
+    );
+    // Facing the sun, the toon shader gives its colour as it is.
+    assert!(picture(studio, Toon { color: GREEN.into() }).differences(&standard) < 5);
+    assert!(
+        picture(studio, Extended { base: flat(GREEN), extension: default() })
+            .differences(&standard)
+            < 5
+    );
+}

@@ -1,0 +1,153 @@
+//! Where and when embers are born, and that they end.
+
+use bevy::{asset::RenderAssetUsages, prelude::*};
+use bevy_material_fx::{prelude::*, *};
+
+use crate::{log, picture::*, props::*, studio::Studio};
+
+crate::tests![
+    they_are_born_on_the_edge,
+    they_follow_a_noise_cut,
+    they_drift_and_change_colour,
+    they_gather_ahead_of_an_appearing_edge,
+    they_outlive_a_despawned_skinned_model_and_then_end,
+    a_mesh_that_is_only_on_the_gpu_dissolves_without_them,
+];
+
+/// Red sparks that stand still, on a surface that is swept along X.
+fn shedding(lifetime: f32) -> DissolveStyle {
+    let embers = Embers {
+        count: 3000,
+        size: 0.06,
+        lifetime,
+        colors: vec![RED],
+        drift: Vec3::ZERO,
+        turbulence: 0.0,
+        ..default()
+    };
+    DissolveStyle { embers, unit: LengthUnit::World, ..bare_shape(DissolveShape::sweep(Vec3::X)) }
+}
+
+fn sparks(picture: &Picture) -> Vec<Vec2> {
+    picture.places().filter(|(_, color)| color.x > 0.05).map(|(at, _)| at).collect()
+}
+
+fn span(values: impl Iterator<Item = f32>) -> (f32, f32) {
+    values.fold((f32::MAX, f32::MIN), |(min, max), value| (min.min(value), max.max(value)))
+}
+
+fn they_are_born_on_the_edge(studio: &mut Studio) {
+    let wall = studio.mesh(square(4.0), flat(GREEN), ORIGIN);
+    let easing = EaseFunction::QuadraticIn;
+    studio.insert(wall, Dissolve::vanish(2.0).with_style(shedding(0.2)).with_easing(easing));
+    assert!(sparks(&studio.shoot()).is_empty());
+    let edge_at = |seconds: f32| 4.0 * easing.sample_clamped(seconds / 2.0) - 2.0;
+    for seconds in [0.8, 1.6] {
+        studio.play(0.8, 16);
+        let (oldest, newest) = span(sparks(&studio.picture()).iter().map(|at| at.x));
+        assert_near(newest, edge_at(seconds), 0.07, "the newest");
+        assert_near(oldest, edge_at(seconds - 0.19), 0.1, "the oldest");
+    }
+    studio.get::<Dissolve>(wall).pause();
+    studio.play(0.25, 5);
+    assert_eq!(
+        (sparks(&studio.picture()).len(), studio.drawn()),
+        (0, 1),
+        "a held edge sheds nothing"
+    );
+}
+
+fn they_follow_a_noise_cut(studio: &mut Studio) {
+    let wall = studio.mesh(square(4.0), flat(GREEN), ORIGIN);
+    let mut style = DissolveStyle { shape: default(), ..shedding(0.1) };
+    (style.noise.size, style.embers.size) = (1.5, 0.04);
+    studio.insert(wall, Dissolve::vanish(2.0).with_style(style));
+    studio.settle();
+    studio.play(0.9, 3);
+    let before = studio.picture();
+    studio.play(0.1, 4);
+    let after = studio.picture();
+    let just_went = |at: Vec2| {
+        before.places().any(|(near, color)| {
+            color.y > 0.5 && near.distance(at) < 0.08 && after.at_place(near.x, near.y).y < 0.5
+        })
+    };
+    let sparks = sparks(&after);
+    assert!(
+        sparks.len() > 100
+            && sparks.iter().filter(|&&at| just_went(at)).count() > sparks.len() * 95 / 100
+    );
+}
+
+fn they_drift_and_change_colour(studio: &mut Studio) {
+    for kind in [EmberKind::Spark, EmberKind::Ash, EmberKind::Flake] {
+        studio.reset();
+        let bar = studio.mesh(Rectangle::new(3.0, 0.1), flat(GREEN), at(0.0, -1.5, 0.0));
+        let mut style = shedding(1.0);
+        (style.embers.kind, style.embers.drift, style.embers.colors) =
+            (kind, Vec3::Y * 2.0, vec![RED, BLUE]);
+        studio.insert(bar, Dissolve::vanish(2.0).with_style(style));
+        studio.settle();
+        studio.play(1.5, 15);
+        let picture = studio.picture();
+        let blueness = |region: fn(Vec2) -> bool| {
+            picture.mean(region, |color| color.z) / picture.mean(region, |color| color.x + color.z)
+        };
+        assert!(blueness(|at| at.y < -1.3) < 0.1 && blueness(|at| at.y > 0.0) > 0.6, "{kind:?}");
+    }
+}
+
+fn they_gather_ahead_of_an_appearing_edge(studio: &mut Studio) {
+    let wall = studio.mesh(square(4.0), flat(GREEN), ORIGIN);
+    studio.insert(wall, Dissolve::appear(2.0).with_style(shedding(0.5)));
+    assert!(sparks(&studio.shoot()).is_empty());
+    studio.play(1.0, 10);
+    // The edge is at 0 and moves left, so it will reach -1 within a lifetime.
+    let (farthest, nearest) = span(sparks(&studio.picture()).iter().map(|at| at.x));
+    assert_near(nearest, 0.0, 0.07, "the nearest");
+    assert_near(farthest, -0.95, 0.12, "the farthest");
+    studio.play(1.4, 14);
+    assert_eq!((sparks(&studio.picture()).len(), studio.drawn()), (0, 1));
+}
+
+fn they_outlive_a_despawned_skinned_model_and_then_end(studio: &mut Studio) {
+    let entities = |studio: &mut Studio| {
+        studio.world().query::<&GlobalTransform>().iter(studio.app.world()).count()
+    };
+    let before = entities(studio);
+    let figure = studio.figure(at(0.0, -1.8, 0.0).with_scale(Vec3::splat(2.0)));
+    // Posed away from its rest position, so that embers which ignored the skin would show.
+    let hips = studio.entity(figure).get::<Children>().unwrap()[0];
+    studio.get::<Transform>(hips).translation.x = 0.5;
+    let style = DissolveStyle {
+        shape: DissolveShape { direction: Vec3::Y, ..shedding(1.0).shape },
+        ..shedding(1.0)
+    };
+    studio.insert(figure, Dissolve::vanish(1.0).with_style(style).then_despawn());
+    studio.settle();
+    studio.play(1.2, 12);
+    assert!(studio.world().get_entity(figure).is_err());
+    let sparks = sparks(&studio.picture());
+    let (left, right) = span(sparks.iter().map(|at| at.x));
+    assert!(
+        sparks.len() > 500 && left > 0.1 && right < 1.9,
+        "{} from {left} to {right}",
+        sparks.len()
+    );
+    assert_near(span(sparks.iter().map(|at| at.y)).1, 1.8, 0.1, "the head went last");
+    studio.play(1.2, 12);
+    assert_eq!((studio.picture().count(is_lit), entities(studio)), (0, before));
+}
+
+fn a_mesh_that_is_only_on_the_gpu_dissolves_without_them(studio: &mut Studio) {
+    let mut mesh = Mesh::from(square(4.0));
+    mesh.asset_usage = RenderAssetUsages::RENDER_WORLD;
+    let wall = studio.mesh(mesh, flat(GREEN), ORIGIN);
+    studio.settle();
+    studio.insert(wall, (Name::new("Statue"), Dissolve::vanish(1.0).with_style(shedding(1.0))));
+    studio.settle();
+    studio.play(0.25, 5);
+    assert!(sparks(&studio.picture()).is_empty());
+    assert_near(studio.picture().share(anywhere, is_green), 0.75, 0.02, "it still sweeps");
+    log::expect_warning(&["Statue", "MAIN_WORLD"]);
+}

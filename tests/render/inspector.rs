@@ -1,0 +1,221 @@
+//! The panel, driven by pointer events.
+
+use bevy::{
+    camera::RenderTarget, post_process::bloom::Bloom, prelude::*,
+    render::render_resource::TextureFormat,
+};
+use bevy_material_fx::{
+    bevy_egui::{
+        EguiContext, EguiFullOutput, EguiPlugin, EguiPostUpdateSet, egui, input::EguiInputEvent,
+    },
+    inspector::{Inspected, MaterialFxInspector},
+    prelude::*,
+};
+
+use crate::{
+    headless,
+    picture::*,
+    props::*,
+    studio::{Options, Studio},
+};
+
+crate::tests![
+    clicks_change_the_picture_and_can_be_undone,
+    it_drives_a_dissolve_and_asks_before_overwriting,
+    untouched_it_modifies_no_asset,
+    it_finds_a_window_camera_whoever_adds_egui,
+];
+
+/// Every piece of text in the last frame, and where it was.
+#[derive(Resource, Default)]
+struct Labels(Vec<(String, egui::Pos2)>);
+
+fn read_labels(outputs: Query<&EguiFullOutput>, mut labels: ResMut<Labels>) {
+    let shapes = outputs.iter().flat_map(|output| &output.0).flat_map(|output| &output.shapes);
+    let texts = shapes.filter_map(|clipped| match &clipped.shape {
+        egui::Shape::Text(text) => {
+            Some((text.galley.text().to_owned(), text.visual_bounding_rect().center()))
+        }
+        _ => None,
+    });
+    labels.0 = texts.collect();
+}
+
+fn inspected(plugins: fn(&mut App)) -> Studio {
+    let mut studio = Studio::new(Options { plugins, ..default() });
+    let between =
+        read_labels.after(EguiPostUpdateSet::EndPass).before(EguiPostUpdateSet::ProcessOutput);
+    studio.app.init_resource::<Labels>().add_systems(PostUpdate, between);
+    // The panel covers the left half.
+    studio.retarget(UVec2::splat(800), TextureFormat::Rgba16Float);
+    studio
+}
+
+fn alone(app: &mut App) {
+    app.add_plugins(MaterialFxInspectorPlugin::default());
+}
+
+impl Studio {
+    fn label(&mut self, text: &str) -> Option<egui::Pos2> {
+        self.world()
+            .resource::<Labels>()
+            .0
+            .iter()
+            .find(|(label, _)| label == text)
+            .map(|(_, at)| *at)
+    }
+
+    fn send(&mut self, event: egui::Event) {
+        let context = self.camera;
+        self.world().write_message(EguiInputEvent { context, event });
+        self.step(0.0);
+    }
+
+    #[track_caller]
+    fn click(&mut self, text: &str, offset: f32) {
+        let pos = self.label(text).unwrap_or_else(|| panic!("no `{text}` on the panel"))
+            + egui::vec2(offset, 0.0);
+        self.send(egui::Event::PointerMoved(pos));
+        for pressed in [true, false] {
+            self.send(egui::Event::PointerButton {
+                pos,
+                button: egui::PointerButton::Primary,
+                pressed,
+                modifiers: default(),
+            });
+        }
+        self.settle();
+    }
+}
+
+fn clicks_change_the_picture_and_can_be_undone(_: &mut Studio) {
+    let studio = &mut inspected(alone);
+    studio.set_camera(Bloom::NATURAL);
+    let shield = studio.mesh(
+        square(1.5),
+        ForceFieldMaterial { color: GREEN, base_glow: 0.5, ..default() },
+        at(1.1, 0.0, 0.0),
+    );
+    studio.insert(shield, Name::new("Gate"));
+    let picture = studio.shoot();
+    assert!(
+        studio.label("Force field: Gate").is_some()
+            && picture.share(|at| at.x < -0.5, |color| color.x > 0.005) > 0.5,
+        "the panel shows"
+    );
+    let middle = |studio: &mut Studio| studio.picture().at_place(1.1, 0.0);
+    assert!(is_green(middle(studio)));
+
+    studio.click("barrier", 0.0);
+    assert!(is_red(middle(studio)));
+    let dim = middle(studio).x;
+    studio.click("base glow", 175.0);
+    assert!(middle(studio).x > dim * 3.0);
+    studio.click("Undo", 0.0);
+    assert_near(middle(studio).x, dim, 0.01, "the slider is undone");
+    studio.click("Undo", 0.0);
+    assert!(is_green(middle(studio)));
+    studio.click("Redo", 0.0);
+    assert!(is_red(middle(studio)));
+
+    let before = studio.picture();
+    studio.click("Test hit", 0.0);
+    assert!(studio.picture().minus(&before).share(|at| at.x > 0.3, |apart| apart.x > 30.0) > 0.005);
+    studio.click("Lower", 0.0);
+    assert!(!is_lit(studio.shoot_after(1.0).at_place(1.1, 0.0)));
+}
+
+fn it_drives_a_dissolve_and_asks_before_overwriting(_: &mut Studio) {
+    let studio = &mut inspected(alone);
+    let wall = studio.mesh(square(1.5), flat(GREEN), at(1.1, 0.0, 0.0));
+    studio.insert(wall, held(0.25, &bare_style()));
+    studio.settle();
+    let remains = |picture: Picture| picture.share(|at| within(0.75)(at - Vec2::X * 1.1), is_green);
+    studio.click("Play", 0.0);
+    assert_near(remains(studio.shoot_after(0.5)), 0.25, 0.06, "played");
+    studio.click("Reverse", 0.0);
+    assert_near(remains(studio.shoot_after(0.25)), 0.5, 0.06, "reversed");
+
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("mine.dissolve.ron");
+    std::fs::write(&file, "precious").unwrap();
+    studio.click("assets/my_look", 0.0);
+    let modifiers = egui::Modifiers::COMMAND;
+    studio.send(egui::Event::Key {
+        key: egui::Key::A,
+        physical_key: None,
+        pressed: true,
+        repeat: false,
+        modifiers,
+    });
+    studio.send(egui::Event::Text(file.display().to_string()));
+    studio.click("Save", 0.0);
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "precious");
+    studio.click("Overwrite", 0.0);
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), bare_style().to_ron().unwrap());
+}
+
+fn untouched_it_modifies_no_asset(_: &mut Studio) {
+    let studio = &mut inspected(alone);
+    let shield = studio.mesh(
+        ball(1.0),
+        ForceFieldMaterial { color: Color::oklch(0.7, 0.1, 200.0), ..ForceFieldMaterial::hex() },
+        ORIGIN,
+    );
+    let wall = studio.mesh(square(1.0), flat(GREEN), ORIGIN);
+    studio.insert(wall, held(0.5, &DissolveStyle::burn()));
+    studio.settle();
+    let camera = studio.camera;
+    studio
+        .get::<EguiContext>(camera)
+        .get_mut()
+        .memory_mut(|memory| memory.set_everything_is_visible(true));
+
+    let mut fields =
+        studio.world().resource::<Messages<AssetEvent<ForceFieldMaterial>>>().get_cursor_current();
+    let mut styles =
+        studio.world().resource::<Messages<AssetEvent<DissolveStyle>>>().get_cursor_current();
+    for (entity, label) in [(shield, "back intensity"), (wall, "per entity")] {
+        studio.world().resource_mut::<MaterialFxInspector>().selected =
+            Some(Inspected::Entity(entity));
+        for _ in 0..4 {
+            studio.step(0.1);
+            assert_eq!(
+                fields.read(studio.world().resource()).count()
+                    + styles.read(studio.world().resource()).count(),
+                0
+            );
+        }
+        assert!(studio.label(label).is_some());
+    }
+}
+
+fn it_finds_a_window_camera_whoever_adds_egui(_: &mut Studio) {
+    let orders: [fn(&mut App); 3] = [
+        alone,
+        |app| _ = app.add_plugins((EguiPlugin::default(), MaterialFxInspectorPlugin::default())),
+        |app| _ = app.add_plugins((MaterialFxInspectorPlugin::default(), EguiPlugin::default())),
+    ];
+    for plugins in orders {
+        let studio = &mut inspected(plugins);
+        let first = studio.camera;
+        studio.world().despawn(first);
+        studio.play(0.0, 3);
+        assert!(studio.label("Pick something above.").is_none(), "there is no camera yet");
+
+        let small = studio.add(headless::target(UVec2::splat(16), TextureFormat::Rgba8UnormSrgb));
+        studio.spawn((
+            Camera3d::default(),
+            RenderTarget::from(small),
+            Camera { order: 5, ..default() },
+        ));
+        studio.play(0.0, 3);
+        studio.spawn((Window::default(), bevy::window::PrimaryWindow));
+        let on_window = studio.spawn(Camera3d::default());
+        studio.play(0.0, 5);
+        assert!(
+            studio.entity(on_window).contains::<EguiContext>()
+                && studio.label("Pick something above.").is_some()
+        );
+    }
+}

@@ -1,0 +1,97 @@
+//! Tests that draw. Each builds a small scene in a real headless app and checks its pixels. Any
+//! logged error, and any warning from this crate that a test does not expect, fails it.
+//!
+//! `MATERIAL_FX_MODELS` names the folder of glTF sample models. `MATERIAL_FX_PICTURES` names a
+//! folder to save each test's pictures in. `MATERIAL_FX_REQUIRE_GPU` makes a missing adapter a
+//! failure.
+
+#[path = "../../examples/common/figure.rs"]
+mod figure;
+#[path = "../../examples/common/headless.rs"]
+mod headless;
+
+mod bad_input;
+mod cameras;
+mod cold_start;
+mod custom_material;
+mod cutters;
+mod dissolve_hierarchy;
+mod dissolve_shapes;
+mod dissolve_surface;
+mod embers;
+mod field_distortion;
+mod field_glow;
+mod field_patterns;
+#[cfg(feature = "inspector")]
+mod inspector;
+mod log;
+mod models;
+mod picture;
+mod presets;
+mod props;
+mod shields;
+mod studio;
+
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+
+type Test = (&'static str, fn(&mut studio::Studio));
+
+/// Lists a module's tests.
+macro_rules! tests {
+    ($($name:ident),* $(,)?) => {
+        pub const TESTS: &[crate::Test] = &[$((concat!(module_path!(), "::", stringify!($name)), $name)),*];
+    };
+}
+use tests;
+
+fn main() -> ExitCode {
+    let mut arguments = Arguments::from_args();
+    // The tests share one app, to compile each pipeline once.
+    arguments.test_threads = Some(1);
+    log::install();
+
+    let no_adapter = !studio::has_adapter();
+    if no_adapter && std::env::var_os("MATERIAL_FX_REQUIRE_GPU").is_some() {
+        eprintln!("no graphics adapter was found, so the render tests cannot run");
+        return ExitCode::FAILURE;
+    }
+    let groups = [
+        field_glow::TESTS,
+        field_distortion::TESTS,
+        field_patterns::TESTS,
+        shields::TESTS,
+        dissolve_surface::TESTS,
+        dissolve_shapes::TESTS,
+        dissolve_hierarchy::TESTS,
+        cold_start::TESTS,
+        models::TESTS,
+        embers::TESTS,
+        cutters::TESTS,
+        custom_material::TESTS,
+        presets::TESTS,
+        #[cfg(feature = "inspector")]
+        inspector::TESTS,
+        bad_input::TESTS,
+        cameras::TESTS,
+    ];
+    let trials = groups.concat().into_iter().map(|(path, test)| {
+        let name = path.trim_start_matches("render::");
+        let obstacle = if no_adapter {
+            "no graphics adapter"
+        } else if name.starts_with("models::") && models::folder().is_none() {
+            "MATERIAL_FX_MODELS is not set"
+        } else {
+            ""
+        };
+        let trial = Trial::test(name, move || {
+            studio::run(name, test);
+            Ok(())
+        });
+        trial.with_kind(obstacle).with_ignored_flag(!obstacle.is_empty())
+    });
+    let conclusion = libtest_mimic::run(&arguments, trials.collect());
+    studio::close();
+    conclusion.exit_code()
+}

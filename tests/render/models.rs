@@ -1,0 +1,212 @@
+//! Dissolves on the Khronos glTF sample models.
+
+use std::path::PathBuf;
+
+use bevy::{anti_alias::taa::TemporalAntiAliasing, camera::primitives::Aabb, prelude::*};
+use bevy_material_fx::prelude::*;
+
+use crate::{picture::*, props::*, studio::Studio};
+
+crate::tests![
+    every_model_is_untouched_then_gone_then_back,
+    instances_do_not_affect_each_other,
+    a_dissolve_waits_for_its_model_to_load,
+    animated_models_keep_their_holes_and_shadows,
+];
+
+pub fn folder() -> Option<PathBuf> {
+    std::env::var_os("MATERIAL_FX_MODELS")
+        .map(|folder| PathBuf::from(folder).canonicalize().expect("MATERIAL_FX_MODELS is a folder"))
+}
+
+fn start_loading(studio: &mut Studio, name: &str) -> Entity {
+    let scene = studio
+        .world()
+        .load_asset(GltfAssetLabel::Scene(0).from_asset(folder().unwrap().join(name)));
+    studio.spawn(WorldAssetRoot(scene))
+}
+
+fn descendants(world: &World, root: Entity) -> Vec<Entity> {
+    let children = world.get::<Children>(root).into_iter().flatten();
+    children.flat_map(|&child| [vec![child], descendants(world, child)].concat()).collect()
+}
+
+/// Loads a model, and scales it to `size` around `center`, turned a little.
+fn load(studio: &mut Studio, name: &str, size: f32, center: Vec3) -> Entity {
+    let root = start_loading(studio, name);
+    studio.insert(root, ORIGIN.with_rotation(Quat::from_euler(EulerRot::XYZ, 0.2, 0.6, 0.0)));
+    studio.until(|studio| studio.entity(root).contains::<Children>());
+    let (mut min, mut max) = (Vec3A::MAX, Vec3A::MIN);
+    studio.step(0.0);
+    for entity in descendants(studio.world(), root) {
+        let mut entity = studio.entity(entity);
+        if entity.contains::<Camera>() {
+            entity.despawn();
+        } else if let Ok((bounds, at)) = entity.get_components_mut::<(&Aabb, &GlobalTransform)>() {
+            let (middle, half_size) = (
+                at.affine().transform_point3a(bounds.center),
+                at.affine().matrix3.abs() * bounds.half_extents,
+            );
+            (min, max) = (min.min(middle - half_size), max.max(middle + half_size));
+        }
+    }
+    let scale = size / (max - min).max_element();
+    let mut transform = studio.get::<Transform>(root);
+    (transform.translation, transform.scale) =
+        (center - Vec3::from(min.midpoint(max)) * scale, Vec3::splat(scale));
+    root
+}
+
+fn materials(studio: &mut Studio, root: Entity) -> Vec<MeshMaterial3d<StandardMaterial>> {
+    let world = studio.world();
+    descendants(world, root).into_iter().filter_map(|entity| world.get(entity).cloned()).collect()
+}
+
+fn every_model_is_untouched_then_gone_then_back(studio: &mut Studio) {
+    let files = folder()
+        .unwrap()
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let names: Vec<_> = files.filter(|name| name.ends_with(".glb")).collect();
+    assert!(!names.is_empty());
+    for name in names {
+        studio.reset();
+        studio.shadow_wall();
+        studio.world().insert_resource(GlobalAmbientLight { brightness: 200.0, ..default() });
+        let empty = studio.shoot();
+        let model = load(studio, &name, 2.6, Vec3::NEG_X * 0.6);
+        let whole = studio.shoot();
+        let area = whole.differences(&empty);
+        assert!(area > 500, "{name} is drawn");
+
+        let mut remaining = area;
+        for progress in [1e-5, 0.3, 0.6, 0.9, 1.0] {
+            studio.insert(model, held(progress, &default()));
+            let picture = studio.shoot();
+            let now = picture.differences(&empty);
+            if progress < 0.1 {
+                assert!(
+                    picture.differences(&whole) <= area / 200,
+                    "{name}: {} of {area} changed",
+                    picture.differences(&whole)
+                );
+            } else {
+                assert!(
+                    now < remaining.max(1) + area / 10 && (now == 0) == (progress == 1.0),
+                    "{name} at {progress}: {now} of {area}"
+                );
+                assert!(picture.differences(&whole) > area / 8, "{name} at {progress}");
+            }
+            remaining = now;
+        }
+        studio.entity(model).remove::<Dissolve>();
+        assert_eq!(studio.shoot_after(0.0).differences(&whole), 0, "{name}");
+    }
+}
+
+fn instances_do_not_affect_each_other(studio: &mut Studio) {
+    studio.sun(Vec3::NEG_Z);
+    let [left, middle, right] =
+        [-1.35, 0.0, 1.35].map(|x| load(studio, "Fox.glb", 1.2, Vec3::X * x));
+    let (before, handles) = (studio.shoot(), materials(studio, left));
+    let hidden = load(studio, "Fox.glb", 1.0, Vec3::Y * 50.0);
+    studio.insert(hidden, Dissolve::warm_up());
+    studio.settle();
+    for frame in 0..12 {
+        let (gains, loses) = if frame % 2 == 0 { (left, middle) } else { (middle, left) };
+        studio.insert(gains, Dissolve::at(0.6));
+        studio.entity(loses).remove::<Dissolve>();
+        let change = studio.shoot_after(0.0).minus(&before);
+        let changed = [left, middle, right].into_iter().zip([-1.35, 0.0, 1.35]).filter(|(_, x)| {
+            change.share(|at| (at.x - x).abs() < 0.66, |apart| apart.x > 1.0) > 0.0
+        });
+        assert_eq!(changed.map(|(entity, _)| entity).collect::<Vec<_>>(), [gains], "frame {frame}");
+    }
+    assert!([left, middle, right].iter().all(|&fox| materials(studio, fox) == handles));
+}
+
+fn a_dissolve_waits_for_its_model_to_load(studio: &mut Studio) {
+    studio.world().insert_resource(ClearColor(BLUE));
+    let model = start_loading(studio, "AlphaBlendModeTest.glb");
+    studio.insert(
+        model,
+        (
+            ORIGIN.with_scale(Vec3::splat(0.4)),
+            Dissolve::appear(1.0).with_style(DissolveStyle::fade()),
+        ),
+    );
+    let is_drawn = |color: Vec3| color != Vec3::Z;
+    while studio.get::<Dissolve>(model).progress() == 1.0 {
+        assert_eq!(studio.shoot_after(0.001).count(is_drawn) / 10, 0);
+    }
+    assert!(!materials(studio, model).is_empty(), "the clock waited");
+    let half = studio.shoot_after(0.5).count(is_drawn);
+    studio.get::<Dissolve>(model).set_progress(0.001);
+    let whole = studio.shoot_after(0.0).count(is_drawn);
+    assert_near(half as f32 / whole as f32, 0.5, 0.06, "every mesh takes part");
+
+    studio.get::<Dissolve>(model).set_progress(0.5);
+    studio.step(0.1);
+    studio.world().despawn(model);
+    assert_eq!(studio.shoot_after(0.1).count(is_drawn), 0);
+}
+
+fn animated_models_keep_their_holes_and_shadows(studio: &mut Studio) {
+    for name in ["Fox.glb", "AnimatedMorphCube.glb"] {
+        studio.reset();
+        studio.set_camera((TemporalAntiAliasing::default(), perspective(4.0, 10.0)));
+        studio.shadow_wall();
+        let empty = studio.shoot();
+        let model = load(studio, name, 1.6, Vec3::NEG_X);
+        let clip = studio
+            .world()
+            .load_asset(GltfAssetLabel::Animation(0).from_asset(folder().unwrap().join(name)));
+        studio.until(|studio| studio.world().resource::<Assets<AnimationClip>>().contains(&clip));
+        let (graph, node) = AnimationGraph::from_clip(clip);
+        let graph = AnimationGraphHandle(studio.add(graph));
+        let player = descendants(studio.world(), model)
+            .into_iter()
+            .find(|&entity| studio.entity(entity).contains::<AnimationPlayer>())
+            .unwrap();
+        studio.insert(player, graph);
+        studio.get::<AnimationPlayer>(player).play(node).repeat();
+
+        // The shadow of the solid model, and of the holed one, in two poses.
+        let mut poses = Vec::new();
+        for _ in 0..2 {
+            studio.step(0.9);
+            poses.push([1e-5, 0.6].map(|progress| {
+                studio.insert(model, held(progress, &bare_style()));
+                studio.play(0.0, 12);
+                let picture = studio.shoot();
+                assert!(picture.is_finite_and_not_negative());
+                picture.minus(&empty)
+            }));
+        }
+        assert!(
+            poses[0][0].minus(&poses[1][0]).share(|at| at.x > 0.0, |apart| apart.x > 200.0) > 0.002,
+            "{name} moves"
+        );
+        for [solid, holed] in &poses {
+            let in_shadow = |picture: &Picture| {
+                picture
+                    .places()
+                    .filter(|(at, apart)| at.x > 0.0 && apart.x > 60.0)
+                    .map(|(at, _)| at)
+                    .collect::<Vec<_>>()
+            };
+            let (all, some) = (in_shadow(solid), in_shadow(holed));
+            assert!(
+                some.len() * 10 > all.len() * 2 && some.len() * 10 < all.len() * 9,
+                "{name}: {} of {}",
+                some.len(),
+                all.len()
+            );
+            assert!(
+                some.iter().all(|at| solid.at_place(at.x, at.y).x > 20.0),
+                "{name}: the shadow is within the pose's"
+            );
+        }
+    }
+}

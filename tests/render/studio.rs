@@ -1,0 +1,278 @@
+//! The app that the tests draw with.
+
+use std::{
+    cell::RefCell,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use bevy::{
+    asset::{AssetMetaCheck, UnapprovedPathMode},
+    camera::{Hdr, RenderTarget, ShadowLodOrigin},
+    core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    light::{DirectionalLightShadowMap, PointLightShadowMap},
+    log::LogPlugin,
+    pbr::DefaultOpaqueRendererMethod,
+    prelude::*,
+    render::{
+        RenderApp,
+        render_resource::TextureFormat,
+        settings::{WgpuLimits, WgpuSettings, WgpuSettingsPriority},
+    },
+    time::TimeUpdateStrategy,
+};
+use bevy_material_fx::prelude::*;
+
+use crate::{custom_material, figure, headless, log, picture::Picture, props};
+
+pub const SIDE: u32 = 128;
+
+pub struct Options {
+    pub gpu: WgpuSettings,
+    pub compile_at_once: bool,
+    pub assets: AssetPlugin,
+    pub plugins: fn(&mut App),
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let assets = AssetPlugin {
+            unapproved_path_mode: UnapprovedPathMode::Allow,
+            meta_check: AssetMetaCheck::Never,
+            watch_for_changes_override: Some(false),
+            ..default()
+        };
+        Self { gpu: default(), compile_at_once: true, assets, plugins: |_| {} }
+    }
+}
+
+/// No storage buffers, compute shaders, binding arrays or depth-clip control.
+pub fn webgl2_limits() -> WgpuSettings {
+    let limits = WgpuLimits::downlevel_webgl2_defaults();
+    WgpuSettings {
+        priority: WgpuSettingsPriority::WebGL2,
+        limits,
+        features: default(),
+        ..default()
+    }
+}
+
+pub struct Studio {
+    pub app: App,
+    pub camera: Entity,
+    pub target: Handle<Image>,
+}
+
+thread_local! {
+    static SHARED: RefCell<Option<Studio>> = const { RefCell::new(None) };
+    /// The running test, and how many pictures it has taken.
+    static RUNNING: RefCell<(&'static str, u32)> = const { RefCell::new(("", 0)) };
+}
+
+pub fn has_adapter() -> bool {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = WgpuSettings::default().backends.unwrap_or_default();
+    bevy::tasks::block_on(wgpu::Instance::new(descriptor).request_adapter(&default())).is_ok()
+}
+
+/// A test that panics takes the shared app with it, and the next one gets a new app.
+pub fn run(name: &'static str, test: fn(&mut Studio)) {
+    RUNNING.set((name, 0));
+    _ = (log::take_errors(), log::take_warnings());
+    let mut studio = SHARED.take().unwrap_or_else(|| Studio::new(default()));
+    studio.reset();
+    test(&mut studio);
+    studio.step(0.0);
+    assert_eq!(log::take_warnings(), [""; 0], "unexpected warnings");
+    SHARED.set(Some(studio));
+}
+
+pub fn close() {
+    SHARED.take();
+}
+
+impl Studio {
+    pub fn new(options: Options) -> Self {
+        let mut app = App::new();
+        app.add_plugins(
+            headless::plugins(options.gpu, options.compile_at_once)
+                .set(options.assets)
+                .disable::<LogPlugin>(),
+        )
+        .add_plugins((
+            MaterialFxPlugin::default(),
+            figure::plugin,
+            custom_material::plugin,
+            options.plugins,
+        ))
+        .insert_resource(DirectionalLightShadowMap { size: 512 })
+        .insert_resource(PointLightShadowMap { size: 512 })
+        // Or a jump of days would be caught up with in small steps.
+        .insert_resource(Time::<Fixed>::from_seconds(1e9));
+        headless::start(&mut app);
+        app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::MAX);
+        let mut studio = Self { app, camera: Entity::PLACEHOLDER, target: default() };
+        studio.reset();
+        studio
+    }
+
+    /// Empties the scene. The new camera is orthographic and HDR, looks down -Z at a black square 4
+    /// units across, and applies no tonemapping or MSAA.
+    pub fn reset(&mut self) {
+        let world = self.world();
+        let roots: Vec<_> = world
+            .query_filtered::<Entity, (With<Transform>, Without<ChildOf>)>()
+            .iter(world)
+            .collect();
+        for root in roots {
+            world.despawn(root);
+        }
+        world.insert_resource(ClearColor(Color::BLACK));
+        world.insert_resource(GlobalAmbientLight::NONE);
+        world.insert_resource(DefaultOpaqueRendererMethod::forward());
+        world.resource_mut::<Time<Virtual>>().unpause();
+        self.target = self.add(headless::target(UVec2::splat(SIDE), TextureFormat::Rgba16Float));
+        self.camera = self.spawn_camera();
+    }
+
+    pub fn spawn_camera(&mut self) -> Entity {
+        self.spawn((
+            (Camera3d::default(), RenderTarget::from(self.target.clone()), ShadowLodOrigin),
+            (Hdr, Msaa::Off, Tonemapping::None, DebandDither::Disabled),
+            (props::orthographic(4.0), Transform::from_xyz(0.0, 0.0, 10.0)),
+        ))
+    }
+
+    pub fn set_camera(&mut self, bundle: impl Bundle) {
+        self.insert(self.camera, bundle);
+    }
+
+    pub fn without_hdr(&mut self) {
+        self.entity(self.camera).remove::<Hdr>();
+        self.retarget(UVec2::splat(SIDE), TextureFormat::Rgba8UnormSrgb);
+    }
+
+    pub fn retarget(&mut self, size: UVec2, format: TextureFormat) {
+        self.target = self.add(headless::target(size, format));
+        self.set_camera(RenderTarget::from(self.target.clone()));
+    }
+
+    pub fn world(&mut self) -> &mut World {
+        self.app.world_mut()
+    }
+
+    pub fn render_world(&mut self) -> &mut World {
+        self.app.sub_app_mut(RenderApp).world_mut()
+    }
+
+    pub fn add<A: Asset>(&mut self, asset: A) -> Handle<A> {
+        self.world().add_asset(asset)
+    }
+
+    pub fn edit<A: Asset>(&mut self, handle: &Handle<A>, edit: impl FnOnce(&mut A)) {
+        edit(&mut self.world().resource_mut::<Assets<A>>().get_mut(handle).unwrap());
+    }
+
+    pub fn count<A: Asset>(&self) -> usize {
+        self.app.world().resource::<Assets<A>>().len()
+    }
+
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        self.world().spawn(bundle).id()
+    }
+
+    pub fn entity(&mut self, entity: Entity) -> EntityWorldMut<'_> {
+        self.world().entity_mut(entity)
+    }
+
+    pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) {
+        self.entity(entity).insert(bundle);
+    }
+
+    pub fn get<C: Component<Mutability = bevy::ecs::component::Mutable>>(
+        &mut self,
+        entity: Entity,
+    ) -> Mut<'_, C> {
+        self.world().get_mut(entity).unwrap()
+    }
+
+    pub fn mesh<M: Material>(
+        &mut self,
+        mesh: impl Into<Mesh>,
+        material: M,
+        at: Transform,
+    ) -> Entity {
+        let bundle = (Mesh3d(self.add(mesh.into())), MeshMaterial3d(self.add(material)), at);
+        self.spawn(bundle)
+    }
+
+    pub fn figure(&mut self, at: Transform) -> Entity {
+        let figure = self.world().resource::<figure::Figure>().clone();
+        let root = figure.spawn(&mut self.world().commands(), at);
+        self.world().flush();
+        root
+    }
+
+    /// Draws one frame, this much later.
+    #[track_caller]
+    pub fn step(&mut self, seconds: f32) {
+        self.app
+            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(seconds)));
+        self.app.update();
+        headless::wait_for_gpu(&self.app);
+        let errors = log::take_errors();
+        assert!(errors.is_empty(), "logged errors:\n{}", errors.join("\n"));
+    }
+
+    #[track_caller]
+    pub fn play(&mut self, seconds: f32, frames: u32) {
+        for _ in 0..frames {
+            self.step(seconds / frames as f32);
+        }
+    }
+
+    /// With time stopped, draws frames until `done`.
+    #[track_caller]
+    pub fn until(&mut self, mut done: impl FnMut(&mut Self) -> bool) {
+        let start = Instant::now();
+        while !done(self) {
+            assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting");
+            self.step(0.0);
+        }
+    }
+
+    /// With time stopped, waits until everything can be drawn.
+    #[track_caller]
+    pub fn settle(&mut self) {
+        let mut quiet_frames = 0;
+        self.until(|studio| {
+            quiet_frames =
+                if headless::is_preparing(&mut studio.app) { 0 } else { quiet_frames + 1 };
+            quiet_frames > 3
+        });
+    }
+
+    #[track_caller]
+    pub fn shoot(&mut self) -> Picture {
+        self.settle();
+        self.picture()
+    }
+
+    /// The very next frame, this much later.
+    #[track_caller]
+    pub fn shoot_after(&mut self, seconds: f32) -> Picture {
+        self.step(seconds);
+        self.picture()
+    }
+
+    pub fn picture(&self) -> Picture {
+        let picture = Picture::from(headless::read_back(&self.app, &self.target));
+        if let Some(folder) = std::env::var_os("MATERIAL_FX_PICTURES").map(PathBuf::from) {
+            RUNNING.with_borrow_mut(|(name, taken)| {
+                picture.save(&folder.join(format!("{}-{taken:03}.png", name.replace("::", "-"))));
+                *taken += 1;
+            });
+        }
+        picture
+    }
+}
