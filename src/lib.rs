@@ -21,6 +21,7 @@
 //!
 //! The `docs` folder has the manual.
 
+mod activity;
 mod camera;
 mod conceal;
 mod dissolve;
@@ -34,6 +35,7 @@ mod pipelines;
 mod plugin;
 mod preset;
 pub mod settings;
+mod shared_targets;
 mod textures;
 mod warnings;
 

@@ -1,6 +1,7 @@
 //! Facts that are worked out once per mesh asset, and access to a mesh's data and pose.
 
 use bevy::{
+    asset::AssetEventSystems,
     ecs::system::SystemParam,
     math::Affine3A,
     mesh::{
@@ -11,15 +12,17 @@ use bevy::{
     prelude::*,
 };
 
-use crate::plugin::Stage;
+use crate::plugin::MaterialFxSystems;
 
 #[derive(Resource)]
 pub(crate) struct MeshCache<T>(HashMap<AssetId<Mesh>, T>);
 
 impl<T: Send + Sync + 'static> MeshCache<T> {
     pub fn plugin(app: &mut App) {
-        app.insert_resource(Self(default()))
-            .add_systems(PostUpdate, Self::forget_changed.in_set(Stage::Restyle));
+        app.insert_resource(Self(default())).add_systems(
+            PostUpdate,
+            Self::forget_changed.after(AssetEventSystems).before(MaterialFxSystems::Upload),
+        );
     }
 
     /// `None` until the mesh has loaded.

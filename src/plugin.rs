@@ -6,7 +6,11 @@ use bevy::{
     shader::load_shader_library,
 };
 
-use crate::{camera, conceal, dissolve, force_field, instance, textures, warnings::Warnings};
+use crate::{
+    activity::{self, Activity},
+    camera, conceal, dissolve, force_field, instance, shared_targets, textures,
+    warnings::Warnings,
+};
 
 /// Adds force fields and dissolves to an app. Add it after `DefaultPlugins`.
 ///
@@ -26,7 +30,7 @@ impl Default for MaterialFxPlugin {
     }
 }
 
-/// The plugin's systems. They run in `PostUpdate`, in this order.
+/// The plugin's systems. They run in `PostUpdate`, in this order, while any effect is in use.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum MaterialFxSystems {
     /// Finds the meshes that effects apply to. To take effect in the same frame, a system in
@@ -47,9 +51,9 @@ pub(crate) enum Stage {
     Claim,
     /// Finds the dissolves that must wait for their pipelines.
     Gate,
-    /// After playback: applies what is drawn, and what is hidden.
+    /// After playback: sets tags, and has stale materials prepared again.
     Show,
-    /// After Bevy has sent this frame's asset events: follows edits to materials and styles.
+    /// Once asset events are sent and transforms are known: chooses what each mesh is drawn with.
     Restyle,
 }
 
@@ -61,6 +65,8 @@ impl Plugin for MaterialFxPlugin {
     fn build(&self, app: &mut App) {
         order_systems(app);
         app.init_resource::<Warnings>()
+            .init_resource::<Activity>()
+            .add_systems(Last, activity::count_down)
             .register_type::<camera::NoAutoDepthPrepass>()
             .register_type::<instance::DisplacedTag>();
         if app.get_sub_app(RenderApp).is_some() {
@@ -69,9 +75,13 @@ impl Plugin for MaterialFxPlugin {
                 instance::plugin,
                 textures::plugin,
                 conceal::plugin,
+                shared_targets::plugin,
             ));
             if self.add_depth_prepass {
-                app.add_systems(PostUpdate, camera::add_depth_prepass.in_set(Stage::Claim));
+                app.add_systems(
+                    PostUpdate,
+                    camera::add_depth_prepass.before(MaterialFxSystems::Playback),
+                );
             }
         }
         app.add_plugins((force_field::plugin, dissolve::plugin));
@@ -99,6 +109,7 @@ fn order_systems(app: &mut App) {
                 .before(TransformSystems::Propagate),
             Stage::Restyle
                 .after(AssetEventSystems)
+                .after(TransformSystems::Propagate)
                 .before(mark_3d_meshes_as_changed_if_their_assets_changed),
             Upload
                 .after(Stage::Restyle)
@@ -106,5 +117,9 @@ fn order_systems(app: &mut App) {
                 .after(VisibilitySystems::VisibilityPropagate)
                 .before(VisibilitySystems::CheckVisibility),
         ),
+    )
+    .configure_sets(
+        PostUpdate,
+        (Prepare, Playback, Stage::Show, Stage::Restyle, Upload).run_if(activity::is_awake),
     );
 }

@@ -41,7 +41,7 @@ impl Warnings {
     /// `value` within 0 to 1. Games overshoot these as a matter of course, so only NaN warns.
     pub fn share(&self, field: &str, value: f32, fallback: f32) -> f32 {
         if value.is_nan() {
-            self.once(format!("{field} is NaN; using {fallback}"));
+            self.once(format!("{field} is NaN; ignoring it"));
             return fallback;
         }
         value.clamp(0.0, 1.0)

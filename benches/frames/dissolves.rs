@@ -76,8 +76,17 @@ fn against_plain(
                 .insert(MeshMaterial3d(own));
         }
     };
+    // What Bevy itself charges for a surface that may have holes and shows its inside.
+    let cut_out = |app: &mut App| {
+        build(app);
+        for (_, material) in app.world_mut().resource_mut::<Assets<StandardMaterial>>().iter_mut() {
+            (material.alpha_mode, material.cull_mode) = (AlphaMode::Mask(0.5), None);
+            material.base_color = material.base_color.lighter(0.2);
+        }
+    };
     let mut variants = vec![Variant { name: "plain", build }];
     variants.extend(styles.iter().zip(&builds).map(|((name, _), build)| Variant { name, build }));
+    variants.push(Variant { name: "Bevy's cut-out", build: &cut_out });
     variants.extend(usual.then_some(Variant { name: "usual", build: &the_usual_way }));
     if let Some([_, ours, .., usual_way]) =
         bench.compare(scene, &variants).as_deref().filter(|_| usual)
@@ -89,13 +98,16 @@ fn against_plain(
 pub fn run(bench: &Bench) {
     let default_style = || ("dissolve", DissolveStyle::default());
     let swept = ("sweep", DissolveStyle { shape: DissolveShape::sweep(Vec3::Y), ..default() });
+    let mut hollow = DissolveStyle::default();
+    hollow.interior.visible = false;
+    let hollow = ("no interior", hollow);
     for count in [1000, 10_000, 100_000] {
         let build = |app: &mut App| crowd(app, bench.count(count));
         against_plain(
             bench,
             &format!("crowd of {count}."),
             &build,
-            &[default_style(), swept.clone()],
+            &[default_style(), swept.clone(), hollow.clone()],
             count == 1000,
         );
     }
@@ -119,11 +131,9 @@ pub fn run(bench: &Bench) {
     );
 
     let spheres = |app: &mut App| spawn_all(app, Sphere::new(3.0).mesh().uv(48, 24), nine(1.0));
-    let mut hollow = DissolveStyle::default();
-    hollow.interior.visible = false;
     let styles = [
         default_style(),
-        ("no interior", hollow),
+        hollow,
         ("teleport", DissolveStyle::teleport()),
         ("pixelate", DissolveStyle::pixelate()),
     ];

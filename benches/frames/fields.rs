@@ -102,6 +102,15 @@ pub fn run(bench: &Bench) {
                 },
             },
             Variant {
+                name: "no distortion",
+                build: &|app| {
+                    let mut look = ForceFieldMaterial::default();
+                    look.distortion.strength = 0.0;
+                    spawn_all(app, &bubble, places(), shared(look));
+                    bombard(app, 0.45, 6);
+                },
+            },
+            Variant {
                 name: "usual",
                 build: &|app| {
                     spawn_all(app.add_plugins(usual::plugin), &bubble, places(), |world| {
@@ -110,8 +119,8 @@ pub fn run(bench: &Bench) {
                 },
             },
         ];
-        let variants = &variants[..if count == 1000 { 3 } else { 2 }];
-        if let Some([_, ours, usual]) = bench
+        let variants = &variants[..if count == 1000 { 4 } else { 3 }];
+        if let Some([_, ours, _, usual]) = bench
             .compare(&format!("{count} shields, each hit ten times a second"), variants)
             .as_deref()
         {

@@ -6,7 +6,7 @@ use bevy::{prelude::*, render::renderer::RenderDevice};
 use bevy_material_fx::{NoiseKind, NoiseSettings, prelude::*};
 
 use crate::{
-    dissolves,
+    dissolves, headless,
     rig::{Bench, Rig, median, milliseconds},
 };
 
@@ -48,7 +48,7 @@ fn start_up(bench: &Bench) {
     if !bench.wants("start-up") {
         return;
     }
-    // Creating the device takes most of a start, and varies by more than the plugin costs.
+    // Building Bevy's own plugins varies by more than ours costs, so that is left out.
     let run = |with_plugin: bool| {
         let building = std::cell::Cell::new(0.0);
         let mut rig = bench.bare_rig(&|app| {
@@ -56,14 +56,18 @@ fn start_up(bench: &Bench) {
                 building.set(milliseconds(|| _ = app.add_plugins(MaterialFxPlugin::default())));
             }
         });
+        headless::wait_for_gpu(&rig.app);
+        let megabytes_before = gpu_megabytes(&rig);
         let first_frame = rig.time_frame().frame;
         rig.settle();
-        (building.get() + first_frame, gpu_megabytes(&rig))
+        (first_frame, gpu_megabytes(&rig) - megabytes_before, building.get())
     };
-    let runs: Vec<_> = (0..bench.count(5).max(2)).map(|_| (run(false), run(true))).collect();
+    let runs: Vec<_> = (0..bench.count(9)).map(|_| (run(false), run(true))).collect();
+    println!("  adding the plugin takes {:.1} ms", median(runs.iter().map(|(_, with)| with.2)));
     println!(
-        "  adds {:.1} ms to building and the first frame",
-        median(runs.iter().map(|(without, with)| with.0 - without.0))
+        "  the first frame takes {:.1} ms without it, {:.1} ms with it",
+        median(runs.iter().map(|(without, _)| without.0)),
+        median(runs.iter().map(|(_, with)| with.0))
     );
     println!(
         "  adds {:.1} MB of GPU memory",

@@ -11,7 +11,12 @@ use bevy::{
     light::CascadeShadowConfigBuilder,
     log::LogPlugin,
     prelude::*,
-    render::{render_resource::TextureFormat, renderer::RenderAdapterInfo},
+    render::{
+        RenderApp,
+        render_resource::TextureFormat,
+        renderer::{RenderAdapter, RenderAdapterInfo, RenderDevice, RenderInstance, RenderQueue},
+        settings::{RenderCreation, RenderResources},
+    },
     time::TimeUpdateStrategy,
 };
 use bevy_material_fx::prelude::*;
@@ -119,6 +124,8 @@ pub struct Bench {
     filters: Vec<String>,
     pictures: Option<PathBuf>,
     is_software: bool,
+    /// Shared by all the apps, as drivers allow only so many devices.
+    gpu: RenderResources,
 }
 
 impl Bench {
@@ -130,8 +137,20 @@ impl Bench {
         );
         headless::start(&mut app);
         let adapter = app.world().resource::<RenderAdapterInfo>();
-        let bench =
-            Self { filters, pictures, is_software: adapter.device_type == wgpu::DeviceType::Cpu };
+        let render = app.sub_app(RenderApp).world();
+        let gpu = RenderResources(
+            render.resource::<RenderDevice>().clone(),
+            render.resource::<RenderQueue>().clone(),
+            adapter.clone(),
+            render.resource::<RenderAdapter>().clone(),
+            render.resource::<RenderInstance>().clone(),
+        );
+        let bench = Self {
+            filters,
+            pictures,
+            gpu,
+            is_software: adapter.device_type == wgpu::DeviceType::Cpu,
+        };
         println!(
             "{} ({:?}, {}), {} pixels",
             adapter.name,
@@ -173,9 +192,13 @@ impl Bench {
 
     pub fn bare_rig(&self, build: &dyn Fn(&mut App)) -> Rig {
         let mut app = App::new();
-        app.add_plugins(headless::plugins(default(), true).disable::<LogPlugin>()).insert_resource(
-            TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(FRAME_SECONDS)),
-        );
+        app.add_plugins(
+            headless::plugins(RenderCreation::Manual(self.gpu.clone()), true)
+                .disable::<LogPlugin>(),
+        )
+        .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(
+            FRAME_SECONDS,
+        )));
         build(&mut app);
         headless::start(&mut app);
         gpu_timer::install(&mut app);

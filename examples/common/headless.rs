@@ -11,7 +11,7 @@ use bevy::{
         render_asset::RenderAssets,
         render_resource::*,
         renderer::{RenderDevice, RenderQueue},
-        settings::WgpuSettings,
+        settings::RenderCreation,
         texture::GpuImage,
     },
     window::ExitCondition,
@@ -20,7 +20,7 @@ use bevy::{
 use bevy_material_fx::prelude::*;
 
 /// `DefaultPlugins` with no window, where one `update` draws one whole frame.
-pub fn plugins(settings: WgpuSettings, compile_at_once: bool) -> PluginGroupBuilder {
+pub fn plugins(renderer: RenderCreation, compile_at_once: bool) -> PluginGroupBuilder {
     DefaultPlugins
         .set(WindowPlugin {
             primary_window: None,
@@ -28,7 +28,7 @@ pub fn plugins(settings: WgpuSettings, compile_at_once: bool) -> PluginGroupBuil
             ..default()
         })
         .set(RenderPlugin {
-            render_creation: settings.into(),
+            render_creation: renderer,
             synchronous_pipeline_compilation: compile_at_once,
             ..default()
         })

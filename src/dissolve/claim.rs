@@ -5,8 +5,8 @@ use core::{any::TypeId, hash::Hash};
 use bevy::{asset::AssetId, camera::visibility::VisibilityRange, pbr::Lightmap, prelude::*};
 
 use super::{
-    Dissolving,
-    derived::Deriver,
+    Dissolve, Dissolving,
+    derived::{Deriver, Extras},
     fit::OwnLook,
     hierarchy::{Look, Model, Part},
     shape::ShapeRequest,
@@ -28,7 +28,7 @@ pub(super) fn claim_parts<M: Material<Data: Hash>>(
         (Entity, &mut Part, Ref<MeshMaterial3d<M>>, &Mesh3d),
         (Option<&InstanceRow>, Option<&Lightmap>, Option<&VisibilityRange>),
     )>,
-    models: Query<&Model>,
+    models: Query<(&Model, Option<&Dissolve>)>,
     (mut deriver, mut tickets): (Deriver<M>, ResMut<Tickets>),
     (mut table, warnings): (ResMut<InstanceTable>, Res<Warnings>),
 ) {
@@ -37,8 +37,13 @@ pub(super) fn claim_parts<M: Material<Data: Hash>>(
         if !(part.unclaimed || material.is_changed()) {
             continue;
         }
-        let derived = (models.get(part.root).ok())
-            .and_then(|model| deriver.derive(material.id(), &model.style));
+        let derived = (models.get(part.root).ok()).and_then(|(model, dissolve)| {
+            let extras = Extras {
+                origin: dissolve.is_some_and(Dissolve::has_origin),
+                cutters: part.cut_layers != 0,
+            };
+            deriver.derive(material.id(), &model.style, extras)
+        });
         let Some(derived) = derived else {
             (part.look, part.unclaimed) = (Look::Loading, true);
             continue;

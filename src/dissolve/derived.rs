@@ -2,7 +2,6 @@
 
 use core::{
     hash::{BuildHasher, Hash},
-    marker::PhantomData,
     mem::discriminant,
 };
 use std::sync::Arc;
@@ -18,8 +17,18 @@ use bevy::{
     render::render_resource::AsBindGroup,
 };
 
-use super::{DissolveStyle, Dissolving, hierarchy::Part};
+use super::{DissolveStyle, Dissolving, ShapeKind, hierarchy::Part, material::NEVER_CUT};
 use crate::{plugin::Stage, textures};
+
+/// What a mesh needs of its material beyond its style.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Extras {
+    /// Its `Dissolve` has an origin, which makes any shape a sphere.
+    pub origin: bool,
+    pub cutters: bool,
+}
+
+type Key<M> = (AssetId<M>, AssetId<DissolveStyle>, Extras);
 
 pub(super) struct Derived {
     pub handle: UntypedHandle,
@@ -30,13 +39,10 @@ pub(super) struct Derived {
 }
 
 #[derive(Resource)]
-pub(super) struct DerivedCache<M: Material>(
-    HashMap<(AssetId<M>, AssetId<DissolveStyle>), Arc<Derived>>,
-    PhantomData<M>,
-);
+pub(super) struct DerivedCache<M: Material>(HashMap<Key<M>, Arc<Derived>>);
 
 pub(super) fn plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
-    app.insert_resource(DerivedCache::<M>(default(), PhantomData))
+    app.insert_resource(DerivedCache::<M>(default()))
         .add_plugins((
             MaterialPlugin::<Dissolving<M>>::default(),
             textures::material_plugin::<Dissolving<M>>,
@@ -58,8 +64,9 @@ impl<M: Material<Data: Hash>> Deriver<'_, M> {
         &mut self,
         source: AssetId<M>,
         style: &Handle<DissolveStyle>,
+        extras: Extras,
     ) -> Option<Arc<Derived>> {
-        let key = (source, style.id());
+        let key = (source, style.id(), extras);
         if !self.cache.0.contains_key(&key) {
             let material = self.build(key)?;
             let pipeline_hash = FixedHasher.hash_one((
@@ -76,15 +83,13 @@ impl<M: Material<Data: Hash>> Deriver<'_, M> {
     }
 
     /// A style that is missing, or still loading, counts as the default one.
-    fn build(
-        &self,
-        (source, style): (AssetId<M>, AssetId<DissolveStyle>),
-    ) -> Option<Dissolving<M>> {
-        Some(Dissolving {
-            base: self.sources.get(source)?.clone(),
-            style: self.styles.get(style).cloned().unwrap_or_default(),
-            progress: 0.0,
-        })
+    fn build(&self, (source, style, extras): Key<M>) -> Option<Dissolving<M>> {
+        let mut style = self.styles.get(style).cloned().unwrap_or_default();
+        if extras.origin {
+            style.shape.kind = ShapeKind::GrowingSphere;
+        }
+        let progress = if extras.cutters { 0.0 } else { NEVER_CUT };
+        Some(Dissolving { base: self.sources.get(source)?.clone(), style, progress })
     }
 }
 
@@ -110,7 +115,7 @@ fn follow_edits<M: Material<Data: Hash>>(
         return;
     }
     let rebuilt: Vec<_> = (deriver.cache.0.iter())
-        .filter(|((source, style), _)| sources.contains(source) || styles.contains(style))
+        .filter(|((source, style, _), _)| sources.contains(source) || styles.contains(style))
         .filter_map(|(key, derived)| Some((derived.handle.id().typed(), deriver.build(*key)?)))
         .collect();
     for (id, material) in rebuilt {

@@ -34,6 +34,8 @@ pub(super) struct Part {
     pub root: Entity,
     /// The layers of the cutters that act on it.
     pub cut_layers: u32,
+    /// A cutter can reach it.
+    pub is_cut: bool,
     pub look: Look,
     /// The material that is drawn in place of the mesh's own.
     pub shown: Option<Arc<Ticket>>,
@@ -234,6 +236,7 @@ impl Part {
         Self {
             root,
             cut_layers,
+            is_cut: false,
             look: Look::Unsupported,
             shown: None,
             emitter: None,

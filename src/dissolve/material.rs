@@ -24,6 +24,9 @@ const SURFACE_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/surfa
 const DEPTH_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/depth.wgsl";
 const VERTEX_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/vertex.wgsl";
 
+/// A derived material has no use for `progress`. This value of it says that no cutter acts on it.
+pub(super) const NEVER_CUT: f32 = f32::MIN;
+
 /// A `StandardMaterial` that is partly dissolved.
 ///
 /// To animate an entity, use [`Dissolve`](crate::Dissolve) and leave its material alone: editing a
@@ -51,7 +54,8 @@ impl<M: Material> AsBindGroup for Dissolving<M> {
     }
 
     fn bind_group_data(&self) -> Self::Data {
-        (self.base.bind_group_data(), (&self.style).into())
+        let style = StyleKey::new(&self.style, self.progress != NEVER_CUT, self.base.alpha_mode());
+        (self.base.bind_group_data(), style)
     }
 
     fn unprepared_bind_group(
@@ -195,8 +199,12 @@ impl<M: Material> Material for Dissolving<M> {
             (style.cut == Cut::Dithered, "DISSOLVE_DITHERED"),
             (style.map && is_defined(descriptor, "VERTEX_UVS_A"), "DISSOLVE_MAP"),
             (style.displaces, "DISSOLVE_DISPLACES"),
+            (style.shaped, "DISSOLVE_SHAPED"),
+            (style.cutters, "DISSOLVE_CUTTERS"),
+            (style.opaque_base, "DISSOLVE_OPAQUE_BASE"),
         ];
         define(descriptor, names);
+
         Ok(())
     }
 }

@@ -31,7 +31,7 @@ use bevy::{
 };
 
 use crate::{
-    conceal,
+    activity, conceal,
     mesh_cache::MeshCache,
     plugin::{Drawing, MaterialFxSystems, Stage},
     preset,
@@ -62,12 +62,16 @@ impl<M> Default for DissolvePlugin<M> {
 impl<M: Material<Data: Eq + Hash + Clone>> Plugin for DissolvePlugin<M> {
     fn build(&self, app: &mut App) {
         if app.world().contains_resource::<Drawing>() {
-            app.add_plugins(derived::plugin::<M>).add_systems(
+            app.add_plugins((
+                derived::plugin::<M>,
+                activity::wake_for::<MeshMaterial3d<Dissolving<M>>>,
+            ))
+            .add_systems(
                 PostUpdate,
                 (
                     claim::unclaim::<M>.in_set(Stage::Release),
                     (claim::claim_parts::<M>, claim::claim_own::<M>).in_set(Stage::Claim),
-                    stand_in::restore::<M>.in_set(Stage::Show).after(stand_in::show_parts),
+                    stand_in::restore::<M>.in_set(Stage::Restyle).after(stand_in::show_parts),
                 ),
             );
         } else if app.get_sub_app(RenderApp).is_some() {
@@ -83,7 +87,11 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<NoDissolve>()
         .register_type::<Cutter>()
         .register_type::<Cuttable>()
-        .add_plugins(clock::plugin);
+        .add_plugins((
+            clock::plugin,
+            activity::wake_for::<Dissolve>,
+            activity::wake_for::<Cuttable>,
+        ));
     if !app.world().contains_resource::<AssetServer>() {
         return;
     }
@@ -120,8 +128,8 @@ fn drawing_plugin(app: &mut App) {
             (
                 (claim::warn_of_unsupported, claim::release_rows, style_source::drop_unused_styles)
                     .in_set(Stage::Gate),
-                stand_in::show_parts.in_set(Stage::Show),
-                (fit::fit_own_looks, fit::fit_models, cutter::assign_cutters, embers::follow_parts)
+                (cutter::assign_cutters, stand_in::show_parts).chain().in_set(Stage::Restyle),
+                (fit::fit_own_looks, fit::fit_models, embers::follow_parts)
                     .chain()
                     .in_set(MaterialFxSystems::Upload),
             ),

@@ -229,6 +229,10 @@ impl Dissolve {
         self.readiness == Readiness::Ready
     }
 
+    pub(super) fn has_origin(&self) -> bool {
+        self.origin != Origin::FromStyle
+    }
+
     pub(super) fn is_playing(&self) -> bool {
         !self.paused && !self.finished
     }

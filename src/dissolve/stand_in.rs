@@ -51,9 +51,8 @@ pub(super) fn show_parts(
             let is_shown =
                 part.shown.as_ref().is_some_and(|shown| std::sync::Arc::ptr_eq(shown, ticket));
             // An untouched model costs nothing extra.
-            let is_idle = progress == 0.0
-                && part.cut_layers == 0
-                && !dissolve.is_some_and(Dissolve::is_playing);
+            let is_idle =
+                progress == 0.0 && !part.is_cut && !dissolve.is_some_and(Dissolve::is_playing);
             if is_idle {
                 released.0.extend(part.shown.take().map(|_| entity));
             } else if !is_shown {

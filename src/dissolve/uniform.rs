@@ -86,21 +86,30 @@ fn gradient(colors: &[Color]) -> [Vec4; MAX_GRADIENT_COLORS] {
     })
 }
 
-/// The features that a dissolve's shaders are compiled with.
+/// The features that a dissolve's shaders are compiled with. Each one costs varyings, which is what
+/// limits a crowd of small meshes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct StyleKey {
     pub(super) cut: Cut,
     pub(super) map: bool,
+    pub(super) shaped: bool,
+    pub(super) cutters: bool,
+    pub(super) opaque_base: bool,
+
     pub(super) interior: bool,
     pub(super) displaces: bool,
 }
 
-impl From<&DissolveStyle> for StyleKey {
-    fn from(style: &DissolveStyle) -> Self {
+impl StyleKey {
+    pub(super) fn new(style: &DissolveStyle, cutters: bool, base: AlphaMode) -> Self {
         let displacement = &style.displacement;
         Self {
             cut: style.cut,
             map: style.shape.kind == ShapeKind::Texture,
+            shaped: !matches!(style.shape.kind, ShapeKind::Noise | ShapeKind::Texture),
+            cutters,
+            opaque_base: base == AlphaMode::Opaque,
+
             interior: style.interior.visible,
             displaces: displacement.reach > 0.0
                 && (displacement.offset != Vec3::ZERO || displacement.scatter > 0.0),

@@ -12,7 +12,7 @@ use bevy::{
 use super::{ForceFieldMaterial, PatternKind};
 use crate::{
     instance::scroll_velocity,
-    pipelines::define,
+    pipelines::{define, is_defined},
     settings::repaired,
     textures::{
         BindingParam, Bindings, Channel, EffectMaterial, ImageUse, MapUniform, TextureNeeds,
@@ -219,10 +219,16 @@ impl Material for ForceFieldMaterial {
             fragment.targets.iter_mut().flatten().for_each(|target| target.blend = None);
         }
         let pattern = |kind| glow && field.pattern == kind;
+        let deforms = is_defined(descriptor, "SKINNED") || is_defined(descriptor, "MORPH_TARGETS");
         define(
             descriptor,
             [
                 (glow, "FIELD_GLOW"),
+                (deforms, "FIELD_DEFORMS"),
+                (
+                    glow && !matches!(field.pattern, PatternKind::None | PatternKind::Energy),
+                    "FIELD_PROJECTED",
+                ),
                 (glow && field.rim, "FIELD_RIM"),
                 (glow && field.contact, "FIELD_CONTACT"),
                 (glow && field.border, "FIELD_BORDER"),

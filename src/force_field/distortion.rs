@@ -12,9 +12,7 @@ use bevy::{
         mesh::allocator::MeshAllocator,
         render_phase::{PhaseItemExtraIndex, ViewSortedRenderPhases},
         render_resource::*,
-        renderer::RenderDevice,
         sync_world::MainEntity,
-        texture::TextureCache,
         view::{ExtractedView, RenderVisibilityRanges, RenderVisibleEntities, RetainedViewEntity},
     },
 };
@@ -49,12 +47,9 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(ExtractSchedule, extract)
         .add_systems(
             Render,
-            (
-                queue.in_set(RenderSystems::QueueMeshes).after(queue_material_meshes),
-                match_copy_format
-                    .after(RenderSystems::PrepareResources)
-                    .before(RenderSystems::PrepareBindGroups),
-            )
+            queue
+                .in_set(RenderSystems::QueueMeshes)
+                .after(queue_material_meshes)
                 .run_if(|distorters: Res<Distorters>| !distorters.0.is_empty()),
         );
 }
@@ -190,30 +185,5 @@ impl Draw {
                 .index_slab_id
                 .is_some(),
         })
-    }
-}
-
-/// Bevy shares one screen copy between the cameras of a target, and fails to copy into it when only
-/// some of them are HDR.
-fn match_copy_format(
-    mut views: Query<(&ExtractedView, &mut ViewTransmissionTexture)>,
-    mut textures: ResMut<TextureCache>,
-    device: Res<RenderDevice>,
-) {
-    for (view, mut copy) in &mut views {
-        if copy.texture.format() != view.target_format {
-            let descriptor = TextureDescriptor {
-                label: Some("view_transmission_texture"),
-                size: copy.texture.size(),
-                mip_level_count: 1,
-                sample_count: 1,
-                dimension: TextureDimension::D2,
-                format: view.target_format,
-                usage: copy.texture.usage(),
-                view_formats: &[],
-            };
-            let own = textures.get(&device, descriptor);
-            (copy.texture, copy.view) = (own.texture, own.default_view);
-        }
     }
 }

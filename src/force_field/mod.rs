@@ -15,7 +15,7 @@ mod shield;
 use bevy::{prelude::*, shader::load_shader_library};
 
 use crate::{
-    conceal,
+    activity, conceal,
     mesh_cache::MeshCache,
     plugin::{Drawing, MaterialFxSystems, Stage},
     preset, textures,
@@ -29,6 +29,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.register_type::<ForceField>()
         .register_type::<ForceFieldTouch>()
         .register_required_components::<MeshMaterial3d<ForceFieldMaterial>, ForceField>()
+        .add_plugins(activity::wake_for::<ForceField>)
         .add_observer(hits::take_hit)
         .add_systems(
             PostUpdate,

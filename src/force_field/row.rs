@@ -1,4 +1,5 @@
-//! Writes each shield's row of the table. Points are in the entity's frame, in world units.
+//! Writes each shield's row of the table. Points are from the middle of the mesh, along the
+//! entity's axes, in world units.
 
 use bevy::{platform::collections::HashSet, prelude::*};
 
@@ -120,7 +121,7 @@ pub(super) fn write_rows(
         }
         for (index, impact) in impacts.hits.iter().chain(&impacts.touches).enumerate() {
             let to_bits = |share: f32| u32::from((share * f32::from(u16::MAX)) as u16);
-            let mut packed = texel(impact.point * scale, 0.0);
+            let mut packed = texel(impact.point * scale - form.center, 0.0);
             packed[3] = to_bits(impact.age / impacts.duration) << 16
                 | to_bits(impact.strength / MAX_STRENGTH);
             set(FIRST_HIT + index, packed);
@@ -130,7 +131,7 @@ pub(super) fn write_rows(
         set(TINT_AND_HEALTH, texel(tint(&field, &warnings), health));
 
         let front = FrontState::of(&field, transition, &form, scale, &warnings);
-        set(FRONT, texel(front.center, front.side));
+        set(FRONT, texel(front.center - form.center, front.side));
         let (hits, touches) = (impacts.hits.len() as u32, impacts.touches.len() as u32);
         set(COUNTS, [hits, touches, front.radius.to_bits(), front.travelled.to_bits()]);
     }

@@ -180,7 +180,8 @@ pub fn color_ui(ui: &mut Ui, color: &mut Color) -> bool {
 
     // An open picker reports its own rounding as a change.
     let shown = Vec4::from(hue);
-    let picked = ui.color_edit_button_rgba_unmultiplied(&mut hue).changed() && !shown.abs_diff_eq(hue.into(), 1e-5);
+    let picked = ui.color_edit_button_rgba_unmultiplied(&mut hue).changed()
+        && !shown.abs_diff_eq(hue.into(), 1e-5);
     let speed = 0.01 * brightness;
     let drag =
         DragValue::new(&mut brightness).range(1.0..=MAX_BRIGHTNESS).clamp_existing_to_range(false);

@@ -40,7 +40,7 @@ pub(super) struct NoiseField {
 impl NoiseField {
     pub fn new(settings: &NoiseSettings, side: u32) -> Self {
         let octaves = (0..settings.octaves)
-            .take_while(|&index| index == 0 || settings.cells << index <= side / 2)
+            .take_while(|&index| index == 0 || settings.cells << index <= side / 4)
             .map(|index| Octave {
                 table: PermutationTable::new(settings.seed ^ index.wrapping_mul(0x9e37_79b9)),
                 cells: (settings.cells << index) as isize,
@@ -74,7 +74,8 @@ impl NoiseField {
             let texel = [index % side, index / side % side, index / side / side];
             let layers = self.octaves.iter().map(|octave| {
                 let step = octave.cells as f64 / f64::from(side);
-                let value = sample(octave, texel.map(|at| f64::from(at) * step + octave.shift));
+                let value =
+                    sample(octave, texel.map(|at| (f64::from(at) + 0.5) * step + octave.shift));
                 octave.weight * if self.kind == NoiseKind::Ridged { -value.abs() } else { value }
             });
             layers.sum::<f64>() as f32

@@ -33,7 +33,8 @@ settings! {
         seed: u32 = 0; 0..=4294967295u32 "",
         /// How many of the largest features fit across the texture before it repeats.
         cells: u32 = 6; 1..=64 "",
-        /// Layers of detail, each half the size of the last. Those finer than a texel are left out.
+        /// Layers of detail, each half the size of the last. Those finer than four texels are
+        /// left out.
         octaves: u32 = 4; 1..=12 "",
         /// The strength of each layer against the last.
         roughness: f32 = 0.5; 0.0..=1.0 "",
@@ -78,18 +79,24 @@ impl NoiseSettings {
         Ok(tiling_image(size, TextureDimension::D3, TextureFormat::R8Unorm, texels))
     }
 
-    /// The volume that materials sample. Green is red turned and shifted, which makes it as good as
-    /// a second noise for no second bake.
+    /// The volume that materials sample. Each mip is a bake of its own, with fewer octaves.
     pub(crate) fn bake_for_materials(&self) -> Image {
         // Eight texels to the finest feature, within what bakes in about a tenth of a second.
         let side = (4 * self.cells as usize) << self.octaves.min(8);
         let side = side.clamp(32, 96);
-        let red = NoiseField::new(self, side as u32).cube();
-        let texels = (0..red.len()).flat_map(|index| {
-            let [x, y, z] = [1, side, side * side].map(|stride| (index / stride + 23) % side);
-            [red[index], red[y + side * (z + side * x)]]
+        // Coarser than four texels to a cell, filtering would spoil the even spread of values.
+        let mips = (0..3).filter(|mip| *mip == 0 || side >> mip >= 4 * self.cells as usize);
+        let texels = mips.clone().flat_map(|mip| {
+            with_green(&NoiseField::new(self, (side >> mip) as u32).cube(), side >> mip)
         });
-        tiling_image(side as u32, TextureDimension::D3, TextureFormat::Rg8Unorm, texels.collect())
+        let mut image = tiling_image(
+            side as u32,
+            TextureDimension::D3,
+            TextureFormat::Rg8Unorm,
+            texels.collect(),
+        );
+        image.texture_descriptor.mip_level_count = mips.count() as u32;
+        image
     }
 
     fn check(&self, size: u32, max: u32) -> Result<(), NoiseError> {
@@ -97,6 +104,15 @@ impl NoiseSettings {
         repaired(self, &mut |problem| error = Some(NoiseError::OutOfRange(problem)));
         error.map_or(Ok(()), Err)
     }
+}
+
+/// Green is red turned and shifted, which makes it as good as a second noise for no second bake.
+fn with_green(red: &[u8], side: usize) -> Vec<u8> {
+    let texels = (0..red.len()).flat_map(|index| {
+        let [x, y, z] = [1, side, side * side].map(|stride| (index / stride + side * 3 / 8) % side);
+        [red[index], red[y + side * (z + side * x)]]
+    });
+    texels.collect()
 }
 
 fn tiling_image(
@@ -114,6 +130,7 @@ fn tiling_image(
     sampler.set_address_mode(ImageAddressMode::Repeat);
     Image {
         sampler: ImageSampler::Descriptor(sampler),
-        ..Image::new(size, dimension, texels, format, RenderAssetUsages::default())
+        data: Some(texels),
+        ..Image::new_uninit(size, dimension, format, RenderAssetUsages::default())
     }
 }

@@ -52,6 +52,10 @@ pub(crate) struct TextureLibrary {
 }
 
 impl TextureLibrary {
+    pub fn has_materials(&self) -> bool {
+        !self.needs.is_empty()
+    }
+
     /// Whether the material has the textures that it will keep.
     pub fn is_settled(&self, material: UntypedAssetId) -> bool {
         self.needs.get(&material).is_some_and(|needs| {

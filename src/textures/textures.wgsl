@@ -17,6 +17,12 @@ fn noise_at(tiles: vec3<f32>) -> vec2<f32> {
     return textureSampleLevel(noise_volume, tiling_sampler, tiles, 0.0).rg;
 }
 
+// From the coarsest mip whose texels are no larger than a pixel.
+fn noise_for_pixel(tiles: vec3<f32>, tiles_per_pixel: f32) -> vec2<f32> {
+    let texels_per_pixel = tiles_per_pixel * f32(textureDimensions(noise_volume).x);
+    return textureSampleLevel(noise_volume, tiling_sampler, tiles, floor(log2(max(texels_per_pixel, 1.0)))).rg;
+}
+
 fn has_image(map: NoiseMap) -> bool {
     return any(map.channel != vec4(0.0));
 }

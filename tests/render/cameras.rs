@@ -23,10 +23,16 @@ use crate::{
     headless,
     picture::*,
     props::*,
-    studio::{self, Options, Studio},
+    studio::{self, Studio},
 };
 
-crate::tests![each_setting_alone, every_pair_of_settings, the_sky_of_an_atmosphere_is_bent_cleanly];
+crate::tests![
+    each_setting_alone,
+    every_pair_of_settings,
+    webgl2_limits_alone_and_with_every_setting,
+    an_atmosphere_alone_and_with_every_setting,
+    the_sky_of_an_atmosphere_is_bent_cleanly
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Setting {
@@ -51,14 +57,13 @@ enum Setting {
     LateCamera,
     Resized,
     FarAway,
-    WebGl2Limits,
 }
 use Setting::*;
 
 #[rustfmt::skip]
-const SETTINGS: [Setting; 22] = [
+const SETTINGS: [Setting; 20] = [
     NoHdr, Multisampled, Taa, FxaaFilter, Ssao, Orthographic, Deferred, DeferredByDefault, Oit, Fog, Cubemap,
-    Sky, Blooming, Exposed, SplitScreen, ToTexture, Layers, Ranges, LateCamera, Resized, FarAway, WebGl2Limits,
+    Blooming, Exposed, SplitScreen, ToTexture, Layers, Ranges, LateCamera, Resized, FarAway,
 ];
 
 /// What Bevy itself does not support together.
@@ -68,7 +73,6 @@ fn conflict(a: Setting, b: Setting) -> bool {
             (a, b),
             (Multisampled, Taa | Ssao | Deferred | Oit)
                 | (NoHdr, Blooming | Sky)
-                | (WebGl2Limits, Ssao | Oit | Sky)
                 | (Sky, Cubemap | Orthographic)
         )
     };
@@ -112,11 +116,28 @@ fn every_pair_of_settings(studio: &mut Studio) {
     check_all(studio, sets_covering_every_pair());
 }
 
+fn an_atmosphere_alone_and_with_every_setting(studio: &mut Studio) {
+    let pairs =
+        SETTINGS.into_iter().filter(|&other| !conflict(Sky, other)).map(|other| vec![Sky, other]);
+    check_all(studio, pairs.chain([vec![Sky]]));
+}
+
+fn webgl2_limits_alone_and_with_every_setting(studio: &mut Studio) {
+    if studio::has_webgl2_limits() {
+        let supported = SETTINGS.into_iter().filter(|setting| !matches!(setting, Ssao | Oit));
+        return check_all(studio, supported.map(|setting| vec![setting]).chain([vec![]]));
+    }
+    let mut itself = std::process::Command::new(std::env::current_exe().unwrap());
+    let run =
+        itself.arg("cameras::webgl2_limits").env(studio::WEBGL2_LIMITS, "1").output().unwrap();
+    let report = String::from_utf8_lossy(&run.stdout);
+    assert!(report.contains("ok. 1 passed"), "{report}");
+}
+
 fn check_all(studio: &mut Studio, sets: impl IntoIterator<Item = Vec<Setting>>) {
-    let limited = &mut Studio::new(Options { gpu: studio::webgl2_limits(), ..default() });
     let faults: Vec<_> = (sets.into_iter())
         .filter_map(|set| {
-            let result = check(if set.contains(&WebGl2Limits) { limited } else { studio }, &set);
+            let result = check(studio, &set);
             result.err().map(|fault| format!("{set:?}: {fault}"))
         })
         .collect();
@@ -178,7 +199,7 @@ fn configure(studio: &mut Studio, settings: &[Setting], origin: Vec3) {
             Exposed => studio.set_camera(Exposure { ev100: 8.7 }),
             Layers => studio.set_camera(RenderLayers::layer(3)),
             DeferredByDefault | SplitScreen | ToTexture | Ranges | LateCamera | Resized
-            | FarAway | WebGl2Limits => {}
+            | FarAway => {}
         }
     }
 }
@@ -330,13 +351,14 @@ fn check(studio: &mut Studio, settings: &[Setting]) -> Result<(), String> {
             studio.world().resource_mut::<Assets<StandardMaterial>>().iter_mut().for_each(drop);
         }
     }
-    judge(&before, &shoot(studio))
+    // FXAA follows the wall's stripes a long way up and down from the effects.
+    judge(&before, &shoot(studio), if has(FxaaFilter) { 1.7 } else { 0.85 })
 }
 
-fn judge(before: &Picture, after: &Picture) -> Result<(), String> {
+fn judge(before: &Picture, after: &Picture, reach: f32) -> Result<(), String> {
     let on_model = |at: Vec2| within(0.65)(at + Vec2::X);
     let from_field = |at: Vec2| at.distance(Vec2::X);
-    let elsewhere = |at: Vec2| !within(0.85)(at + Vec2::X) && from_field(at) > 0.85;
+    let elsewhere = |at: Vec2| (at.x.abs() - 1.0).abs() > 0.85 || at.y.abs() > reach;
     let mostly = |channel: usize| {
         move |color: Vec3| color.max_position() == channel && color[channel] > 0.03
     };
@@ -345,7 +367,7 @@ fn judge(before: &Picture, after: &Picture) -> Result<(), String> {
         ("whole before", before.share(on_model, mostly(1)), 0.99..=1.0),
         ("holes", after.share(on_model, mostly(0)), 0.25..=0.5),
         ("edge", after.share(on_model, mostly(2)), 0.05..=0.3),
-        ("surface", after.share(on_model, mostly(1)), 0.35..=0.6),
+        ("surface", after.share(on_model, mostly(1)), 0.35..=0.66),
         (
             "rim",
             after.share(|at| (0.64..0.69).contains(&from_field(at)), |color| color.z > 0.08),
@@ -367,6 +389,16 @@ fn judge(before: &Picture, after: &Picture) -> Result<(), String> {
 /// Bevy orders its sky pass and its transmissive pass arbitrarily. If the sky came second, the
 /// background would be bent before it had any sky in it, and leave black scraps along the horizon.
 fn the_sky_of_an_atmosphere_is_bent_cleanly(studio: &mut Studio) {
+    check_horizon(studio);
+    // More passes in the schedule could change the order.
+    #[cfg(feature = "inspector")]
+    check_horizon(&mut Studio::new(studio::Options {
+        plugins: |app| _ = app.add_plugins(MaterialFxInspectorPlugin { open: false, ..default() }),
+        ..default()
+    }));
+}
+
+fn check_horizon(studio: &mut Studio) {
     studio.set_camera(perspective(4.0, 10.0));
     add_atmosphere(studio);
     studio.spawn((

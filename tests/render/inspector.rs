@@ -26,11 +26,22 @@ crate::tests![
     it_finds_a_window_camera_whoever_adds_egui,
 ];
 
+/// Long enough for egui to notice, and too short for an effect to.
+const TICK: f32 = 1e-4;
+
 /// Every piece of text in the last frame, and where it was.
 #[derive(Resource, Default)]
 struct Labels(Vec<(String, egui::Pos2)>);
 
-fn read_labels(outputs: Query<&EguiFullOutput>, mut labels: ResMut<Labels>) {
+fn read_labels(
+    outputs: Query<&EguiFullOutput>,
+    contexts: Query<&mut EguiContext>,
+    mut labels: ResMut<Labels>,
+) {
+    // Time mostly stands still here, so a window would never finish fading in.
+    for mut context in contexts {
+        context.get_mut().all_styles_mut(|style| style.animation_time = 1e-6);
+    }
     let shapes = outputs.iter().flat_map(|output| &output.0).flat_map(|output| &output.shapes);
     let texts = shapes.filter_map(|clipped| match &clipped.shape {
         egui::Shape::Text(text) => {
@@ -68,7 +79,7 @@ impl Studio {
     fn send(&mut self, event: egui::Event) {
         let context = self.camera;
         self.world().write_message(EguiInputEvent { context, event });
-        self.step(0.0);
+        self.step(TICK);
     }
 
     #[track_caller]
@@ -84,6 +95,7 @@ impl Studio {
                 modifiers: default(),
             });
         }
+        self.play(TICK, 2);
         self.settle();
     }
 }
@@ -97,6 +109,7 @@ fn clicks_change_the_picture_and_can_be_undone(_: &mut Studio) {
         at(1.1, 0.0, 0.0),
     );
     studio.insert(shield, Name::new("Gate"));
+    studio.play(TICK, 5);
     let picture = studio.shoot();
     assert!(
         studio.label("Force field: Gate").is_some()
@@ -130,6 +143,7 @@ fn it_drives_a_dissolve_and_asks_before_overwriting(_: &mut Studio) {
     let wall = studio.mesh(square(1.5), flat(GREEN), at(1.1, 0.0, 0.0));
     studio.insert(wall, held(0.25, &bare_style()));
     studio.settle();
+    studio.play(TICK, 5);
     let remains = |picture: Picture| picture.share(|at| within(0.75)(at - Vec2::X * 1.1), is_green);
     studio.click("Play", 0.0);
     assert_near(remains(studio.shoot_after(0.5)), 0.25, 0.06, "played");
@@ -200,7 +214,7 @@ fn it_finds_a_window_camera_whoever_adds_egui(_: &mut Studio) {
         let studio = &mut inspected(plugins);
         let first = studio.camera;
         studio.world().despawn(first);
-        studio.play(0.0, 3);
+        studio.play(TICK, 3);
         assert!(studio.label("Pick something above.").is_none(), "there is no camera yet");
 
         let small = studio.add(headless::target(UVec2::splat(16), TextureFormat::Rgba8UnormSrgb));
@@ -209,10 +223,10 @@ fn it_finds_a_window_camera_whoever_adds_egui(_: &mut Studio) {
             RenderTarget::from(small),
             Camera { order: 5, ..default() },
         ));
-        studio.play(0.0, 3);
+        studio.play(TICK, 3);
         studio.spawn((Window::default(), bevy::window::PrimaryWindow));
         let on_window = studio.spawn(Camera3d::default());
-        studio.play(0.0, 5);
+        studio.play(TICK, 5);
         assert!(
             studio.entity(on_window).contains::<EguiContext>()
                 && studio.label("Pick something above.").is_some()

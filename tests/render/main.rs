@@ -52,7 +52,8 @@ fn main() -> ExitCode {
     arguments.test_threads = Some(1);
     log::install();
 
-    let no_adapter = !studio::has_adapter();
+    let (no_adapter, draws_atmosphere) =
+        (studio::adapter().is_none(), studio::can_draw_atmosphere());
     if no_adapter && std::env::var_os("MATERIAL_FX_REQUIRE_GPU").is_some() {
         eprintln!("no graphics adapter was found, so the render tests cannot run");
         return ExitCode::FAILURE;
@@ -82,6 +83,8 @@ fn main() -> ExitCode {
             "no graphics adapter"
         } else if name.starts_with("models::") && models::folder().is_none() {
             "MATERIAL_FX_MODELS is not set"
+        } else if name.contains("atmosphere") && !draws_atmosphere {
+            "this driver crashes on atmospheres"
         } else {
             ""
         };

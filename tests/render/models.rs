@@ -153,15 +153,16 @@ fn a_dissolve_waits_for_its_model_to_load(studio: &mut Studio) {
 }
 
 fn animated_models_keep_their_holes_and_shadows(studio: &mut Studio) {
-    for name in ["Fox.glb", "AnimatedMorphCube.glb"] {
+    // The fox's bounds are loose.
+    for (name, size, animation) in [("Fox.glb", 3.2, 2), ("AnimatedMorphCube.glb", 1.6, 0)] {
         studio.reset();
         studio.set_camera((TemporalAntiAliasing::default(), perspective(4.0, 10.0)));
         studio.shadow_wall();
         let empty = studio.shoot();
-        let model = load(studio, name, 1.6, Vec3::NEG_X);
-        let clip = studio
-            .world()
-            .load_asset(GltfAssetLabel::Animation(0).from_asset(folder().unwrap().join(name)));
+        let model = load(studio, name, size, Vec3::NEG_X);
+        let clip = studio.world().load_asset(
+            GltfAssetLabel::Animation(animation).from_asset(folder().unwrap().join(name)),
+        );
         studio.until(|studio| studio.world().resource::<Assets<AnimationClip>>().contains(&clip));
         let (graph, node) = AnimationGraph::from_clip(clip);
         let graph = AnimationGraphHandle(studio.add(graph));
@@ -184,10 +185,10 @@ fn animated_models_keep_their_holes_and_shadows(studio: &mut Studio) {
                 picture.minus(&empty)
             }));
         }
-        assert!(
-            poses[0][0].minus(&poses[1][0]).share(|at| at.x > 0.0, |apart| apart.x > 200.0) > 0.002,
-            "{name} moves"
-        );
+        let pixels = poses[0][0].places().zip(poses[1][0].places());
+        let moved = pixels
+            .filter(|((at, first), (_, second))| at.x > 0.0 && (first.x - second.x).abs() > 100.0);
+        assert!(moved.count() > 20, "{name}: the shadow follows the pose");
         for [solid, holed] in &poses {
             let in_shadow = |picture: &Picture| {
                 picture

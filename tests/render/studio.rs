@@ -16,7 +16,7 @@ use bevy::{
     prelude::*,
     render::{
         RenderApp,
-        render_resource::TextureFormat,
+        render_resource::{CachedPipelineState, PipelineCache, TextureFormat},
         settings::{WgpuLimits, WgpuSettings, WgpuSettingsPriority},
     },
     time::TimeUpdateStrategy,
@@ -42,12 +42,24 @@ impl Default for Options {
             watch_for_changes_override: Some(false),
             ..default()
         };
-        Self { gpu: default(), compile_at_once: true, assets, plugins: |_| {} }
+        Self {
+            gpu: if has_webgl2_limits() { webgl2_limits() } else { default() },
+            compile_at_once: true,
+            assets,
+            plugins: |_| {},
+        }
     }
 }
 
+pub const WEBGL2_LIMITS: &str = "MATERIAL_FX_WEBGL2_LIMITS";
+
+/// For the whole process, because Bevy remembers in a static whether there are storage buffers.
+pub fn has_webgl2_limits() -> bool {
+    std::env::var_os(WEBGL2_LIMITS).is_some()
+}
+
 /// No storage buffers, compute shaders, binding arrays or depth-clip control.
-pub fn webgl2_limits() -> WgpuSettings {
+fn webgl2_limits() -> WgpuSettings {
     let limits = WgpuLimits::downlevel_webgl2_defaults();
     WgpuSettings {
         priority: WgpuSettingsPriority::WebGL2,
@@ -69,10 +81,20 @@ thread_local! {
     static RUNNING: RefCell<(&'static str, u32)> = const { RefCell::new(("", 0)) };
 }
 
-pub fn has_adapter() -> bool {
+pub fn adapter() -> Option<wgpu::AdapterInfo> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.backends = WgpuSettings::default().backends.unwrap_or_default();
-    bevy::tasks::block_on(wgpu::Instance::new(descriptor).request_adapter(&default())).is_ok()
+    let power_preference = WgpuSettings::default().power_preference;
+    let options = wgpu::RequestAdapterOptions { power_preference, ..default() };
+    let adapter = bevy::tasks::block_on(wgpu::Instance::new(descriptor).request_adapter(&options));
+    adapter.ok().map(|adapter| adapter.get_info())
+}
+
+/// The software driver of Debian 12 crashes on Bevy's atmosphere, even in an empty scene.
+pub fn can_draw_atmosphere() -> bool {
+    adapter().is_some_and(|adapter| {
+        adapter.device_type != wgpu::DeviceType::Cpu || !adapter.driver_info.starts_with("Mesa 22.")
+    })
 }
 
 /// A test that panics takes the shared app with it, and the next one gets a new app.
@@ -95,7 +117,7 @@ impl Studio {
     pub fn new(options: Options) -> Self {
         let mut app = App::new();
         app.add_plugins(
-            headless::plugins(options.gpu, options.compile_at_once)
+            headless::plugins(options.gpu.into(), options.compile_at_once)
                 .set(options.assets)
                 .disable::<LogPlugin>(),
         )
@@ -236,7 +258,11 @@ impl Studio {
     pub fn until(&mut self, mut done: impl FnMut(&mut Self) -> bool) {
         let start = Instant::now();
         while !done(self) {
-            assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting");
+            if start.elapsed() > Duration::from_secs(90) {
+                let pipelines = self.render_world().resource::<PipelineCache>().pipelines();
+                let unready = pipelines.filter(|pipeline| !matches!(pipeline.state, CachedPipelineState::Ok(_)));
+                panic!("gave up waiting; unready: {:?}", unready.map(|pipeline| &pipeline.descriptor).collect::<Vec<_>>());
+            }
             self.step(0.0);
         }
     }

@@ -111,7 +111,7 @@ pub(super) fn plugin(app: &mut App) {
 /// Writes the cutters to the table, and to each mesh's row the ones that come near it.
 pub(super) fn assign_cutters(
     cutters: Query<(&Cutter, &GlobalTransform)>,
-    parts: Query<(&Part, &InstanceRow, &GlobalTransform, Option<&Aabb>)>,
+    mut parts: Query<(&mut Part, &InstanceRow, &GlobalTransform, Option<&Aabb>)>,
     mut table: ResMut<InstanceTable>,
     warnings: Res<Warnings>,
     mut had_cutters: Local<bool>,
@@ -133,15 +133,21 @@ pub(super) fn assign_cutters(
     }
 
     let mut near = Vec::new();
-    for (part, row, transform, bounds) in
-        parts.iter().filter(|(_, row, ..)| row.kind == RowKind::Dissolve)
-    {
+    for (mut part, row, transform, bounds) in &mut parts {
+        if row.kind != RowKind::Dissolve || (part.cut_layers == 0 && !part.is_cut) {
+            continue;
+        }
+        let bounds = bounds.map(|bounds| Aabb {
+            center: transform.affine().transform_point3a(bounds.center),
+            half_extents: transform.affine().matrix3.abs() * bounds.half_extents,
+        });
         near.clear();
         for (volume, number) in volumes.iter().zip(1..=u8::MAX) {
             if volume.layers & part.cut_layers != 0 {
-                near.extend(volume.gap_if_in_reach(transform, bounds).map(|gap| (gap, number)));
+                near.extend(volume.gap_if_in_reach(bounds).map(|gap| (gap, number)));
             }
         }
+        part.is_cut = !near.is_empty();
         if near.len() > MAX_PER_MESH {
             near.sort_by(|a, b| a.0.total_cmp(&b.0));
         }

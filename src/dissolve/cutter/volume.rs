@@ -51,15 +51,11 @@ impl Volume {
         })
     }
 
-    fn outer_radius(&self) -> f32 {
-        self.half_size.length() + self.rounding
-    }
-
     /// How far from the cut the insides of meshes are drawn. It is limited so that the backs of
     /// single-sided walls do not show all over the level.
     fn interior_reach(&self) -> f32 {
         if self.flags & (IS_PLANE | IS_INVERTED) == 0 {
-            2.0 * self.outer_radius()
+            2.0 * (self.half_size.min_element() + self.rounding)
         } else {
             f32::MAX
         }
@@ -74,19 +70,24 @@ impl Volume {
         ]
     }
 
-    /// A low estimate of the distance to a mesh, unless the cutter cannot affect it at all.
-    pub fn gap_if_in_reach(
-        &self,
-        transform: &GlobalTransform,
-        bounds: Option<&Aabb>,
-    ) -> Option<f32> {
+    /// A low estimate of the distance to these world bounds, unless they are out of reach.
+    pub fn gap_if_in_reach(&self, bounds: Option<Aabb>) -> Option<f32> {
         let (Some(bounds), 0) = (bounds, self.flags & (IS_PLANE | IS_INVERTED)) else {
             return Some(f32::MIN);
         };
-        let offset = Vec3A::from(self.center) - transform.affine().transform_point3a(bounds.center);
-        let axes = transform.affine().matrix3;
-        let world_half_size = axes.abs() * bounds.half_extents;
-        let gap = (offset.abs() - world_half_size).max(Vec3A::ZERO).length() - self.outer_radius();
-        (gap < self.interior_reach().max(2.5 * self.softness)).then_some(gap)
+        // The bands can be twice as wide as the zone, from its outer side.
+        let reach = self.interior_reach().max(2.5 * self.softness) + self.rounding;
+        let outside =
+            |offset: Vec3A, half_size: Vec3A| (offset.abs() - half_size).max(Vec3A::ZERO).length();
+        let offset = bounds.center - Vec3A::from(self.center);
+        // Each in turn as a sphere: one of the two is tight for a long wall, the other for a long cutter.
+        let from_mesh = outside(offset, bounds.half_extents) - self.half_size.length();
+        let gap = (from_mesh < reach).then(|| {
+            from_mesh.max(
+                outside(self.to_local * offset, self.half_size.into())
+                    - bounds.half_extents.length(),
+            )
+        })?;
+        (gap < reach).then_some(gap - self.rounding)
     }
 }

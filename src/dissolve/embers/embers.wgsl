@@ -37,7 +37,7 @@ fn knot(timeline: array<vec4<u32>, 2>, index: u32) -> f32 {
 // How many lifetimes from now the progress meets this sample's mask. Negative if it does not.
 fn age_of(row: u32, first_step: f32, time_direction: f32, at: DissolveInput, uv: vec2<f32>, dither: vec2<f32>) -> f32 {
     let timeline = array(row_words(row, TIMELINE), row_words(row, TIMELINE + 1u));
-    var mask = min(mask_at(at, source_noise(at.noise, dither), uv), 0.9999);
+    var mask = min(mask_at(at, source_noise(at.noise, 0.0, dither), uv), 0.9999);
     var gone_by = knot(timeline, 0u) - mask;
     let scrolls = any(style.noise_velocity != vec3(0));
     if gone_by <= 0.0 || (!scrolls && mask < knot(timeline, 15u)) {
@@ -48,7 +48,7 @@ fn age_of(row: u32, first_step: f32, time_direction: f32, at: DissolveInput, uv:
         let next_time = (first_step + f32(index - 1u)) / STEPS_PER_LIFETIME;
         if scrolls {
             let drift = scroll_speed(style.noise_velocity) * (next_time * style.ember_lifetime * time_direction);
-            mask = min(mask_at(at, source_noise(at.noise - drift, dither), uv), 0.9999);
+            mask = min(mask_at(at, source_noise(at.noise - drift, 0.0, dither), uv), 0.9999);
         }
         let next_gone_by = knot(timeline, index) - mask;
         if next_gone_by <= 0.0 {

@@ -3,38 +3,24 @@
 use std::sync::Arc;
 
 use bevy::{
-    camera::{
-        primitives::Aabb,
-        visibility::{NoAutoAabb, RenderLayers, VisibilityRange},
-    },
-    ecs::{entity::EntityHashMap, system::SystemParam},
-    mesh::skinning::SkinnedMesh,
-    prelude::*,
+    camera::primitives::Aabb, ecs::entity::EntityHashSet, mesh::skinning::SkinnedMesh, prelude::*,
 };
 
-use super::{
-    EmberBase, Embers,
-    samples::{Surface, ember_mesh},
-    timeline::Timeline,
-};
+use super::{Embers, timeline::Timeline};
 use crate::{
     dissolve::{
-        Dissolve, DissolveStyle, Dissolving, LengthUnit,
+        Dissolve, DissolveFinished, DissolveStyle,
         clock::Waiting,
-        derived::Deriver,
         hierarchy::{Model, Part},
-        warm_up::{Ticket, Tickets, entity_key_bits},
+        warm_up::Ticket,
     },
     instance::{InstanceRow, InstanceTable, RowKind},
-    mesh_cache::{MeshCache, Poses},
-    warnings::Warnings,
 };
 
 // After a copy of the part's row. `embers.wgsl` has the same numbers.
 const TIMELINE: usize = RowKind::Dissolve.lines();
 const EMITTER: usize = TIMELINE + 2;
 
-const MAX_COUNT: u32 = 100_000;
 /// Gathering embers are already in flight when they start, and when they are called off.
 const FADE_SECONDS: f32 = 0.15;
 
@@ -57,127 +43,14 @@ pub(in crate::dissolve) struct Emitter {
     joints: Vec<GlobalTransform>,
 }
 
-#[derive(SystemParam)]
-pub(super) struct EmberMeshes<'w> {
-    meshes: ResMut<'w, Assets<Mesh>>,
-    surfaces: ResMut<'w, MeshCache<Surface>>,
-}
+/// The models that vanished this frame. Their last embers are still to shed, and they may have been
+/// despawned already.
+#[derive(Resource, Default)]
+pub(in crate::dissolve) struct JustVanished(EntityHashSet);
 
-impl EmberMeshes<'_> {
-    fn area(&mut self, mesh: AssetId<Mesh>) -> Option<f32> {
-        self.surfaces.get_or(mesh, &self.meshes, Surface::of)?.area
-    }
-
-    /// A mesh of at least `count` samples. Sizes are rounded up so that near counts share one.
-    fn get(&mut self, source: AssetId<Mesh>, count: u32) -> Option<Handle<Mesh>> {
-        let count = count.next_multiple_of((count.next_power_of_two() / 8).max(8));
-        let built = &mut self.surfaces.get_or(source, &self.meshes, Surface::of)?.built;
-        built.retain(|(_, id)| self.meshes.contains(*id));
-        if let Some((_, id)) = built.iter().find(|(samples, _)| *samples == count) {
-            return self.meshes.get_strong_handle(*id);
-        }
-        let mesh = ember_mesh(self.meshes.get(source)?, count)?;
-        let handle = self.meshes.add(mesh);
-        built.push((count, handle.id()));
-        Some(handle)
-    }
-}
-
-pub(super) fn spawn_emitters(
-    mut commands: Commands,
-    mut parts: Query<(
-        NameOrEntity,
-        &mut Part,
-        &Mesh3d,
-        Option<&RenderLayers>,
-        Option<&VisibilityRange>,
-    )>,
-    models: Query<(&Model, &Dissolve)>,
-    (poses, mut meshes): (Poses, EmberMeshes),
-    (mut deriver, mut tickets): (Deriver<EmberBase>, ResMut<Tickets>),
-    (mut table, warnings): (ResMut<InstanceTable>, Res<Warnings>),
-) {
-    let lacks_emitter = |part: &Part| part.sheds && part.fitted && part.emitter.is_none();
-    let mut model_areas: EntityHashMap<f32> = (parts.iter())
-        .filter(|(_, part, ..)| lacks_emitter(part))
-        .filter(|(_, part, ..)| {
-            models.get(part.root).is_ok_and(|(_, dissolve)| !dissolve.is_finished())
-        })
-        .map(|(_, part, ..)| (part.root, 0.0))
-        .collect();
-    if model_areas.is_empty() {
-        return;
-    }
-    let world_area = |meshes: &mut EmberMeshes, entity, mesh: &Mesh3d| {
-        let scale = poses.rest_scale(entity).unwrap_or_default();
-        Some(meshes.area(mesh.id())? * scale.dot(scale.yzx()) / 3.0)
-    };
-    for (name, part, mesh, ..) in &parts {
-        if let Some(total) = model_areas.get_mut(&part.root) {
-            *total += world_area(&mut meshes, name.entity, mesh).unwrap_or(0.0);
-        }
-    }
-
-    for (name, mut part, mesh, layers, range) in &mut parts {
-        let (true, Some(total), Ok((model, dissolve))) =
-            (lacks_emitter(&part), model_areas.get(&part.root), models.get(part.root))
-        else {
-            continue;
-        };
-        // Until it has an emitter, so that a mesh which cannot shed is not tried every frame.
-        part.sheds = false;
-        let Some(area) = world_area(&mut meshes, name.entity, mesh) else {
-            warnings.once_for(format!("embers {}", mesh.id()), || {
-                format!(
-                    "{name} dissolves without embers: its mesh needs RenderAssetUsages::MAIN_WORLD"
-                )
-            });
-            continue;
-        };
-        let Some(style) = deriver.styles.get(&model.style) else {
-            continue;
-        };
-        let unit = if style.unit == LengthUnit::World { 1.0 } else { model.size };
-        let count = (style.embers.count.min(MAX_COUNT) as f32 * area / total).round() as u32;
-        let counts = (style.embers.count, count);
-        if count > 0
-            && let Some(samples) = meshes.get(mesh.id(), count)
-            && let Some(derived) = deriver.derive(AssetId::default(), &model.style)
-            && let Some(row) = InstanceRow::allocate(RowKind::Embers, &mut table, &warnings)
-        {
-            let material = MeshMaterial3d::<Dissolving<EmberBase>>(derived.handle.clone().typed());
-            let gathers = dissolve.is_gathering();
-            let emitter = Emitter {
-                part: Some(name.entity),
-                root: part.root,
-                ticket: tickets.request(derived, samples.id(), entity_key_bits(None, range)),
-                counts,
-                gathers,
-                timeline: Timeline::flat(dissolve.progress()),
-                opacity: if gathers { 0.0 } else { 1.0 },
-                unit,
-                is_visible: false,
-                joints: Vec::new(),
-            };
-            let mut entity = commands.spawn((
-                emitter,
-                row,
-                Mesh3d(samples),
-                material,
-                Aabb::default(),
-                NoAutoAabb,
-            ));
-            if let Ok(skin) = poses.skins.get(name.entity) {
-                entity.insert(skin.clone());
-            }
-            if let Some(layers) = layers {
-                entity.insert(layers.clone());
-            }
-            if let Some(range) = range {
-                entity.insert(range.clone());
-            }
-            (part.emitter, part.sheds) = (Some(entity.id()), true);
-        }
+pub(super) fn note_vanished(done: On<DissolveFinished>, mut vanished: ResMut<JustVanished>) {
+    if done.vanished {
+        vanished.0.insert(done.entity);
     }
 }
 
@@ -207,6 +80,28 @@ pub(super) fn despawn_spent(mut commands: Commands, emitters: Query<(Entity, &Em
 }
 
 impl Emitter {
+    pub(super) fn new(
+        (part, root): (Entity, Entity),
+        dissolve: &Dissolve,
+        ticket: Arc<Ticket>,
+        counts: (u32, u32),
+        unit: f32,
+    ) -> Self {
+        let gathers = dissolve.is_gathering();
+        Self {
+            part: Some(part),
+            root,
+            ticket,
+            counts,
+            gathers,
+            timeline: Timeline::flat(dissolve.progress()),
+            opacity: if gathers { 0.0 } else { 1.0 },
+            unit,
+            is_visible: false,
+            joints: Vec::new(),
+        }
+    }
+
     fn is_idle(&self) -> bool {
         self.timeline.is_flat() || self.opacity <= 0.0
     }
@@ -279,6 +174,7 @@ pub(in crate::dissolve) fn follow_parts(
     transforms: Query<&GlobalTransform, Without<Emitter>>,
     (models, styles): (Query<(&Model, &Dissolve)>, Res<Assets<DissolveStyle>>),
     (mut table, time): (ResMut<InstanceTable>, Res<Time<Virtual>>),
+    mut vanished: ResMut<JustVanished>,
 ) {
     let fallback = Embers::default();
     for ((entity, mut emitter, row, mut skin), (mut transform, mut bounds, mut visibility)) in
@@ -288,17 +184,13 @@ pub(in crate::dissolve) fn follow_parts(
             styles.get(&emitter.ticket.derived.style).map_or(&fallback, |style| &style.embers);
         let lifetime = if embers.lifetime > 0.01 { embers.lifetime.min(60.0) } else { 0.01 };
         let mut followed = None;
+        let has_ended =
+            emitter.part.is_some() && !emitter.gathers && vanished.0.contains(&emitter.root);
 
         if let Some(source) = emitter.part {
             let part = parts.get_mut(source).ok().filter(|(part, ..)| part.emitter == Some(entity));
             if let Some((mut part, part_row, part_visibility, part_bounds)) = part {
                 let model = models.get(part.root).ok().filter(|_| part.root == emitter.root);
-                // The frame that finishes a run still has embers to shed.
-                if let Some((_, dissolve)) = model.filter(|(_, dissolve)| dissolve.is_finished())
-                    && !emitter.gathers
-                {
-                    followed = Some(dissolve);
-                }
                 if let Some((_, dissolve)) =
                     model.filter(|(model, dissolve)| emitter.suits(model, dissolve, embers))
                 {
@@ -330,7 +222,11 @@ pub(in crate::dissolve) fn follow_parts(
             }
         }
 
-        emitter.advance(followed, time.delta_secs(), lifetime);
+        if has_ended {
+            emitter.timeline.record(1.0, time.delta_secs() / lifetime);
+        } else {
+            emitter.advance(followed, time.delta_secs(), lifetime);
+        }
         let is_drawn = emitter.is_visible && !emitter.is_idle();
         visibility.set_if_neq(if is_drawn {
             InheritedVisibility::VISIBLE
@@ -339,6 +235,7 @@ pub(in crate::dissolve) fn follow_parts(
         });
         emitter.write(row.address, &mut table);
     }
+    vanished.0.clear();
 }
 
 /// The part's bounds, grown by `reach` world units. A part without any is never culled.

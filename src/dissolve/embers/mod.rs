@@ -6,6 +6,7 @@
 
 mod emitter;
 mod samples;
+mod spawn;
 mod timeline;
 
 use bevy::{
@@ -99,12 +100,14 @@ impl Material for EmberBase {
 pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "embers.wgsl");
     app.init_asset::<EmberBase>()
+        .init_resource::<emitter::JustVanished>()
+        .add_observer(emitter::note_vanished)
         .add_plugins((derived::plugin::<EmberBase>, MeshCache::<samples::Surface>::plugin))
         .add_systems(
             PostUpdate,
             (
                 emitter::despawn_spent.in_set(Stage::Release),
-                emitter::spawn_emitters.in_set(Stage::Claim),
+                spawn::spawn_emitters.in_set(Stage::Claim),
                 emitter::hold_for_emitters.in_set(Stage::Gate),
             ),
         );

@@ -43,7 +43,9 @@ fn fragment(vertex_output: VertexOutput, dissolve: DissolveInput, @builtin(front
 fn fragment(in: VertexOutput, dissolve: DissolveInput, @builtin(front_facing) is_front: bool) {
     dissolve_cut(in, dissolve, is_front);
 #ifdef DISSOLVE_STANDARD_BASE
+#ifndef DISSOLVE_OPAQUE_BASE
     standard::fragment(in);
+#endif
 #endif
 #ifdef VISIBILITY_RANGE_DITHER
     visibility_range_dither(in.position, in.visibility_range_dither);

@@ -11,7 +11,7 @@
 #endif
 #import bevy_material_fx::{
     dissolve_cutter::cutter_depth,
-    dissolve_inputs::{DissolveInput, progress_of, style},
+    dissolve_inputs::{DissolveInput, style},
     dissolve_mask::{mask_at, pixels_to_block_center, source_noise},
 }
 
@@ -38,11 +38,13 @@ fn dissolve_cut(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -> Di
 #endif
 #ifdef DISSOLVE_BLOCKY
     let to_center = pixels_to_block_center(at.noise, dpdx(at.noise), dpdy(at.noise));
+#ifdef DISSOLVE_SHAPED
     at.shape += dpdx(at.shape) * to_center.x + dpdy(at.shape) * to_center.y;
+#endif
     uv += dpdx(uv) * to_center.x + dpdy(uv) * to_center.y;
 #endif
-    let progress = progress_of(at);
-    let noise = source_noise(at.noise, in.position.xy);
+    let progress = at.progress;
+    let noise = source_noise(at.noise, min(length(dpdx(at.noise)), length(dpdy(at.noise))), in.position.xy);
     let mask = mask_at(at, noise, uv);
 
     var cut: DissolveCut;
@@ -50,15 +52,17 @@ fn dissolve_cut(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -> Di
     let growth = saturate(progress / max(style.edge_width + 0.5 * style.scorch_width, 1e-6));
     cut.depth = select(min((mask - progress) / max(growth, 1e-9), 1e4), 1e4, progress <= 0.0);
     var openness = progress * INTERIOR_PACE;
-    if at.state.z != 0u {
+#ifdef DISSOLVE_CUTTERS
+    if at.cutters.x != 0u {
 #ifdef DISSOLVE_SHADOW_PASS
-        let cutters = cutter_depth(at.state.zw, in.world_position.xyz, noise, true);
+        let cutters = cutter_depth(at.cutters, in.world_position.xyz, noise, true);
 #else
-        let cutters = cutter_depth(at.state.zw, in.world_position.xyz, noise, false);
+        let cutters = cutter_depth(at.cutters, in.world_position.xyz, noise, false);
 #endif
         cut.depth = min(cut.depth, cutters.depth);
         openness += 2.0 * f32(cutters.shows_interior);
     }
+#endif
 #ifndef PREPASS_PIPELINE
 #ifndef DISSOLVE_BLOCKY
 #ifndef DISSOLVE_DITHERED

@@ -47,14 +47,16 @@ const SHAPE_SWEEP: u32 = 1u;
 struct DissolveInput {
     // In tiles of noise.
     @location(10) noise: vec3<f32>,
+    @location(11) @interpolate(flat) progress: f32,
+#ifdef DISSOLVE_SHAPED
     // For a sweep, `w` is its value. For a sphere, `xyz` is from its centre, and `w` is 1 if it shrinks.
-    @location(11) shape: vec4<f32>,
-    // The progress, the shape's code from `shape.rs`, and the numbers of up to eight cutters.
-    @location(12) @interpolate(flat) state: vec4<u32>,
-}
-
-fn progress_of(in: DissolveInput) -> f32 {
-    return bitcast<f32>(in.state.x);
+    @location(12) shape: vec4<f32>,
+    @location(13) @interpolate(flat) shape_code: u32,
+#endif
+#ifdef DISSOLVE_CUTTERS
+    // The numbers of up to eight cutters.
+    @location(14) @interpolate(flat) cutters: vec2<u32>,
+#endif
 }
 
 // World units to each of the style's lengths.
@@ -68,7 +70,6 @@ fn dissolve_input(instance_index: u32, rest_position: vec3<f32>, world_position:
     let playback = row_words(row, 0u);
     let scale_and_seed = row_words(row, 1u);
     let offset_and_shape = row_words(row, 2u);
-    let shape = offset_and_shape.w;
 
     var out: DissolveInput;
     let rest = rest_position * bitcast<vec3<f32>>(scale_and_seed.xyz) + bitcast<vec3<f32>>(offset_and_shape.xyz);
@@ -76,13 +77,17 @@ fn dissolve_input(instance_index: u32, rest_position: vec3<f32>, world_position:
     if any(style.noise_velocity != vec3(0)) {
         out.noise -= scrolled(style.noise_velocity);
     }
-    if shape != SHAPE_NONE {
-        let terms = row_floats(row, 3u);
-        let sweep = vec4(0.0, 0.0, 0.0, dot(terms.xyz, world_position) + terms.w);
-        let sphere = vec4((world_position - terms.xyz) * terms.w, f32(scale_and_seed.w & 1u));
-        out.shape = select(sphere, sweep, shape == SHAPE_SWEEP);
-    }
-    let progress = select(playback.x, bitcast<u32>(style.progress), bitcast<f32>(playback.x) < 0.0);
-    out.state = vec4(progress, shape, playback.yz);
+    let progress = bitcast<f32>(playback.x);
+    out.progress = select(progress, style.progress, progress < 0.0);
+#ifdef DISSOLVE_SHAPED
+    let terms = row_floats(row, 3u);
+    let sweep = vec4(0.0, 0.0, 0.0, dot(terms.xyz, world_position) + terms.w);
+    let sphere = vec4((world_position - terms.xyz) * terms.w, f32(scale_and_seed.w & 1u));
+    out.shape_code = offset_and_shape.w;
+    out.shape = select(sphere, sweep, out.shape_code == SHAPE_SWEEP);
+#endif
+#ifdef DISSOLVE_CUTTERS
+    out.cutters = playback.yz;
+#endif
     return out;
 }

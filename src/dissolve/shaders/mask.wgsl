@@ -3,21 +3,24 @@
 
 #import bevy_pbr::utils::interleaved_gradient_noise
 #import bevy_material_fx::{
-    dissolve_inputs::{DissolveInput, SHAPE_NONE, SHAPE_SWEEP, progress_of, style},
-    textures::{has_image, map_rank, map_uv, noise_at, random},
+    dissolve_inputs::{DissolveInput, SHAPE_NONE, SHAPE_SWEEP, style},
+    textures::{has_image, map_rank, map_uv, noise_at, noise_for_pixel, random},
 }
 
 const BLOCKS_PER_TILE: f32 = 64.0;
 
-// Spread evenly from 0 to 1, whichever the cut.
-fn source_noise(tiles: vec3<f32>, pixel: vec2<f32>) -> f32 {
+// Spread evenly from 0 to 1, whichever the cut. `tiles_per_pixel` picks a coarser copy of the noise
+// once its texels are smaller than a pixel, which keeps a distant crowd in the texture cache. Passes
+// that pick different copies then differ only in what none of them can resolve.
+fn source_noise(tiles: vec3<f32>, tiles_per_pixel: f32, pixel: vec2<f32>) -> f32 {
 #ifdef DISSOLVE_BLOCKY
     let block = bitcast<vec3<u32>>(vec3<i32>(floor(tiles * BLOCKS_PER_TILE))) & vec3(63u);
     return random(block.x | (block.y << 6u) | (block.z << 12u)).x;
 #else ifdef DISSOLVE_DITHERED
     return interleaved_gradient_noise(floor(pixel), 0u);
 #else
-    return noise_at(tiles).x;
+    // Each of the 256 levels stands for the middle of its share, so that none goes at once.
+    return (noise_for_pixel(tiles, tiles_per_pixel).x * 255.0 + 0.5) / 256.0;
 #endif
 }
 
@@ -39,13 +42,15 @@ fn sphere_rank(radius: f32, code: u32) -> f32 {
 }
 
 fn mask_at(in: DissolveInput, noise: f32, uv: vec2<f32>) -> f32 {
-    if in.state.y != SHAPE_NONE {
+#ifdef DISSOLVE_SHAPED
+    if in.shape_code != SHAPE_NONE {
         var shape = saturate(in.shape.w);
-        if in.state.y != SHAPE_SWEEP {
-            shape = abs(shape - sphere_rank(length(in.shape.xyz), in.state.y));
+        if in.shape_code != SHAPE_SWEEP {
+            shape = abs(shape - sphere_rank(length(in.shape.xyz), in.shape_code));
         }
         return blend_evenly(shape, noise, style.noise_amount);
     }
+#endif
 #ifdef DISSOLVE_MAP
     if has_image(style.map) {
         return blend_evenly(map_rank(style.map, map_uv(style.map, uv)), noise, style.noise_amount);
@@ -64,7 +69,7 @@ fn pixels_to_block_center(tiles: vec3<f32>, across: vec3<f32>, down: vec3<f32>) 
 // How far a vertex has moved, in the style's lengths.
 fn displacement_at(in: DissolveInput, uv: vec2<f32>) -> vec3<f32> {
     let noise = noise_at(in.noise);
-    let progress = progress_of(in);
+    let progress = in.progress;
     let reach = min(style.displacement_reach, progress);
     let nearness = saturate(1.0 - (mask_at(in, noise.x, uv) - progress) / max(reach, 1e-6));
     let scatter = vec3(noise_at(in.noise.zxy + 0.5), noise.y) * 2.0 - 1.0;

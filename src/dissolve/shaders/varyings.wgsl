@@ -8,7 +8,7 @@
 #endif
 #import bevy_pbr::{mesh_functions::get_tag, view_transformations::position_world_to_clip}
 #import bevy_material_fx::{
-    dissolve_inputs::{dissolve_input, length_unit, progress_of},
+    dissolve_inputs::{dissolve_input, length_unit},
     dissolve_mask::displacement_at,
 }
 
@@ -63,8 +63,14 @@ struct DissolveVaryings {
 #endif
 #endif
     @location(10) noise: vec3<f32>,
-    @location(11) shape: vec4<f32>,
-    @location(12) @interpolate(flat) state: vec4<u32>,
+    @location(11) @interpolate(flat) progress: f32,
+#ifdef DISSOLVE_SHAPED
+    @location(12) shape: vec4<f32>,
+    @location(13) @interpolate(flat) shape_code: u32,
+#endif
+#ifdef DISSOLVE_CUTTERS
+    @location(14) @interpolate(flat) cutters: vec2<u32>,
+#endif
 }
 
 fn dissolve_varyings(in: Vertex, stock: VertexOutput) -> DissolveVaryings {
@@ -95,8 +101,14 @@ fn dissolve_varyings(in: Vertex, stock: VertexOutput) -> DissolveVaryings {
 
     let dissolve = dissolve_input(stock.instance_index, in.position, stock.world_position.xyz);
     out.noise = dissolve.noise;
+    out.progress = dissolve.progress;
+#ifdef DISSOLVE_SHAPED
     out.shape = dissolve.shape;
-    out.state = dissolve.state;
+    out.shape_code = dissolve.shape_code;
+#endif
+#ifdef DISSOLVE_CUTTERS
+    out.cutters = dissolve.cutters;
+#endif
 
     var moved = vec4(0.0);
 #ifdef DISSOLVE_DISPLACES
@@ -114,7 +126,7 @@ fn dissolve_varyings(in: Vertex, stock: VertexOutput) -> DissolveVaryings {
 #endif
 #endif
     // A mesh that is wholly gone leaves nothing to rasterise.
-    if progress_of(dissolve) >= 1.0 {
+    if dissolve.progress >= 1.0 {
         out.position = vec4(2.0, 2.0, 2.0, 1.0);
     }
     return out;

@@ -1,13 +1,14 @@
 // A field's two draws: its glow under FIELD_GLOW, and otherwise its distortion.
-#import bevy_pbr::{mesh_view_bindings::view, view_transformations::{depth_ndc_to_view_z, position_view_to_world}}
+#import bevy_pbr::{mesh_view_bindings::view, view_transformations::{depth_ndc_to_view_z, frag_coord_to_ndc, position_ndc_to_view, position_view_to_world}}
 #ifdef VISIBILITY_RANGE_DITHER
 #import bevy_pbr::pbr_functions::visibility_range_dither
 #endif
 #import bevy_material_fx::{
     field_inputs as inputs,
-    field_inputs::{FieldState, FieldVaryings, falloff, field, safe_normalize},
+    field_inputs::{FieldState, FieldVaryings, falloff, field, posed_point, safe_normalize},
     field_ripple::{Impacts, front_at, impacts_at},
     glow::{glow_as_seen, pixel_size},
+    table::row_floats,
     textures::{has_image, map_rank, noise_at},
 }
 #ifdef FIELD_GLOW
@@ -40,14 +41,14 @@ fn normal_or_face(normal: vec3<f32>, across: vec3<f32>, down: vec3<f32>) -> vec3
 }
 
 // The cosine between the normal and the line of sight.
-fn facing_ratio(in: FieldVaryings, normal: vec3<f32>) -> f32 {
+fn facing_ratio(view_position: vec3<f32>, normal: vec3<f32>) -> f32 {
     let is_orthographic = view.clip_from_view[3].w == 1.0;
-    return abs(select(dot(normal, safe_normalize(in.view_position)), normal.z, is_orthographic));
+    return abs(select(dot(normal, safe_normalize(view_position)), normal.z, is_orthographic));
 }
 
 // How much of the field is here, from 0 to 1, and the glow of its front.
 fn presence(in: FieldVaryings, state: FieldState, point: vec3<f32>, impacts: Impacts) -> vec2<f32> {
-    let past_near_plane = depth_ndc_to_view_z(1.0) - in.view_position.z;
+    let past_near_plane = depth_ndc_to_view_z(1.0) - depth_ndc_to_view_z(in.position.z);
     var present = smoothstep(0.0, 1.0, past_near_plane / field.near_fade);
     var front_glow = 0.0;
     let wear = in.scroll_and_wear.w;
@@ -70,23 +71,29 @@ fn presence(in: FieldVaryings, state: FieldState, point: vec3<f32>, impacts: Imp
 #ifdef FIELD_GLOW
 
 fn border_distance(in: FieldVaryings, form: u32, rest_normal: vec3<f32>) -> f32 {
+    let half_size = row_floats(in.state.x, inputs::HALF_SIZE).xyz;
     let is_across = abs(rest_normal) > vec3(0.9);
     if form == inputs::FORM_DISC {
-        let share = length(select(in.rest / max(in.half_size, vec3(1e-20)), vec3(0.0), is_across));
+        let share = length(select(in.rest / max(half_size, vec3(1e-20)), vec3(0.0), is_across));
         return (1.0 - share) * length(in.rest) / max(share, 1e-6) + step(share, 1e-6) * 1e9;
     }
-    let apart = select(in.half_size - abs(in.rest), vec3(1e9), is_across);
+    let apart = select(half_size - abs(in.rest), vec3(1e9), is_across);
     return min(apart.x, min(apart.y, apart.z));
 }
 
 @fragment
 fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
     let state = inputs::unpack_state(in.state.y);
-    let normal = normal_or_face(in.view_normal, dpdx(in.view_position), dpdy(in.view_position));
-    let facing = facing_ratio(in, normal);
+    let view_position = position_ndc_to_view(frag_coord_to_ndc(in.position));
+    let normal = normal_or_face(in.view_normal, dpdx(view_position), dpdy(view_position));
+    let facing = facing_ratio(view_position, normal);
     let across = dpdx(in.rest);
     let down = dpdy(in.rest);
+#ifdef FIELD_PROJECTED
     let rest_normal = normal_or_face(in.rest_normal, across, down);
+#else
+    let rest_normal = normal_or_face(vec3(0.0), across, down);
+#endif
 #ifdef VISIBILITY_RANGE_DITHER
     visibility_range_dither(in.position, in.visibility_range_dither);
 #endif
@@ -106,21 +113,21 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
     outline *= side;
 #ifdef FIELD_CONTACT
 #ifdef DEPTH_PREPASS
-    let contact = contact_at(in.position.xy, in.view_position, normal, field.contact.x, pixel_size(1.0 / in.position.w));
+    let contact = contact_at(in.position.xy, view_position, normal, field.contact.x, pixel_size(1.0 / in.position.w));
     outline = max(outline, field.contact.y * contact);
 #endif
 #endif
 
     var pattern = Pattern(vec3(0.0), in.rest, 0.0);
 #ifdef FIELD_PATTERN
-    let radius = select(0.0, dot(in.half_size, vec3(1.0 / 3.0)), state.form == inputs::FORM_ROUND);
+    let radius = select(0.0, dot(row_floats(in.state.x, inputs::HALF_SIZE).xyz, vec3(1.0 / 3.0)), state.form == inputs::FORM_ROUND);
     pattern = pattern_at(Surface(in.rest, rest_normal, across, down, radius, in.scroll_and_wear.xyz, in.color_and_phase.w));
 #endif
-    let cell = in.posed + pattern.cell - in.rest;
+    let cell = posed_point(in) + pattern.cell - in.rest;
 
     var impacts: Impacts;
 #ifdef FIELD_RIPPLES
-    impacts = impacts_at(in.state.x, state, in.posed, cell);
+    impacts = impacts_at(in.state.x, state, posed_point(in), cell);
 #endif
     var pulse = impacts.wave;
     var shimmer = 1.0;
@@ -134,7 +141,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
     let hit_light = field.ripple_intensity * (pulse + flash + 3.0 * pattern.light * (impacts.wave + flash));
     let lines = pattern.light * field.pattern_intensity * shimmer * (1.0 + 3.0 * min(outline, 1.0));
 
-    let present = presence(in, state, mix(in.posed, cell, 0.8), impacts);
+    let present = presence(in, state, mix(posed_point(in), cell, 0.8), impacts);
     let light = (outline + (field.base_glow + lines + hit_light) * side) * present.x + present.y;
     let color = in.color_and_phase.rgb;
     // The heart of a flash runs to white.
@@ -144,7 +151,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
         discard;
     }
     let cover = field.shade * strength / (strength + 0.12);
-    return glow_as_seen(vec4(color * light + white_heat, cover), position_view_to_world(in.view_position), in.position.xy);
+    return glow_as_seen(vec4(color * light + white_heat, cover), position_view_to_world(view_position), in.position.xy);
 }
 
 #else
@@ -152,13 +159,14 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
 @fragment
 fn fragment(in: FieldVaryings) -> @location(0) vec4<f32> {
     let state = inputs::unpack_state(in.state.y);
-    let normal = normal_or_face(in.view_normal, dpdx(in.view_position), dpdy(in.view_position));
+    let view_position = position_ndc_to_view(frag_coord_to_ndc(in.position));
+    let normal = normal_or_face(in.view_normal, dpdx(view_position), dpdy(view_position));
     let pixel = pixel_size(1.0 / in.position.w);
 
     var bend = field_noise(in) * 2.0 - 1.0;
     var impacts: Impacts;
 #ifdef FIELD_RIPPLES
-    impacts = impacts_at(in.state.x, state, in.posed, in.posed);
+    impacts = impacts_at(in.state.x, state, posed_point(in), posed_point(in));
     // A ring is a lens: it bends by its slope, here per ring width.
     let slope = vec2(dpdx(impacts.wave), dpdy(impacts.wave)) * (0.3 * field.ripple_width / pixel);
     bend += field.ripple_distortion * slope / (1.0 + length(slope));
@@ -167,7 +175,7 @@ fn fragment(in: FieldVaryings) -> @location(0) vec4<f32> {
     visibility_range_dither(in.position, in.visibility_range_dither);
 #endif
     // Fading at the outline keeps the background unbroken there.
-    let fade = smoothstep(0.0, 0.35, facing_ratio(in, normal)) * presence(in, state, in.posed, impacts).x;
+    let fade = smoothstep(0.0, 0.35, facing_ratio(view_position, normal)) * presence(in, state, posed_point(in), impacts).x;
     let max_shift = MAX_SHIFT * view.viewport.w;
     var shift = bend * (fade * min(field.distortion / pixel, max_shift * 0.7071));
     shift *= min(1.0, max_shift / max(length(shift), 1e-6));

@@ -70,32 +70,42 @@ fn unpack_state(bits: u32) -> FieldState {
     return FieldState(bits & 255u, (bits >> 8u) & 255u, (bits >> 16u) & 255u, (bits & (1u << 24u)) != 0u, (bits & (1u << 25u)) != 0u);
 }
 
+// As few as can be, since they are what limits many small shields.
 struct FieldVaryings {
     @builtin(position) position: vec4<f32>,
-    // From the camera, which keeps precision far from the origin.
-    @location(0) view_position: vec3<f32>,
-    @location(1) view_normal: vec3<f32>,
-    // The next two are along the entity's axes, in world units. Hits follow the pose, and patterns
-    // stay on the skin.
+    @location(0) view_normal: vec3<f32>,
+    // From the middle of the mesh along the entity's axes, in world units. Patterns stay on the skin.
+    @location(1) rest: vec3<f32>,
+#ifdef FIELD_DEFORMS
+    // The same, but following the pose, as hits do.
     @location(2) posed: vec3<f32>,
-    @location(3) rest: vec3<f32>,
+#endif
     // The entity's row, and its packed `FieldState`.
-    @location(4) @interpolate(flat) state: vec2<u32>,
+    @location(3) @interpolate(flat) state: vec2<u32>,
     // The noise's scroll, and the share of the surface that has worn through.
-    @location(5) @interpolate(flat) scroll_and_wear: vec4<f32>,
+    @location(4) @interpolate(flat) scroll_and_wear: vec4<f32>,
 #ifdef FIELD_GLOW
     // The colour, and the pattern's scroll.
-    @location(6) @interpolate(flat) color_and_phase: vec4<f32>,
-    @location(7) @interpolate(flat) half_size: vec3<f32>,
-    @location(8) rest_normal: vec3<f32>,
+    @location(5) @interpolate(flat) color_and_phase: vec4<f32>,
+#endif
+#ifdef FIELD_PROJECTED
+    @location(6) rest_normal: vec3<f32>,
 #endif
 #ifdef FIELD_MAP
 #ifdef VERTEX_UVS_A
-    @location(9) uv: vec2<f32>,
+    @location(7) uv: vec2<f32>,
 #endif
 #endif
 #ifdef VISIBILITY_RANGE_DITHER
-    @location(10) @interpolate(flat) visibility_range_dither: i32,
+    @location(8) @interpolate(flat) visibility_range_dither: i32,
+#endif
+}
+
+fn posed_point(in: FieldVaryings) -> vec3<f32> {
+#ifdef FIELD_DEFORMS
+    return in.posed;
+#else
+    return in.rest;
 #endif
 }
 

@@ -2,7 +2,6 @@
 #import bevy_pbr::{
     forward_io::Vertex,
     mesh_functions::{get_tag, get_world_from_local},
-    mesh_view_bindings::view,
     view_transformations::{direction_world_to_view, position_world_to_clip},
 }
 #import bevy_material_fx::{
@@ -60,20 +59,23 @@ fn vertex(in: Vertex) -> FieldVaryings {
     var world_position = surface.world_position.xyz;
     // A zero scale leaves NaN here. The fragment stage then uses the triangle's own normal.
     let world_normal = select(vec3(0.0), surface.world_normal, dot(surface.world_normal, surface.world_normal) < 4.0);
-    out.posed = (world_position - world_from_local[3].xyz) * axes;
+    let center = row_floats(row, inputs::CENTER).xyz;
+    out.rest = in.position * scale_and_form.xyz - center;
+#ifdef FIELD_DEFORMS
+    out.posed = (world_position - world_from_local[3].xyz) * axes - center;
+#endif
 #ifdef FIELD_DISPLACES
-    let wave = impacts_at(row, state, out.posed, out.posed).wave;
+    let wave = impacts_at(row, state, inputs::posed_point(out), inputs::posed_point(out)).wave;
     world_position += world_normal * (field.ripple_displacement * min(wave, 2.0));
 #endif
     out.position = position_world_to_clip(world_position);
-    out.view_position = direction_world_to_view(world_position - view.world_position);
     out.view_normal = direction_world_to_view(world_normal);
-    out.rest = in.position * scale_and_form.xyz - row_floats(row, inputs::CENTER).xyz;
     out.state = vec2(row, inputs::pack_state(state));
     out.scroll_and_wear = vec4(scrolled(field.noise_velocity), field.thinning * (1.0 - tint_and_health.a));
 #ifdef FIELD_GLOW
     out.color_and_phase = vec4(glow_color(row, tint_and_health), scrolled(field.pattern_velocity).y);
-    out.half_size = row_floats(row, inputs::HALF_SIZE).xyz;
+#endif
+#ifdef FIELD_PROJECTED
 #ifdef VERTEX_NORMALS
     out.rest_normal = safe_normalize(in.normal / max(scale_and_form.xyz, vec3(1e-6)));
 #endif

@@ -1,0 +1,144 @@
+//! Gives each part that sheds embers an emitter, with its share of the model's embers.
+
+use bevy::{
+    camera::{
+        primitives::Aabb,
+        visibility::{NoAutoAabb, RenderLayers, VisibilityRange},
+    },
+    ecs::{entity::EntityHashMap, system::SystemParam},
+    prelude::*,
+};
+
+use super::{
+    EmberBase,
+    emitter::Emitter,
+    samples::{Surface, ember_mesh},
+};
+use crate::{
+    dissolve::{
+        Dissolve, Dissolving, LengthUnit,
+        derived::{Deriver, Extras},
+        hierarchy::{Model, Part},
+        warm_up::{Tickets, entity_key_bits},
+    },
+    instance::{InstanceRow, InstanceTable, RowKind},
+    mesh_cache::{MeshCache, Poses},
+    warnings::Warnings,
+};
+
+#[derive(SystemParam)]
+pub(super) struct EmberMeshes<'w> {
+    meshes: ResMut<'w, Assets<Mesh>>,
+    surfaces: ResMut<'w, MeshCache<Surface>>,
+}
+
+impl EmberMeshes<'_> {
+    fn area(&mut self, mesh: AssetId<Mesh>) -> Option<f32> {
+        self.surfaces.get_or(mesh, &self.meshes, Surface::of)?.area
+    }
+
+    /// A mesh of at least `count` samples. Sizes are rounded up so that near counts share one.
+    fn get(&mut self, source: AssetId<Mesh>, count: u32) -> Option<Handle<Mesh>> {
+        let count = count.next_multiple_of((count.next_power_of_two() / 8).max(8));
+        let built = &mut self.surfaces.get_or(source, &self.meshes, Surface::of)?.built;
+        built.retain(|(_, id)| self.meshes.contains(*id));
+        if let Some((_, id)) = built.iter().find(|(samples, _)| *samples == count) {
+            return self.meshes.get_strong_handle(*id);
+        }
+        let mesh = ember_mesh(self.meshes.get(source)?, count)?;
+        let handle = self.meshes.add(mesh);
+        built.push((count, handle.id()));
+        Some(handle)
+    }
+}
+
+pub(super) fn spawn_emitters(
+    mut commands: Commands,
+    mut parts: Query<(
+        NameOrEntity,
+        &mut Part,
+        &Mesh3d,
+        Option<&RenderLayers>,
+        Option<&VisibilityRange>,
+    )>,
+    models: Query<(&Model, &Dissolve)>,
+    (poses, mut meshes): (Poses, EmberMeshes),
+    (mut deriver, mut tickets): (Deriver<EmberBase>, ResMut<Tickets>),
+    (mut table, warnings): (ResMut<InstanceTable>, Res<Warnings>),
+) {
+    let lacks_emitter = |part: &Part| part.sheds && part.fitted && part.emitter.is_none();
+    let mut model_areas: EntityHashMap<f32> = (parts.iter())
+        .filter(|(_, part, ..)| lacks_emitter(part))
+        .filter(|(_, part, ..)| {
+            models.get(part.root).is_ok_and(|(_, dissolve)| !dissolve.is_finished())
+        })
+        .map(|(_, part, ..)| (part.root, 0.0))
+        .collect();
+    if model_areas.is_empty() {
+        return;
+    }
+    let world_area = |meshes: &mut EmberMeshes, entity, mesh: &Mesh3d| {
+        let scale = poses.rest_scale(entity).unwrap_or_default();
+        Some(meshes.area(mesh.id())? * scale.dot(scale.yzx()) / 3.0)
+    };
+    for (name, part, mesh, ..) in &parts {
+        if let Some(total) = model_areas.get_mut(&part.root) {
+            *total += world_area(&mut meshes, name.entity, mesh).unwrap_or(0.0);
+        }
+    }
+
+    for (name, mut part, mesh, layers, range) in &mut parts {
+        let (true, Some(total), Ok((model, dissolve))) =
+            (lacks_emitter(&part), model_areas.get(&part.root), models.get(part.root))
+        else {
+            continue;
+        };
+        // Until it has an emitter, so that a mesh which cannot shed is not tried every frame.
+        part.sheds = false;
+        let Some(area) = world_area(&mut meshes, name.entity, mesh) else {
+            warnings.once_for(format!("embers {}", mesh.id()), || {
+                format!(
+                    "{name} dissolves without embers: its mesh needs RenderAssetUsages::MAIN_WORLD"
+                )
+            });
+            continue;
+        };
+        let Some(style) = deriver.styles.get(&model.style) else {
+            continue;
+        };
+        let unit = if style.unit == LengthUnit::World { 1.0 } else { model.size };
+        let count = (warnings.repaired(style).embers.count as f32 * area / total).round() as u32;
+        let counts = (style.embers.count, count);
+        if count > 0
+            && let Some(samples) = meshes.get(mesh.id(), count)
+            && let Some(derived) = deriver.derive(
+                AssetId::default(),
+                &model.style,
+                Extras { origin: dissolve.has_origin(), cutters: false },
+            )
+            && let Some(row) = InstanceRow::allocate(RowKind::Embers, &mut table, &warnings)
+        {
+            let material = MeshMaterial3d::<Dissolving<EmberBase>>(derived.handle.clone().typed());
+            let ticket = tickets.request(derived, samples.id(), entity_key_bits(None, range));
+            let emitter = Emitter::new((name.entity, part.root), dissolve, ticket, counts, unit);
+            let mut entity = commands.spawn((
+                emitter,
+                row,
+                Mesh3d(samples),
+                material,
+                Aabb::default(),
+                NoAutoAabb,
+            ));
+            if let Ok(skin) = poses.skins.get(name.entity) {
+                entity.insert(skin.clone());
+            }
+            if let Some(layers) = layers {
+                entity.insert(layers.clone());
+            }
+            if let Some(range) = range {
+                entity.insert(range.clone());
+            }
+            (part.emitter, part.sheds) = (Some(entity.id()), true);
+        }
+    }
+}
