@@ -66,6 +66,20 @@ pub(crate) fn skin_weights(mesh: &Mesh) -> Option<(&[[u16; 4]], &[[f32; 4]])> {
     }
 }
 
+pub(crate) fn axis_lengths(axes: &Mat3A) -> Vec3 {
+    Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length())
+}
+
+/// The axes at unit length. Unlike a rotation, they can be had from a mirrored or flattened transform.
+pub(crate) fn unit_axes(transform: &GlobalTransform) -> Mat3A {
+    let Mat3A { x_axis, y_axis, z_axis } = transform.affine().matrix3;
+    Mat3A::from_cols(
+        x_axis.normalize_or_zero(),
+        y_axis.normalize_or_zero(),
+        z_axis.normalize_or_zero(),
+    )
+}
+
 /// Where meshes are now, skinned or not.
 #[derive(SystemParam)]
 pub(crate) struct Poses<'w, 's> {
@@ -87,8 +101,7 @@ impl Poses<'_, '_> {
 
     /// World units per unit of the rest pose, along each of its axes.
     pub fn rest_scale(&self, entity: Entity) -> Option<Vec3> {
-        let axes = self.world_from_rest(entity, 0)?.matrix3;
-        let scale = Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length());
+        let scale = axis_lengths(&self.world_from_rest(entity, 0)?.matrix3);
         scale.is_finite().then_some(scale)
     }
 }

@@ -61,17 +61,16 @@ pub fn is_preparing(app: &mut App) -> bool {
         let materials = app.world().get_resource::<Assets<M>>();
         materials.is_some_and(|materials| materials.ids().any(|id| prepared.get(id).is_none()))
     }
+    fn is_compiling(pipeline: &CachedPipeline) -> bool {
+        // Without compute shaders, Bevy queues an empty pipeline that never builds.
+        let is_empty = matches!(&pipeline.descriptor, PipelineDescriptor::ComputePipelineDescriptor(compute) if compute.layout.is_empty());
+        !is_empty && !matches!(pipeline.state, CachedPipelineState::Ok(_))
+    }
     let world = app.world_mut();
     world.query::<&Dissolve>().iter(world).any(|dissolve| !dissolve.is_ready())
         || is_unprepared::<ForceFieldMaterial>(app)
         || is_unprepared::<DissolveMaterial>(app)
-        || app
-            .sub_app(RenderApp)
-            .world()
-            .resource::<PipelineCache>()
-            .waiting_pipelines()
-            .next()
-            .is_some()
+        || app.sub_app(RenderApp).world().resource::<PipelineCache>().pipelines().any(is_compiling)
 }
 
 /// With no window to pace them, frames would otherwise queue up without limit.

@@ -1,7 +1,7 @@
 //! A camera that the mouse turns around a point.
 
 use bevy::{
-    input::mouse::{AccumulatedMouseMotion, AccumulatedMouseScroll, MouseScrollUnit},
+    input::mouse::{AccumulatedMouseScroll, MouseScrollUnit},
     prelude::*,
 };
 
@@ -29,7 +29,7 @@ impl Pointer<'_> {
 pub fn orbit(
     mut cameras: Query<(&mut Transform, &Orbit)>,
     pointer: Pointer,
-    motion: Res<AccumulatedMouseMotion>,
+    mut moves: MessageReader<CursorMoved>,
     scroll: Res<AccumulatedMouseScroll>,
     mut is_dragging: Local<bool>,
 ) {
@@ -38,7 +38,8 @@ pub fn orbit(
     let is_held = pointer.buttons.pressed(MouseButton::Left)
         && !pointer.buttons.just_pressed(MouseButton::Left);
     *is_dragging = is_held && (*is_dragging || !pointer.is_on_panel());
-    let turn = if *is_dragging { motion.delta * 0.005 } else { Vec2::ZERO };
+    let motion: Vec2 = moves.read().filter_map(|moved| moved.delta).sum();
+    let turn = if *is_dragging { motion * 0.005 } else { Vec2::ZERO };
     let lines = scroll.delta.y * if scroll.unit == MouseScrollUnit::Line { 1.0 } else { 0.01 };
     let zoom = if pointer.is_on_panel() { 1.0 } else { 0.9_f32.powf(lines) };
     if turn == Vec2::ZERO && zoom == 1.0 {

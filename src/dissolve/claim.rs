@@ -58,7 +58,8 @@ pub(super) fn claim_parts<M: Material<Data: Hash>>(
         }
         let ticket = tickets.request(derived, mesh.id(), entity_key_bits(lightmap, range));
         // A dissolve that is not under way can afford to wait for its new look.
-        part.warmed &= part.shown.is_some();
+        let is_under_way = matches!(models.get(part.root), Ok((_, Some(dissolve))) if dissolve.progress().fract() != 0.0);
+        part.warmed &= part.shown.is_some() && is_under_way;
         (part.look, part.unclaimed) = (Look::Derived(ticket), false);
     }
     if !new_rows.is_empty() {

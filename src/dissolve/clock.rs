@@ -35,11 +35,11 @@ fn remember_progress(
     dissolves: Query<&Dissolve>,
     mut replaced: ResMut<Replaced>,
 ) {
-    if let Ok(progress) = dissolves.get(old.entity).map(Dissolve::progress)
-        && progress > 0.0
-        && progress < 1.0
+    if let Ok(dissolve) = dissolves.get(old.entity)
+        && dissolve.progress() > 0.0
+        && (dissolve.progress() < 1.0 || dissolve.is_playing())
     {
-        replaced.0.insert(old.entity, progress);
+        replaced.0.insert(old.entity, dissolve.progress());
     }
 }
 

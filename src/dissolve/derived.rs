@@ -1,8 +1,10 @@
 //! One `Dissolving<M>` for each pair of source material and style, kept in step with both.
 
 use core::{
+    any::TypeId,
     hash::{BuildHasher, Hash},
     mem::discriminant,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 use std::sync::Arc;
 
@@ -17,7 +19,11 @@ use bevy::{
     render::render_resource::AsBindGroup,
 };
 
-use super::{DissolveStyle, Dissolving, ShapeKind, hierarchy::Part, material::NEVER_CUT};
+use super::{
+    DissolveStyle, Dissolving, ShapeKind,
+    hierarchy::{Look, Part},
+    material::NEVER_CUT,
+};
 use crate::{plugin::Stage, textures};
 
 /// What a mesh needs of its material beyond its style.
@@ -36,6 +42,22 @@ pub(super) struct Derived {
     pub style: Handle<DissolveStyle>,
     /// Equal for materials that draw a mesh with the same pipelines.
     pub pipeline_hash: u64,
+    superseded: AtomicBool,
+}
+
+impl Derived {
+    /// An edit needs other pipelines. This stays as it was, to be drawn until they have compiled.
+    pub fn is_superseded(&self) -> bool {
+        self.superseded.load(Relaxed)
+    }
+}
+
+fn pipeline_hash<M: Material<Data: Hash>>(material: &Dissolving<M>) -> u64 {
+    FixedHasher.hash_one((
+        material.bind_group_data(),
+        discriminant(&material.alpha_mode()),
+        TypeId::of::<M>(),
+    ))
 }
 
 #[derive(Resource)]
@@ -69,14 +91,15 @@ impl<M: Material<Data: Hash>> Deriver<'_, M> {
         let key = (source, style.id(), extras);
         if !self.cache.0.contains_key(&key) {
             let material = self.build(key)?;
-            let pipeline_hash = FixedHasher.hash_one((
-                material.bind_group_data(),
-                discriminant(&material.alpha_mode()),
-                core::any::TypeId::of::<M>(),
-            ));
+            let pipeline_hash = pipeline_hash(&material);
             let handle = self.materials.add(material).untyped();
-            let derived =
-                Derived { handle, source: source.untyped(), style: style.clone(), pipeline_hash };
+            let derived = Derived {
+                handle,
+                source: source.untyped(),
+                style: style.clone(),
+                pipeline_hash,
+                superseded: default(),
+            };
             self.cache.0.insert(key, Arc::new(derived));
         }
         self.cache.0.get(&key).cloned()
@@ -105,6 +128,7 @@ pub(super) fn edited<A: Asset>(events: &mut MessageReader<AssetEvent<A>>) -> Has
 /// Bevy has sent this frame's asset events already, so ours are sent by hand, to show at once.
 fn follow_edits<M: Material<Data: Hash>>(
     mut deriver: Deriver<M>,
+    mut parts: Query<&mut Part>,
     mut source_events: MessageReader<AssetEvent<M>>,
     mut style_events: MessageReader<AssetEvent<DissolveStyle>>,
     mut events: MessageWriter<AssetEvent<Dissolving<M>>>,
@@ -116,12 +140,23 @@ fn follow_edits<M: Material<Data: Hash>>(
     }
     let rebuilt: Vec<_> = (deriver.cache.0.iter())
         .filter(|((source, style, _), _)| sources.contains(source) || styles.contains(style))
-        .filter_map(|(key, derived)| Some((derived.handle.id().typed(), deriver.build(*key)?)))
+        .filter_map(|(key, derived)| Some((derived.clone(), deriver.build(*key)?)))
         .collect();
-    for (id, material) in rebuilt {
-        if let Some(stored) = deriver.materials.get_mut_untracked(id) {
+    let count = deriver.cache.0.len();
+    for (derived, material) in rebuilt {
+        let id = derived.handle.id().typed();
+        if pipeline_hash(&material) != derived.pipeline_hash {
+            derived.superseded.store(true, Relaxed);
+        } else if let Some(stored) = deriver.materials.get_mut_untracked(id) {
             *stored = material;
             events.write(AssetEvent::Modified { id });
+        }
+    }
+    deriver.cache.0.retain(|_, derived| !derived.is_superseded());
+    if deriver.cache.0.len() < count {
+        for mut part in &mut parts {
+            part.unclaimed |=
+                matches!(&part.look, Look::Derived(ticket) if ticket.derived.is_superseded());
         }
     }
 }

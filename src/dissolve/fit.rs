@@ -7,7 +7,7 @@ use bevy::{
 };
 
 use super::{
-    Cuttable, Dissolve, DissolveStyle,
+    Cuttable, Dissolve, DissolveStyle, LengthUnit,
     derived::edited,
     hierarchy::{Look, Model, Part},
     hull::Hull,
@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     instance::{InstanceRow, InstanceTable, RowKind, texel},
-    mesh_cache::{MeshCache, Poses},
+    mesh_cache::{MeshCache, Poses, unit_axes},
     warnings::Warnings,
 };
 
@@ -33,17 +33,24 @@ const SHAPE: usize = 3;
 /// Scenery can be a whole level, whose size says nothing about how large its holes should be.
 const SCENERY_SIZE: f32 = 2.0;
 
+/// A model's longest side, which is 0 until it is known, and its root's scale at that size.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Measure {
+    pub size: f32,
+    scale: f32,
+}
+
 /// On a mesh whose own material dissolves. It is a model by itself, with its material's style.
 #[derive(Component)]
 #[component(clone_behavior = Ignore)]
 pub(super) struct OwnLook {
     pub request: ShapeRequest,
-    size: f32,
+    measure: Measure,
 }
 
 impl OwnLook {
     pub fn new(request: ShapeRequest) -> Self {
-        Self { request, size: 0.0 }
+        Self { request, measure: default() }
     }
 }
 
@@ -68,27 +75,21 @@ impl Fitter<'_, '_> {
         transform.is_changed() || self.poses.skins.contains(entity)
     }
 
-    /// Writes the members' rows. Measures `size` if it is 0, and leaves it 0 if there is nothing to
+    /// Writes the members' rows. Measures the size if it is 0, and leaves it 0 if there is nothing to
     /// measure yet.
     fn fit(
         &mut self,
         root: Entity,
         members: &mut [Member],
         request: &ShapeRequest,
-        size: &mut f32,
+        measure: &mut Measure,
     ) {
+        let Measure { size, scale } = measure;
         let transform = self.poses.transforms.get(root).map_or(default(), |transform| *transform);
         if *size == 0.0 || request.follows_pose() {
             self.measure(members, transform.translation_vec3a(), request.is_sphere());
         }
-        let to_root = Mat3A::from_cols_array_2d(
-            &transform
-                .affine()
-                .matrix3
-                .to_cols_array_2d()
-                .map(|axis| Vec3::from(axis).normalize_or_zero().into()),
-        )
-        .transpose();
+        let to_root = unit_axes(&transform).transpose();
         if *size == 0.0 {
             let (min, max) = bounds(self.extent.extremes.iter().map(|&point| to_root * point));
             let longest = (max - min).max_element();
@@ -96,6 +97,19 @@ impl Fitter<'_, '_> {
                 return;
             }
             *size = longest;
+        }
+
+        // A model may grow from a speck as it appears.
+        let root_scale = transform.affine().matrix3.x_axis.length();
+        let growth = root_scale / *scale;
+        if *scale == 0.0 {
+            *scale = root_scale;
+        } else if growth.is_normal() && (growth - 1.0).abs() > 1e-3 {
+            (*size, *scale) = (*size * growth, root_scale);
+            members
+                .iter()
+                .filter(|member| member.placed)
+                .for_each(|member| self.rescale(member.row, growth));
         }
 
         let shape = request.fit(&self.extent, &transform);
@@ -118,6 +132,13 @@ impl Fitter<'_, '_> {
             self.table.set_word(member.row, SEED_AND_SHRINKS, seed << 1 | u32::from(shape.shrinks));
             self.table.set_word(member.row, SHAPE_CODE, shape.code);
             self.table.set(member.row, SHAPE, shape.terms);
+        }
+    }
+
+    fn rescale(&mut self, row: u32, growth: f32) {
+        for line in [REST_SCALE, REST_OFFSET] {
+            let before = Vec4::from(self.table.get(row, line).map(f32::from_bits)).xyz();
+            self.table.set(row, line, texel(before * growth, 0.0));
         }
     }
 
@@ -177,7 +198,7 @@ pub(super) fn fit_models(
     let is_derived = |part: &Part| matches!(part.look, Look::Derived(_));
     for (entity, part, .., transform) in &parts {
         if is_derived(part)
-            && (!part.fitted || (part.shaped && fitter.has_moved(entity, &transform)))
+            && (!part.fitted || (part.follows_pose && fitter.has_moved(entity, &transform)))
         {
             stale.insert(part.root);
         }
@@ -211,14 +232,18 @@ pub(super) fn fit_models(
         {
             request.apply(dissolve.bypass_change_detection(), &transform, &warnings);
         }
-        if is_scenery && model.size == 0.0 {
-            model.size = SCENERY_SIZE;
+        if is_scenery && model.measure.size == 0.0 {
+            model.measure.size = SCENERY_SIZE;
         }
-        fitter.fit(root, members, &request, &mut model.size);
+        fitter.fit(root, members, &request, &mut model.measure);
+        let uses_size = style.embers.count > 0
+            || style.displacement.moves_vertices()
+            || style.unit == LengthUnit::World;
         for member in members {
             if let Ok((_, mut part, ..)) = parts.get_mut(member.entity) {
                 (part.placed, part.fitted) = (member.placed, member.placed);
-                (part.shaped, part.sheds) = (request.follows_pose(), style.embers.count > 0);
+                (part.follows_pose, part.sheds) =
+                    (request.follows_pose() || uses_size, style.embers.count > 0);
             }
         }
     }
@@ -237,17 +262,17 @@ pub(super) fn fit_own_looks(
 ) {
     for (entity, mut own, mesh, row, transform, is_part) in &mut meshes {
         if !is_part {
-            let size = own.size.to_bits();
+            let size = own.measure.size.to_bits();
             fitter.table.set(row.address, 0, [(-1.0_f32).to_bits(), 0, 0, size]);
         }
-        let placed = own.size > 0.0;
+        let placed = own.measure.size > 0.0;
         if !placed
             || own.is_changed()
             || (own.request.follows_pose() && fitter.has_moved(entity, &transform))
         {
-            let OwnLook { request, size } = own.bypass_change_detection();
+            let OwnLook { request, measure } = own.bypass_change_detection();
             let member = Member { entity, mesh: mesh.id(), row: row.address, placed };
-            fitter.fit(entity, &mut [member], request, size);
+            fitter.fit(entity, &mut [member], request, measure);
         }
     }
 }

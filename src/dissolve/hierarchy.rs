@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy::{
     ecs::{
         entity::{EntityHashMap, EntityHashSet},
+        entity_disabling::Disabled,
         system::SystemParam,
     },
     prelude::*,
@@ -12,19 +13,19 @@ use bevy::{
 
 use super::{
     Cuttable, Dissolve, DissolveStyle, NoDissolve,
+    fit::Measure,
     stand_in::{Released, Vanished},
     style_source::SharedStyles,
     warm_up::Ticket,
 };
-use crate::plugin::Stage;
+use crate::{activity, plugin::Stage};
 
 /// On each entity that has a `Dissolve` or a `Cuttable`.
 #[derive(Component)]
 #[component(clone_behavior = Ignore)]
 pub(crate) struct Model {
     pub style: Handle<DissolveStyle>,
-    /// Its longest side when it was first measured, or 0 until then.
-    pub(super) size: f32,
+    pub(super) measure: Measure,
 }
 
 /// On each mesh of a [`Model`].
@@ -44,14 +45,16 @@ pub(super) struct Part {
     pub unclaimed: bool,
     /// No camera has had the chance to see it yet.
     pub fresh: bool,
+    /// A camera or a light saw it in the last frame.
+    pub seen: bool,
     /// Its look has been ready once, so it never holds the clock again.
     pub warmed: bool,
     /// Its noise has been fixed to it.
     pub placed: bool,
     /// Its shape is in its row.
     pub fitted: bool,
-    /// Its shape must follow its pose.
-    pub shaped: bool,
+    /// It must be fitted again whenever it moves.
+    pub follows_pose: bool,
     /// Its style has embers.
     pub sheds: bool,
 }
@@ -77,10 +80,11 @@ pub(super) struct Scenes(pub EntityHashMap<Entity>);
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Unsettled>()
         .init_resource::<Scenes>()
-        .add_observer(note_change::<Insert, (Dissolve, NoDissolve)>)
-        .add_observer(note_change::<Remove, (Dissolve, Cuttable, NoDissolve)>)
-        .add_observer(note_move::<Insert, (ChildOf, Mesh3d, WorldAssetRoot)>)
-        .add_observer(note_move::<Remove, (ChildOf, Mesh3d)>)
+        .add_plugins(activity::wake_for::<Model>)
+        .add_observer(note_change::<Insert, Dissolve>)
+        .add_observer(note_change::<Remove, (Dissolve, Cuttable)>)
+        .add_observer(note_move::<Insert, (ChildOf, Mesh3d, NoDissolve, WorldAssetRoot)>)
+        .add_observer(note_move::<Remove, (ChildOf, Mesh3d, NoDissolve, Disabled)>)
         .add_systems(PostUpdate, settle.in_set(Stage::Release));
 }
 
@@ -91,7 +95,7 @@ fn note_change<E: EntityEvent, B: Bundle>(event: On<E, B>, mut unsettled: ResMut
 /// With no effect in use, a game's spawning costs nothing more.
 fn note_move<E: EntityEvent, B: Bundle>(
     event: On<E, B>,
-    models: Query<(), With<Model>>,
+    models: Query<(), (With<Model>, Allow<Disabled>)>,
     mut unsettled: ResMut<Unsettled>,
 ) {
     if !models.is_empty() {
@@ -162,6 +166,9 @@ impl Models<'_, '_> {
         let Ok((mut dissolve, mut cuttable, _)) = tree.nodes.get_mut(entity) else {
             return;
         };
+        if let Some(dissolve) = &mut dissolve {
+            dissolve.bypass_change_detection().is_settled = true;
+        }
         let source = (dissolve
             .as_mut()
             .map(|dissolve| &mut dissolve.bypass_change_detection().style))
@@ -171,7 +178,7 @@ impl Models<'_, '_> {
         match (style, self.models.get_mut(entity)) {
             (Some(style), Ok(mut model)) => model.style = style,
             (Some(style), Err(_)) => {
-                commands.entity(entity).try_insert(Model { style, size: 0.0 });
+                commands.entity(entity).try_insert(Model { style, measure: default() });
             }
             (None, Ok(_)) => {
                 commands.entity(entity).try_remove::<Model>();
@@ -184,7 +191,7 @@ impl Models<'_, '_> {
 fn settle(
     mut commands: Commands,
     mut unsettled: ResMut<Unsettled>,
-    mut tree: ParamSet<(Query<Entity, Changed<Cuttable>>, Tree)>,
+    mut tree: ParamSet<(Query<Entity, Changed<Cuttable>>, Tree, Query<(Entity, &Dissolve)>)>,
     mut models: Models,
     mut leaves: Query<(Has<Mesh3d>, Has<WorldAssetRoot>, Option<&mut Part>)>,
     (mut scenes, mut released): (ResMut<Scenes>, ResMut<Released>),
@@ -192,6 +199,9 @@ fn settle(
     released.0.clear();
     let mut starts = core::mem::take(&mut unsettled.0);
     starts.extend(&tree.p0());
+    starts.extend(
+        tree.p2().iter().filter(|(_, dissolve)| !dissolve.is_settled).map(|(entity, _)| entity),
+    );
     let mut tree = tree.p1();
     let (mut known, mut visited) = (EntityHashMap::new(), EntityHashSet::new());
     let (mut stack, mut new_parts) = (Vec::new(), Vec::new());
@@ -242,10 +252,11 @@ impl Part {
             emitter: None,
             unclaimed: true,
             fresh: true,
+            seen: false,
             warmed: false,
             placed: false,
             fitted: false,
-            shaped: false,
+            follows_pose: false,
             sheds: false,
         }
     }

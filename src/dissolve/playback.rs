@@ -40,6 +40,9 @@ pub struct Dissolve {
     progress: f32,
     #[reflect(ignore)]
     pub(super) readiness: Readiness,
+    /// Its meshes have been told of it. Assigning a new value in place triggers no observer.
+    #[reflect(ignore)]
+    pub(super) is_settled: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
@@ -111,6 +114,7 @@ impl Dissolve {
             phase: 0.0,
             progress: 0.0,
             readiness: Readiness::Unready,
+            is_settled: false,
         }
     }
 
@@ -135,7 +139,7 @@ impl Dissolve {
 
     /// Sets the look, from a [`DissolveStyle`](crate::DissolveStyle) or a handle to one.
     pub fn with_style(self, style: impl Into<StyleSource>) -> Self {
-        Self { style: style.into(), ..self }
+        Self { style: style.into(), is_settled: false, ..self }
     }
 
     /// Sets the pace. The default is linear.

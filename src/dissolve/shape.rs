@@ -65,7 +65,9 @@ impl ShapeRequest {
         transform: &GlobalTransform,
         warnings: &Warnings,
     ) {
-        if let Origin::World(point) = dissolve.origin {
+        if let Origin::World(point) = dissolve.origin
+            && transform.affine().matrix3.determinant() != 0.0
+        {
             let point = warnings.point("Dissolve's origin", point);
             let local = point.map(|point| transform.affine().inverse().transform_point3(point));
             dissolve.origin =

@@ -56,10 +56,10 @@ pub(super) fn show_parts(
             if is_idle {
                 released.0.extend(part.shown.take().map(|_| entity));
             } else if !is_shown {
-                // Too early, the mesh is not drawn at all, which is right only if it is gone anyway.
+                // Too early, the mesh is not drawn at all, which is right only if it was not there before.
                 let can_show = match &part.shown {
                     Some(shown) => shown.shares_pipelines_with(ticket),
-                    None => progress == 1.0,
+                    None => progress == 1.0 || (progress > 0.0 && !part.seen),
                 };
                 if can_show || ticket.is_ready() {
                     part.shown = Some(ticket.clone());

@@ -198,3 +198,9 @@ settings! {
         scatter: f32 = 0.0; 0.0..=100.0 "lengths",
     }
 }
+
+impl Displacement {
+    pub(super) fn moves_vertices(&self) -> bool {
+        self.reach > 0.0 && (self.offset != Vec3::ZERO || self.scatter > 0.0)
+    }
+}

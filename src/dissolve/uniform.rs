@@ -102,7 +102,6 @@ pub struct StyleKey {
 
 impl StyleKey {
     pub(super) fn new(style: &DissolveStyle, cutters: bool, base: AlphaMode) -> Self {
-        let displacement = &style.displacement;
         Self {
             cut: style.cut,
             map: style.shape.kind == ShapeKind::Texture,
@@ -111,8 +110,7 @@ impl StyleKey {
             opaque_base: base == AlphaMode::Opaque,
 
             interior: style.interior.visible,
-            displaces: displacement.reach > 0.0
-                && (displacement.offset != Vec3::ZERO || displacement.scatter > 0.0),
+            displaces: style.displacement.moves_vertices(),
         }
     }
 }

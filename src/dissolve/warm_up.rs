@@ -35,7 +35,9 @@ use super::{
 };
 use crate::{pipelines::Drawable, plugin::Stage, textures::TextureLibrary};
 
-/// A dissolve goes ahead after this long, so that a texture that never loads cannot stall a game.
+/// How long to wait for a mesh that Bevy is not drawing either, as when its texture is missing.
+const PATIENCE_WITH_UNDRAWN: Duration = Duration::from_secs(1);
+/// How long to wait for anything else, so that nothing can stall a game for good.
 const PATIENCE: Duration = Duration::from_secs(20);
 
 /// A request to draw one mesh with one derived material, and with its source afterwards.
@@ -48,6 +50,8 @@ pub(super) struct Ticket {
     settled: AtomicBool,
     /// Set by the render world.
     compiled: AtomicBool,
+    /// Set by the render world: the mesh, or its own material, is not on the GPU.
+    undrawn: AtomicBool,
     /// Changes only in [`Stage::Gate`], so that a frame sees one value.
     ready: AtomicBool,
 }
@@ -100,6 +104,7 @@ impl Tickets {
                 issued: Instant::now(),
                 settled: default(),
                 compiled: default(),
+                undrawn: default(),
                 ready: default(),
             })
         });
@@ -140,7 +145,8 @@ fn check_tickets(
         let settled =
             library.is_settled(derived.handle.id()) && !is_loading(&server, &derived.style);
         ticket.settled.store(settled, Relaxed);
-        ticket.ready.store((settled && compiled) || ticket.issued.elapsed() > PATIENCE, Relaxed);
+        let patience = if ticket.undrawn.load(Relaxed) { PATIENCE_WITH_UNDRAWN } else { PATIENCE };
+        ticket.ready.store((settled && compiled) || ticket.issued.elapsed() > patience, Relaxed);
     }
 }
 
@@ -160,7 +166,7 @@ fn hold_unready(
                 waiting.add(part.root, !part.warmed && (part.fresh || visibility.get()));
             }
         }
-        part.fresh = false;
+        (part.fresh, part.seen) = (false, visibility.get());
     }
     scenes.0.retain(|&scene, &mut root| {
         let loading = dissolves.contains(root)
@@ -228,6 +234,7 @@ fn compile(
         let source = source.or_else(|| {
             (ticket.derived.source.type_id() == TypeId::of::<EmberBase>()).then(Vec::new)
         });
+        ticket.undrawn.store(source.is_none(), Relaxed);
         let cache = world.resource::<PipelineCache>();
         let all_done = |ids: Vec<_>| ids.into_iter().all(|id| is_done(cache, id));
         ticket

@@ -1,6 +1,7 @@
 //! `ForceFieldMaterial` as the GPU sees it.
 
 use bevy::{
+    core_pipeline::core_3d::DEPTH_PREPASS_TEXTURE_SUPPORTED,
     ecs::system::SystemParamItem,
     mesh::MeshVertexBufferLayoutRef,
     pbr::{MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
@@ -219,12 +220,16 @@ impl Material for ForceFieldMaterial {
             fragment.targets.iter_mut().flatten().for_each(|target| target.blend = None);
         }
         let pattern = |kind| glow && field.pattern == kind;
+        // A game may have added the prepass itself, where it cannot be read.
+        let reads_depth = DEPTH_PREPASS_TEXTURE_SUPPORTED
+            && key.mesh_key.contains(MeshPipelineKey::DEPTH_PREPASS);
         let deforms = is_defined(descriptor, "SKINNED") || is_defined(descriptor, "MORPH_TARGETS");
         define(
             descriptor,
             [
                 (glow, "FIELD_GLOW"),
                 (deforms, "FIELD_DEFORMS"),
+                (reads_depth, "FIELD_READS_DEPTH"),
                 (
                     glow && !matches!(field.pattern, PatternKind::None | PatternKind::Energy),
                     "FIELD_PROJECTED",

@@ -20,10 +20,9 @@ use bevy::{
 use super::{
     ForceFieldMaterial,
     binding::{FieldKey, Pass},
-    form::FormKind,
     row::FieldForm,
 };
-use crate::pipelines::Drawable;
+use crate::{mesh_cache::unit_axes, pipelines::Drawable};
 
 /// Sorts distortion ahead of Bevy's glass, which it would otherwise paint over.
 const BEFORE_GLASS: f32 = -1e5;
@@ -34,8 +33,9 @@ struct Distorter {
     material: UntypedAssetId,
     mesh: AssetId<Mesh>,
     center: Vec3,
-    /// From farther than this, only front faces show. Infinite for all but spheres.
-    outside_radius: f32,
+    /// About how far its surface is from its centre. 0 for a flat one.
+    radius: f32,
+    is_sphere: bool,
 }
 
 #[derive(Resource, Default)]
@@ -74,18 +74,14 @@ fn extract(
             && let Some(form) = form.0
             && materials.get(material).is_some_and(|material| material.distortion.strength > 0.0)
         {
-            let is_sphere =
-                form.kind == FormKind::Round && transform.affine().matrix3.determinant() > 0.0;
+            let is_sphere = form.is_closed && transform.affine().matrix3.determinant() > 0.0;
             distorters.0.push(Distorter {
                 entity: entity.into(),
                 material: material.id().untyped(),
                 mesh: mesh.id(),
-                center: transform.translation() + transform.rotation() * form.center,
-                outside_radius: if is_sphere {
-                    form.half_size.max_element()
-                } else {
-                    f32::INFINITY
-                },
+                center: transform.translation() + unit_axes(transform) * form.center,
+                radius: if form.is_flat() { 0.0 } else { form.half_size.max_element() },
+                is_sphere,
             });
         }
     }
@@ -139,14 +135,16 @@ fn queue(
                     continue;
                 };
                 // The margin keeps the near plane from cutting the front faces away first.
-                let outside = view.eye.distance(field.center) > field.outside_radius * 1.05 + 0.2;
+                let outside = view.eye.distance(field.center) > field.radius * 1.05 + 0.2;
                 phase.add_transient(Transmissive3d {
                     sorting_info: TransparentSortingInfo3d::Sorted {
                         mesh_center: field.center,
-                        depth_bias: BEFORE_GLASS,
+                        // By the wall that is seen: the near one from outside, and else the far one.
+                        depth_bias: BEFORE_GLASS
+                            + if outside { field.radius } else { -field.radius },
                     },
                     distance: 0.0,
-                    pipeline: if outside { draw.front } else { draw.both_sides },
+                    pipeline: if outside && field.is_sphere { draw.front } else { draw.both_sides },
                     entity: (Entity::PLACEHOLDER, field.entity),
                     draw_function: draw.function,
                     batch_range: 0..1,

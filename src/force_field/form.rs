@@ -14,6 +14,8 @@ pub(super) enum FormKind {
     Box = 2,
     Rectangle = 3,
     Disc = 4,
+    /// Flat, with an outline that is not known.
+    Sheet = 5,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,6 +24,8 @@ pub(super) struct Form {
     pub center: Vec3,
     /// For a round form, the radius in each component.
     pub half_size: Vec3,
+    /// A whole sphere, whose far side is hidden from anyone outside it.
+    pub is_closed: bool,
 }
 
 impl Form {
@@ -36,10 +40,31 @@ impl Form {
             Vec3::select(thin, Vec3::ZERO, (Vec3::from(position) - center) / half_size).abs()
         });
         let kind = if thin.any() {
-            let is_disc = !positions.is_empty() && spans.all(|span| span.length() < 1.02);
-            if is_disc { FormKind::Disc } else { FormKind::Rectangle }
+            let has_corners = (0..8).all(|corner| {
+                let sides = Vec3::select(
+                    BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0),
+                    half_size,
+                    -half_size,
+                );
+                positions.iter().any(|&position| {
+                    Vec3::from(position).distance(center + sides) < 0.02 * half_size.max_element()
+                })
+            });
+            if has_corners || positions.is_empty() {
+                FormKind::Rectangle
+            } else if positions.len() >= 12 && spans.all(|span| span.length() < 1.02) {
+                FormKind::Disc
+            } else {
+                FormKind::Sheet
+            }
         } else if let Some((center, radius)) = fit_sphere(positions, normals) {
-            return Self { kind: FormKind::Round, center, half_size: Vec3::splat(radius) };
+            let is_closed = half_size.min_element() > 0.97 * radius;
+            return Self {
+                kind: FormKind::Round,
+                center,
+                half_size: Vec3::splat(radius),
+                is_closed,
+            };
         } else if spans.clone().any(|span| span.min_element() > 0.99)
             && spans.all(|span| span.max_element() > 0.99)
         {
@@ -47,7 +72,7 @@ impl Form {
         } else {
             FormKind::Other
         };
-        Self { kind, center, half_size }
+        Self { kind, center, half_size, is_closed: false }
     }
 
     /// The same form in world units. A sphere that is stretched far is no longer round.
@@ -58,11 +83,12 @@ impl Form {
             kind: if stretched { FormKind::Other } else { self.kind },
             center: self.center * scale,
             half_size: self.half_size * scale,
+            is_closed: self.is_closed,
         }
     }
 
     pub fn is_flat(&self) -> bool {
-        matches!(self.kind, FormKind::Rectangle | FormKind::Disc)
+        matches!(self.kind, FormKind::Rectangle | FormKind::Disc | FormKind::Sheet)
     }
 
     /// The nearest and the farthest that the surface can be from `point`.
@@ -115,6 +141,7 @@ mod tests {
             (Rectangle::new(3.0, 1.0).into(), FormKind::Rectangle),
             (Plane3d::default().mesh().subdivisions(9).build(), FormKind::Rectangle),
             (Circle::new(2.0).into(), FormKind::Disc),
+            (RegularPolygon::new(1.0, 6).into(), FormKind::Sheet),
             (Capsule3d::new(0.5, 1.0).into(), FormKind::Other),
             (Cylinder::new(1.0, 2.0).into(), FormKind::Other),
             (Torus::default().into(), FormKind::Other),

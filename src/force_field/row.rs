@@ -13,7 +13,6 @@ use crate::{
     conceal::set_concealed,
     instance::{InstanceRow, InstanceTable, RowKind, release_row, texel},
     mesh_cache::{MeshCache, Poses},
-    settings::MAX_BRIGHTNESS,
     warnings::Warnings,
 };
 
@@ -101,6 +100,9 @@ pub(super) fn write_rows(
         }
         let mut set = |line, value| table.set(row.address, line, value);
 
+        if reshaped {
+            placed_form.0 = None;
+        }
         if reshaped
             && let Some(form) = forms.get_or(mesh.id(), &meshes, Form::of)
             && let Some(scale) = poses.rest_scale(entity)
@@ -137,13 +139,14 @@ pub(super) fn write_rows(
     }
 }
 
-/// Negative when there is none.
+/// At full brightness, or negative when there is none.
 fn tint(field: &ForceField, warnings: &Warnings) -> Vec3 {
     let Some(tint) = field.tint else {
         return Vec3::NEG_ONE;
     };
     let channels = tint.to_linear().to_vec3();
-    channels.map(|channel| warnings.amount("ForceField::tint", channel).min(MAX_BRIGHTNESS))
+    let channels = channels.map(|channel| warnings.amount("ForceField::tint", channel));
+    channels / channels.max_element().max(1e-6)
 }
 
 /// The sphere whose surface is the edge of a shield on its way up or down.

@@ -52,7 +52,8 @@ impl<L: Look> Editor<L> {
         // Repaired, because a NaN would never equal itself.
         let before = repaired(look(stored), &mut drop);
         let mut edited = before.clone();
-        ui.push_id(L::EXTENSION, |ui| self.edit(ui, id.untyped(), &mut edited, &server));
+        // By asset, so that half-typed text cannot land in the next look that is picked.
+        ui.push_id(id.untyped(), |ui| self.edit(ui, id.untyped(), &mut edited, &server));
 
         let now = ui.input(|input| input.time);
         if edited != before {

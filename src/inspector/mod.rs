@@ -13,7 +13,7 @@ mod save;
 mod widgets;
 
 use bevy::prelude::*;
-use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass};
+use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPreUpdateSet, EguiPrimaryContextPass};
 
 use crate::{DissolveStyle, ForceFieldMaterial};
 
@@ -83,7 +83,14 @@ impl Plugin for MaterialFxInspectorPlugin {
             app.insert_resource(host::OwnsEgui);
         }
         app.init_resource::<panel::Panel>()
-            .add_systems(Update, (toggle, host::choose_host))
+            .add_systems(Update, toggle)
+            // After bevy_egui has had its chance to put the game's primary context on a new camera.
+            .add_systems(
+                PreUpdate,
+                host::choose_host
+                    .after(EguiPreUpdateSet::InitContexts)
+                    .before(EguiPreUpdateSet::ProcessInput),
+            )
             .add_systems(EguiPrimaryContextPass, panel::show::<true>)
             .add_systems(host::InspectorPass, panel::show::<false>);
     }

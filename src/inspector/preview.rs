@@ -5,7 +5,7 @@ use bevy_egui::egui;
 
 use crate::NoiseSettings;
 
-const SIDE: usize = 160;
+const SHOWN_SIDE: f32 = 192.0;
 
 #[derive(Default)]
 pub(super) struct NoisePreview {
@@ -24,17 +24,17 @@ impl NoisePreview {
         if let Some(texels) = self.baking.as_mut().and_then(check_ready) {
             self.baking = None;
             self.texture = texels.map(|texels| {
-                let picture = egui::ColorImage::from_gray([SIDE; 2], &texels);
+                let picture = egui::ColorImage::from_gray([texels.len().isqrt(); 2], &texels);
                 (ui.ctx().clone(), ui.load_texture("noise", picture, egui::TextureOptions::LINEAR))
             });
         }
         if self.baking.is_none() && self.settings.as_ref() != Some(settings) {
             let settings = self.settings.insert(settings.clone()).clone();
-            let bake = async move { settings.bake_2d(SIDE as u32).ok()?.data };
+            let bake = async move { settings.bake_2d(settings.side_for_materials()).ok()?.data };
             self.baking = Some(AsyncComputeTaskPool::get().spawn(bake));
         }
         match &self.texture {
-            Some((_, texture)) => ui.image(texture),
+            Some((_, texture)) => ui.image((texture.id(), egui::Vec2::splat(SHOWN_SIDE))),
             None => ui.spinner(),
         };
     }

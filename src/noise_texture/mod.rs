@@ -34,8 +34,8 @@ settings! {
         /// How many of the largest features fit across the texture before it repeats.
         cells: u32 = 6; 1..=64 "",
         /// Layers of detail, each half the size of the last. Those finer than four texels are
-        /// left out.
-        octaves: u32 = 4; 1..=12 "",
+        /// left out, which in a material means those with more than 24 cells.
+        octaves: u32 = 3; 1..=12 "",
         /// The strength of each layer against the last.
         roughness: f32 = 0.5; 0.0..=1.0 "",
     }
@@ -79,11 +79,14 @@ impl NoiseSettings {
         Ok(tiling_image(size, TextureDimension::D3, TextureFormat::R8Unorm, texels))
     }
 
+    /// Eight texels to the finest feature, within what bakes in about a tenth of a second.
+    pub(crate) fn side_for_materials(&self) -> u32 {
+        ((4 * self.cells) << self.octaves.min(8)).clamp(32, 96)
+    }
+
     /// The volume that materials sample. Each mip is a bake of its own, with fewer octaves.
     pub(crate) fn bake_for_materials(&self) -> Image {
-        // Eight texels to the finest feature, within what bakes in about a tenth of a second.
-        let side = (4 * self.cells as usize) << self.octaves.min(8);
-        let side = side.clamp(32, 96);
+        let side = self.side_for_materials() as usize;
         // Coarser than four texels to a cell, filtering would spoil the even spread of values.
         let mips = (0..3).filter(|mip| *mip == 0 || side >> mip >= 4 * self.cells as usize);
         let texels = mips.clone().flat_map(|mip| {

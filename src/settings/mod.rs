@@ -9,7 +9,9 @@ use core::ops::RangeInclusive;
 use bevy::prelude::*;
 
 pub(crate) use macros::{choice, settings};
-pub(crate) use validate::{MAX_BRIGHTNESS, fingerprint, problem_with, repair, repaired};
+#[cfg(feature = "inspector")]
+pub(crate) use validate::MAX_BRIGHTNESS;
+pub(crate) use validate::{fingerprint, problem_with, repair, repaired};
 
 /// The most colours that a gradient holds.
 pub const MAX_GRADIENT_COLORS: usize = 8;

@@ -14,6 +14,10 @@ use crate::{
 crate::tests![
     a_vanishing_model_never_blinks,
     an_appearing_model_never_flashes_or_blinks,
+    an_edit_that_needs_new_shaders_does_not_blink,
+    a_second_style_waits_for_its_own_shaders,
+    a_mesh_spawned_half_gone_is_never_whole,
+    an_undrawable_mesh_does_not_stall_the_rest,
     an_unseen_entity_finishes_on_time,
     warming_up_leaves_nothing_to_compile,
 ];
@@ -116,4 +120,58 @@ fn warming_up_leaves_nothing_to_compile(_: &mut Studio) {
     studio.play(0.5, 5);
     assert_near(studio.get::<Dissolve>(enemy).progress(), 0.5, 1e-3, "it did not wait");
     assert_eq!(pipelines(studio), before);
+}
+
+fn an_edit_that_needs_new_shaders_does_not_blink(_: &mut Studio) {
+    let studio = &mut cold_studio();
+    let style = studio.add(bare_style());
+    let model = studio.mesh(square(4.0), flat(GREEN), ORIGIN);
+    studio.insert(model, Dissolve::at(0.5).with_style(style.clone()));
+    let smooth = studio.shoot();
+    studio.edit(&style, |style| style.cut = bevy_material_fx::Cut::Dithered);
+    studio.until(|studio| {
+        assert_near(studio.picture().share(anywhere, is_green), 0.5, 0.05, "every frame");
+        studio.picture().differences(&smooth) > 1000
+    });
+}
+
+fn a_second_style_waits_for_its_own_shaders(_: &mut Studio) {
+    let studio = &mut cold_studio();
+    let model = studio.mesh(square(4.0), flat(GREEN), ORIGIN);
+    studio.insert(model, Dissolve::vanish(0.1).with_style(bare_style()));
+    studio.settle();
+    studio.step(1.0);
+    // In place, which no observer sees.
+    *studio.get::<Dissolve>(model) =
+        Dissolve::appear(0.3).with_style(bare_shape(DissolveShape::sweep(Vec3::X)));
+    while studio.get::<Dissolve>(model).progress() > 0.6 {
+        assert_eq!(studio.shoot_after(FRAME).share(|at| at.x < -0.1, is_green), 0.0);
+    }
+    assert_eq!(studio.picture().share(|at| at.x > 0.5, is_green), 1.0);
+}
+
+fn a_mesh_spawned_half_gone_is_never_whole(_: &mut Studio) {
+    let studio = &mut cold_studio();
+    studio.mesh(square(0.1), flat(GREEN), ORIGIN);
+    studio.settle();
+    let model = studio.mesh(square(4.0), flat(GREEN), ORIGIN);
+    studio.insert(model, held(0.5, &bare_style()));
+    studio.until(|studio| {
+        let remains = studio.picture().share(anywhere, is_green);
+        assert!(remains < 0.6);
+        remains > 0.4
+    });
+}
+
+fn an_undrawable_mesh_does_not_stall_the_rest(studio: &mut Studio) {
+    let never_loaded = studio.world().resource::<Assets<Image>>().reserve_handle();
+    let model = studio.mesh(
+        square(4.0),
+        StandardMaterial { base_color_texture: Some(never_loaded), ..default() },
+        ORIGIN,
+    );
+    studio.insert(model, Dissolve::vanish(0.1));
+    studio.until(|studio| studio.get::<Dissolve>(model).is_ready());
+    studio.play(0.3, 3);
+    assert!(studio.get::<Dissolve>(model).is_finished());
 }

@@ -62,6 +62,8 @@ fn each_shape_cuts_its_analytic_outline(studio: &mut Studio) {
         }
     }
     assert_eq!(studio.shoot_after(0.0).share(anywhere, is_green), 1.0);
+    studio.spawn((Cutter { inverted: true, ..default() }, ORIGIN.with_scale(Vec3::ZERO)));
+    assert_eq!(studio.shoot_after(0.0).count(is_lit), 0);
 }
 
 fn eight_follow_their_transforms_with_no_asset_edited(studio: &mut Studio) {

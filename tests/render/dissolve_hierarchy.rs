@@ -14,6 +14,7 @@ crate::tests![
     a_vanished_entity_costs_no_draw_and_can_return,
     an_unsupported_material_warns_once_and_is_hidden_at_the_end,
     it_drives_a_dissolve_material,
+    it_starts_on_a_pooled_entity_once_that_is_enabled,
     many_cycles_leak_nothing,
 ];
 
@@ -250,8 +251,8 @@ fn many_cycles_leak_nothing(studio: &mut Studio) {
     let mut tags = std::collections::HashSet::new();
     // 400 at a time, 10,000 in all, over 2,000 frames.
     for wave in 0..25 {
-        for index in 0..400 {
-            let material = MeshMaterial3d(studio.add(flat(Color::hsl(index as f32, 1.0, 0.5))));
+        let materials = [RED, GREEN, BLUE].map(|color| MeshMaterial3d(studio.add(flat(color))));
+        for (index, material) in materials.into_iter().cycle().take(400).enumerate() {
             let mut style = if index % 50 == 0 { DissolveStyle::burn() } else { default() };
             style.edge.width = wave as f32 / 100.0;
             studio.spawn((
@@ -267,4 +268,14 @@ fn many_cycles_leak_nothing(studio: &mut Studio) {
     }
     assert!(censuses.iter().all(|census| *census == censuses[0]), "{censuses:?}");
     assert!((400..500).contains(&tags.len()), "{} rows were used", tags.len());
+}
+
+fn it_starts_on_a_pooled_entity_once_that_is_enabled(studio: &mut Studio) {
+    use bevy::ecs::entity_disabling::Disabled;
+
+    let [pooled, ..] = row_of_squares(studio);
+    studio.insert(pooled, (Disabled, dithered(0.5)));
+    studio.settle();
+    studio.entity(pooled).remove::<Disabled>();
+    assert_gone(&studio.shoot(), [0.5, 0.0, 0.0, 0.0]);
 }

@@ -9,6 +9,7 @@ crate::tests![
     they_are_born_on_the_edge,
     they_follow_a_noise_cut,
     they_drift_and_change_colour,
+    they_grow_with_a_model_that_starts_as_a_speck,
     they_gather_ahead_of_an_appearing_edge,
     they_outlive_a_despawned_skinned_model_and_then_end,
     a_mesh_that_is_only_on_the_gpu_dissolves_without_them,
@@ -115,7 +116,9 @@ fn they_outlive_a_despawned_skinned_model_and_then_end(studio: &mut Studio) {
         studio.world().query::<&GlobalTransform>().iter(studio.app.world()).count()
     };
     let before = entities(studio);
-    let figure = studio.figure(at(0.0, -1.8, 0.0).with_scale(Vec3::splat(2.0)));
+    // Away from the origin, where embers that lost their place would still be seen.
+    studio.set_camera(at(50.0, 0.0, 10.0));
+    let figure = studio.figure(at(50.0, -1.8, 0.0).with_scale(Vec3::splat(2.0)));
     // Posed away from its rest position, so that embers which ignored the skin would show.
     let hips = studio.entity(figure).get::<Children>().unwrap()[0];
     studio.get::<Transform>(hips).translation.x = 0.5;
@@ -150,4 +153,20 @@ fn a_mesh_that_is_only_on_the_gpu_dissolves_without_them(studio: &mut Studio) {
     assert!(sparks(&studio.picture()).is_empty());
     assert_near(studio.picture().share(anywhere, is_green), 0.75, 0.02, "it still sweeps");
     log::expect_warning(&["Statue", "MAIN_WORLD"]);
+}
+
+fn they_grow_with_a_model_that_starts_as_a_speck(studio: &mut Studio) {
+    let [steady, grown] = [1.0, 0.01].map(|first_scale| {
+        studio.reset();
+        let wall =
+            studio.mesh(square(4.0), flat(GREEN), ORIGIN.with_scale(Vec3::splat(first_scale)));
+        let mut style = DissolveStyle { unit: LengthUnit::ModelSize, ..shedding(0.2) };
+        style.embers.size = 0.03;
+        studio.insert(wall, Dissolve::vanish(1.0).with_style(style));
+        studio.settle();
+        studio.insert(wall, ORIGIN);
+        studio.play(0.5, 5);
+        studio.picture()
+    });
+    assert!(sparks(&steady).len() > 500 && steady.differences(&grown) < 20);
 }

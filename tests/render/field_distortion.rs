@@ -19,6 +19,8 @@ crate::tests![
     it_leaves_no_ghost_and_no_black_ball,
     it_stays_within_its_viewport,
     nested_fields_have_no_fringes,
+    a_bowl_bends_from_its_open_side,
+    a_dome_around_the_camera_does_not_hide_nearer_haze,
     fringing_parts_red_from_blue,
     without_it_the_screen_is_not_copied,
 ];
@@ -233,4 +235,23 @@ fn without_it_the_screen_is_not_copied(studio: &mut Studio) {
     assert!(!is_copied(studio));
     studio.mesh(ball(1.0), lens(0.1), ORIGIN);
     assert!(is_copied(studio));
+}
+
+fn a_bowl_bends_from_its_open_side(studio: &mut Studio) {
+    ruler(studio);
+    let mut bowl = ball(1.8).with_duplicated_vertices();
+    for attribute in [Mesh::ATTRIBUTE_POSITION, Mesh::ATTRIBUTE_NORMAL] {
+        let vertices = bowl.attribute(attribute).unwrap().as_float3().unwrap();
+        // A UV sphere runs from +Z to -Z.
+        bowl.insert_attribute(attribute, vertices[vertices.len() / 6 * 3..].to_vec());
+    }
+    studio.mesh(bowl.with_removed_attribute(Mesh::ATTRIBUTE_UV_0), lens(0.1), ORIGIN);
+    assert!(mean_length(shifts(&studio.shoot()).into_iter()) > 0.03);
+}
+
+fn a_dome_around_the_camera_does_not_hide_nearer_haze(studio: &mut Studio) {
+    ruler(studio);
+    studio.mesh(square(4.0), lens(0.1), ORIGIN);
+    studio.mesh(ball(12.0), lens(0.001), at(0.0, 0.0, 10.0));
+    assert!(mean_length(shifts(&studio.shoot()).into_iter()) > 0.06);
 }

@@ -6,7 +6,8 @@ use bevy::{
 };
 use bevy_material_fx::{
     bevy_egui::{
-        EguiContext, EguiFullOutput, EguiPlugin, EguiPostUpdateSet, egui, input::EguiInputEvent,
+        EguiContext, EguiFullOutput, EguiPlugin, EguiPostUpdateSet, PrimaryEguiContext, egui,
+        input::EguiInputEvent,
     },
     inspector::{Inspected, MaterialFxInspector},
     prelude::*,
@@ -24,6 +25,7 @@ crate::tests![
     it_drives_a_dissolve_and_asks_before_overwriting,
     untouched_it_modifies_no_asset,
     it_finds_a_window_camera_whoever_adds_egui,
+    it_leaves_the_game_its_primary_context,
 ];
 
 /// Long enough for egui to notice, and too short for an effect to.
@@ -232,4 +234,18 @@ fn it_finds_a_window_camera_whoever_adds_egui(_: &mut Studio) {
                 && studio.label("Pick something above.").is_some()
         );
     }
+}
+
+fn it_leaves_the_game_its_primary_context(_: &mut Studio) {
+    let studio = &mut inspected(|app| {
+        _ = app.add_plugins((EguiPlugin::default(), MaterialFxInspectorPlugin::default()))
+    });
+    let first = studio.camera;
+    studio.world().despawn(first);
+    // In the middle of a frame, as on entering a state.
+    let spawn_camera = |mut commands: Commands| _ = commands.spawn(Camera3d::default());
+    studio.app.add_systems(RunFixedMainLoop, spawn_camera.run_if(run_once));
+    studio.play(TICK, 4);
+    let world = studio.world();
+    assert_eq!(world.query::<&PrimaryEguiContext>().iter(world).count(), 1);
 }

@@ -148,7 +148,7 @@ fn steady(flicker: f32) -> ForceFieldMaterial {
 fn health_tints_and_thins(studio: &mut Studio) {
     let wall = studio.mesh(square(4.0), steady(0.0), ORIGIN);
     assert_eq!(studio.shoot().share(anywhere, |color| color.abs_diff_eq(Vec3::Z * 2.0, 0.01)), 1.0);
-    studio.get::<ForceField>(wall).tint = Some(GREEN);
+    studio.get::<ForceField>(wall).tint = Some(Color::linear_rgb(0.0, 0.3, 0.0));
     assert_eq!(
         studio.shoot_after(0.0).share(anywhere, |color| color.abs_diff_eq(Vec3::Y * 2.0, 0.01)),
         1.0

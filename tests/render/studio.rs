@@ -260,8 +260,12 @@ impl Studio {
         while !done(self) {
             if start.elapsed() > Duration::from_secs(90) {
                 let pipelines = self.render_world().resource::<PipelineCache>().pipelines();
-                let unready = pipelines.filter(|pipeline| !matches!(pipeline.state, CachedPipelineState::Ok(_)));
-                panic!("gave up waiting; unready: {:?}", unready.map(|pipeline| &pipeline.descriptor).collect::<Vec<_>>());
+                let unready = pipelines
+                    .filter(|pipeline| !matches!(pipeline.state, CachedPipelineState::Ok(_)));
+                panic!(
+                    "gave up waiting; unready: {:?}",
+                    unready.map(|pipeline| &pipeline.descriptor).collect::<Vec<_>>()
+                );
             }
             self.step(0.0);
         }

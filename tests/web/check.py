@@ -1,5 +1,6 @@
 """Opens a web build of the showcase in headless Chromium, and checks that both effects draw."""
 
+import contextlib
 import functools
 import http.server
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from PIL import Image
 from selenium import webdriver
+from selenium.common import TimeoutException
 from selenium.webdriver.chrome.service import Service
 
 FLAGS = {
@@ -23,6 +25,12 @@ FLAGS = {
 }
 ADAPTER_NAMES = {"webgl2": "backend: Gl", "webgpu": "backend: BrowserWebGpu"}
 PATIENCE_SECONDS = 400
+# A software GPU that is given frames at full rate never gets round to a screenshot.
+SLOW_FRAMES = """
+const requestFrame = requestAnimationFrame;
+window.requestAnimationFrame = (draw) => setTimeout(() => requestFrame(draw), 2000);
+window.cancelAnimationFrame = clearTimeout;
+"""
 
 
 def count(picture, left, right, matches):
@@ -53,13 +61,16 @@ def main(backend, site):
     log = []
     with webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options) as browser:
         print("Chromium", browser.capabilities["browserVersion"])
+        browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": SLOW_FRAMES})
         browser.get(f"http://127.0.0.1:{server.server_port}/")
         deadline = time.monotonic() + PATIENCE_SECONDS
         shown = False
         while not shown and time.monotonic() < deadline:
             time.sleep(5)
-            browser.save_screenshot(str(screenshot))
-            shown = both_effects_show(screenshot)
+            # The page cannot answer while it compiles shaders.
+            with contextlib.suppress(TimeoutException):
+                browser.save_screenshot(str(screenshot))
+                shown = both_effects_show(screenshot)
             log += browser.get_log("browser")
             # Bevy logs its own errors at the console's lowest level.
             errors = [

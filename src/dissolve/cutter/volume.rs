@@ -3,7 +3,10 @@
 use bevy::{camera::primitives::Aabb, prelude::*};
 
 use super::{Cutter, CutterShape};
-use crate::instance::{Texel, texel};
+use crate::{
+    instance::{Texel, texel},
+    mesh_cache::axis_lengths,
+};
 
 // `cutter.wgsl` has the same numbers.
 const IS_PLANE: u32 = 1;
@@ -21,10 +24,13 @@ pub(super) struct Volume {
 }
 
 impl Volume {
-    /// `None` if the transform is not finite, or is scaled to nothing.
+    /// `None` if the transform is not finite.
     pub fn new(cutter: &Cutter, transform: &GlobalTransform) -> Option<Self> {
-        let (scale, rotation, center) = transform.to_scale_rotation_translation();
-        let scale = scale.abs();
+        let (axes, center) = (transform.affine().matrix3, transform.translation());
+        let scale = axis_lengths(&axes);
+        // An inverted cutter that is scaled to nothing still cuts everything.
+        let rotation =
+            if axes.determinant().is_normal() { transform.rotation() } else { Quat::IDENTITY };
         let (half_size, rounding) = match cutter.shape {
             CutterShape::Sphere => (Vec3::ZERO, cutter.radius * scale.max_element()),
             CutterShape::Box => (cutter.size * scale / 2.0, 0.0),

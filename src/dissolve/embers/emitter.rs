@@ -9,7 +9,7 @@ use bevy::{
 use super::{Embers, timeline::Timeline};
 use crate::{
     dissolve::{
-        Dissolve, DissolveFinished, DissolveStyle,
+        Dissolve, DissolveFinished, DissolveStyle, LengthUnit,
         clock::Waiting,
         hierarchy::{Model, Part},
         warm_up::Ticket,
@@ -36,10 +36,12 @@ pub(in crate::dissolve) struct Emitter {
     gathers: bool,
     timeline: Timeline,
     opacity: f32,
-    /// World units to each of the style's lengths.
-    unit: f32,
+
     is_visible: bool,
-    /// The last pose, for when the joints are despawned.
+    /// Its dissolve was still to start when it was made, and so can wait for it.
+    holds_the_clock: bool,
+    /// The last pose, for when the model is despawned.
+    transform: GlobalTransform,
     joints: Vec<GlobalTransform>,
 }
 
@@ -58,15 +60,12 @@ pub(super) fn note_vanished(done: On<DissolveFinished>, mut vanished: ResMut<Jus
 pub(super) fn hold_for_emitters(
     emitters: Query<&Emitter>,
     parts: Query<&ViewVisibility>,
-    dissolves: Query<&Dissolve>,
     mut waiting: ResMut<Waiting>,
 ) {
     for emitter in emitters.iter().filter(|emitter| !emitter.ticket.is_ready()) {
-        if let Some(part) = emitter.part
-            && let Ok(dissolve) = dissolves.get(emitter.root)
-        {
+        if let Some(part) = emitter.part {
             let is_seen = parts.get(part).is_ok_and(|visibility| visibility.get());
-            waiting.add(emitter.root, is_seen && !dissolve.is_ready());
+            waiting.add(emitter.root, is_seen && emitter.holds_the_clock);
         }
     }
 }
@@ -85,7 +84,6 @@ impl Emitter {
         dissolve: &Dissolve,
         ticket: Arc<Ticket>,
         counts: (u32, u32),
-        unit: f32,
     ) -> Self {
         let gathers = dissolve.is_gathering();
         Self {
@@ -96,8 +94,9 @@ impl Emitter {
             gathers,
             timeline: Timeline::flat(dissolve.progress()),
             opacity: if gathers { 0.0 } else { 1.0 },
-            unit,
             is_visible: false,
+            holds_the_clock: !dissolve.is_ready() && dissolve.progress().fract() == 0.0,
+            transform: default(),
             joints: Vec::new(),
         }
     }
@@ -116,6 +115,7 @@ impl Emitter {
             progress < before && !self.timeline.is_flat()
         };
         model.style == self.ticket.derived.style
+            && !self.ticket.derived.is_superseded()
             && embers.count == self.counts.0
             && dissolve.is_gathering() == self.gathers
             && !dissolve.is_finished()
@@ -176,12 +176,12 @@ pub(in crate::dissolve) fn follow_parts(
     (mut table, time): (ResMut<InstanceTable>, Res<Time<Virtual>>),
     mut vanished: ResMut<JustVanished>,
 ) {
-    let fallback = Embers::default();
+    let fallback = DissolveStyle::default();
     for ((entity, mut emitter, row, mut skin), (mut transform, mut bounds, mut visibility)) in
         &mut emitters
     {
-        let embers =
-            styles.get(&emitter.ticket.derived.style).map_or(&fallback, |style| &style.embers);
+        let style = styles.get(&emitter.ticket.derived.style).unwrap_or(&fallback);
+        let embers = &style.embers;
         let lifetime = if embers.lifetime > 0.01 { embers.lifetime.min(60.0) } else { 0.01 };
         let mut followed = None;
         let has_ended =
@@ -191,7 +191,7 @@ pub(in crate::dissolve) fn follow_parts(
             let part = parts.get_mut(source).ok().filter(|(part, ..)| part.emitter == Some(entity));
             if let Some((mut part, part_row, part_visibility, part_bounds)) = part {
                 let model = models.get(part.root).ok().filter(|_| part.root == emitter.root);
-                if let Some((_, dissolve)) =
+                if let Some((model, dissolve)) =
                     model.filter(|(model, dissolve)| emitter.suits(model, dissolve, embers))
                 {
                     followed = Some(dissolve);
@@ -200,10 +200,12 @@ pub(in crate::dissolve) fn follow_parts(
                         table.set(row.address, line, texel);
                     }
                     emitter.is_visible = part_visibility.get();
-                    transform.set_if_neq(transforms.get(source).copied().unwrap_or_default());
+                    emitter.transform = transforms.get(source).copied().unwrap_or_default();
                     let speed = embers.drift.length() * 1.5 + embers.turbulence * 2.0;
-                    let reach = emitter.unit * (speed * lifetime + embers.size * 8.0);
-                    bounds.set_if_neq(padded(part_bounds, &transform, reach));
+                    let unit =
+                        if style.unit == LengthUnit::World { 1.0 } else { model.measure.size };
+                    let reach = unit * (speed * lifetime + embers.size * 8.0);
+                    bounds.set_if_neq(padded(part_bounds, &emitter.transform, reach));
                     let joints = skin.iter().flat_map(|skin| &skin.joints);
                     emitter.joints.clear();
                     emitter.joints.extend(
@@ -227,6 +229,8 @@ pub(in crate::dissolve) fn follow_parts(
         } else {
             emitter.advance(followed, time.delta_secs(), lifetime);
         }
+        // Every frame, because Bevy resets it when the frozen joints are added below it.
+        transform.set_if_neq(emitter.transform);
         let is_drawn = emitter.is_visible && !emitter.is_idle();
         visibility.set_if_neq(if is_drawn {
             InheritedVisibility::VISIBLE

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     dissolve::{
-        Dissolve, Dissolving, LengthUnit,
+        Dissolve, Dissolving,
         derived::{Deriver, Extras},
         hierarchy::{Model, Part},
         warm_up::{Tickets, entity_key_bits},
@@ -106,7 +106,7 @@ pub(super) fn spawn_emitters(
         let Some(style) = deriver.styles.get(&model.style) else {
             continue;
         };
-        let unit = if style.unit == LengthUnit::World { 1.0 } else { model.size };
+
         let count = (warnings.repaired(style).embers.count as f32 * area / total).round() as u32;
         let counts = (style.embers.count, count);
         if count > 0
@@ -120,7 +120,7 @@ pub(super) fn spawn_emitters(
         {
             let material = MeshMaterial3d::<Dissolving<EmberBase>>(derived.handle.clone().typed());
             let ticket = tickets.request(derived, samples.id(), entity_key_bits(None, range));
-            let emitter = Emitter::new((name.entity, part.root), dissolve, ticket, counts, unit);
+            let emitter = Emitter::new((name.entity, part.root), dissolve, ticket, counts);
             let mut entity = commands.spawn((
                 emitter,
                 row,

@@ -1,7 +1,7 @@
 // Finds how far a point of the field is from where the field meets the scene. All in view space.
 #define_import_path bevy_material_fx::field_contact
 
-#ifdef DEPTH_PREPASS
+#ifdef FIELD_READS_DEPTH
 #import bevy_pbr::{
     mesh_view_bindings::view,
     prepass_utils::prepass_depth,

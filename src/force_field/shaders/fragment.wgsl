@@ -13,7 +13,7 @@
 }
 #ifdef FIELD_GLOW
 #import bevy_material_fx::field_pattern::{Pattern, Surface, pattern_at}
-#ifdef DEPTH_PREPASS
+#ifdef FIELD_READS_DEPTH
 #import bevy_material_fx::field_contact::contact_at
 #endif
 #else
@@ -103,7 +103,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
     outline = field.rim.y * falloff(facing, field.rim.x);
 #endif
 #ifdef FIELD_BORDER
-    if state.form >= inputs::FORM_BOX {
+    if state.form >= inputs::FORM_BOX && state.form <= inputs::FORM_DISC {
         let apart = max(border_distance(in, state.form, rest_normal), 0.0);
         outline = max(outline, field.border.y * falloff(apart, field.border.x));
     }
@@ -112,7 +112,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
     let side = select(1.0, field.back_intensity, is_far_side);
     outline *= side;
 #ifdef FIELD_CONTACT
-#ifdef DEPTH_PREPASS
+#ifdef FIELD_READS_DEPTH
     let contact = contact_at(in.position.xy, view_position, normal, field.contact.x, pixel_size(1.0 / in.position.w));
     outline = max(outline, field.contact.y * contact);
 #endif

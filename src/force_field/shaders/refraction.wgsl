@@ -2,7 +2,7 @@
 #define_import_path bevy_material_fx::field_refraction
 
 #import bevy_pbr::mesh_view_bindings::{view, view_transmission_sampler, view_transmission_texture}
-#ifdef DEPTH_PREPASS
+#ifdef FIELD_READS_DEPTH
 #import bevy_pbr::{mesh_view_bindings::depth_prepass_texture, prepass_utils::prepass_depth}
 
 // The nearest depth in one of the four texels that filtering blends. With 4x MSAA, the two samples
@@ -32,7 +32,7 @@ fn within_view(pixel: vec2<f32>) -> vec2<f32> {
 
 // Whether filtering at `pixel` would pick up something nearer than `depth`.
 fn is_foreground(pixel: vec2<f32>, depth: f32) -> bool {
-#ifdef DEPTH_PREPASS
+#ifdef FIELD_READS_DEPTH
     let corner = floor(pixel - 0.5);
     let top = max(nearest_in_texel(corner, vec2(0u, 2u)), nearest_in_texel(corner + vec2(1.0, 0.0), vec2(0u, 1u)));
     let bottom = max(nearest_in_texel(corner + vec2(0.0, 1.0), vec2(2u, 3u)), nearest_in_texel(corner + 1.0, vec2(1u, 3u)));
