@@ -10,7 +10,7 @@ use serde::{
 };
 
 use super::{FORMAT_VERSION, MAX_PRESET_BYTES, PresetError};
-use crate::settings::{Choice, Settings, Value, problem_with};
+use crate::settings::{Choice, Field, Settings, Value, problem_with};
 
 /// Reads a preset whose texture paths are relative to `file`.
 pub(crate) fn read<T: Settings + Default>(
@@ -82,27 +82,30 @@ impl<'de> Visitor<'de> for Group<'_, '_> {
                 return Err(A::Error::duplicate_field(names[index]));
             }
             match self.settings.value(index) {
-                Some(mut value) => {
-                    map.next_value_seed(Setting(&mut value, self.textures))?;
-                    if let Some(problem) = problem_with(&fields[index], &mut value) {
-                        return Err(A::Error::custom(problem));
-                    }
+                Some(value) => {
+                    map.next_value_seed(Setting(&fields[index], value, self.textures))?
                 }
-                None => check_version(map.next_value()?)?,
+                None => map.next_value_seed(Version)?,
             }
         }
         Ok(())
     }
 }
 
-fn check_version<E: Error>(version: u32) -> Result<(), E> {
-    if (1..=FORMAT_VERSION).contains(&version) {
-        return Ok(());
+struct Version;
+
+impl<'de> DeserializeSeed<'de> for Version {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        match u32::deserialize(deserializer)? {
+            1..=FORMAT_VERSION => Ok(()),
+            version => Err(D::Error::custom(format!(
+                "this preset has version {version}, and the newest that this release of \
+                 bevy_material_fx reads is {FORMAT_VERSION}"
+            ))),
+        }
     }
-    Err(E::custom(format!(
-        "this preset has version {version}, and this release of bevy_material_fx reads \
-         versions 1 to {FORMAT_VERSION}"
-    )))
 }
 
 /// Reads an identifier as its index in a list of names.
@@ -132,14 +135,15 @@ impl Visitor<'_> for OneOf<'_> {
     }
 }
 
-struct Setting<'a, 'b, 'c>(&'a mut Value<'b>, &'a mut Textures<'c>);
+/// Checks its value too, before the reader moves past the comma and on to the next line.
+struct Setting<'a, 'b, 'c>(&'a Field, Value<'b>, &'a mut Textures<'c>);
 
 impl<'de> DeserializeSeed<'de> for Setting<'_, '_, '_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
-        let Self(value, textures) = self;
-        match value {
+        let Self(field, mut value, textures) = self;
+        match &mut value {
             Value::Number(number) => **number = f32::deserialize(from)?,
             Value::Count(count) => **count = u32::deserialize(from)?,
             Value::Flag(flag) => **flag = bool::deserialize(from)?,

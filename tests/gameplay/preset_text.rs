@@ -92,6 +92,7 @@ fn mistakes_name_their_line_and_cause() {
         ("embers: (count: -1)", "out of bounds"),
         ("shape: (map: (image: \"\"))", "path is empty"),
         ("version: 2", "has version 2"),
+        ("edge: (width: 2,\n)", "width must be"),
         ("rim: ()", "unknown field `rim`"),
     ] {
         let message = style(&format!("(\n    unit: World,\n    {mistake},\n    scorch: (),\n)"))

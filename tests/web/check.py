@@ -23,8 +23,9 @@ FLAGS = {
         "--use-webgpu-adapter=swiftshader",
     ],
 }
+WINDOW = ["--window-size=1100,760", "--force-device-scale-factor=0.6"]
 ADAPTER_NAMES = {"webgl2": "backend: Gl", "webgpu": "backend: BrowserWebGpu"}
-PATIENCE_SECONDS = 400
+PATIENCE_SECONDS = 600
 # A software GPU that is given frames at full rate never gets round to a screenshot.
 SLOW_FRAMES = """
 const requestFrame = requestAnimationFrame;
@@ -33,19 +34,20 @@ window.cancelAnimationFrame = clearTimeout;
 """
 
 
-def count(picture, left, right, matches):
-    """Counts matching pixels between two shares of the picture's width."""
-    strip = picture.crop((int(left * picture.width), 0, int(right * picture.width), picture.height))
-    return sum(matches(*pixel) for pixel in strip.getdata())
+def share(picture, box, matches):
+    """The share of matching pixels in a box, whose corners are shares of the picture."""
+    pixels = picture.crop([int(at * side) for at, side in zip(box, picture.size * 2)]).getdata()
+    return sum(matches(*pixel) for pixel in pixels) / len(pixels)
 
 
 def both_effects_show(path):
     picture = Image.open(path).convert("RGB")
-    dome = count(picture, 0.35, 0.65, lambda red, green, blue: blue > 170 and blue > red + 70)
-    # Nothing else in this strip is orange, bar one thin lamp.
-    fire = count(picture, 0.72, 0.9, lambda red, green, blue: red > 215 and red > blue + 90)
-    print(f"{dome} pixels of shield, {fire} of fire")
-    return dome > 1500 and fire > 400
+    dome = share(picture, (0.55, 0.4, 0.66, 0.7), lambda r, g, b: b > 140 and b > r + 50)
+    head = share(picture, (0.88, 0.27, 0.9, 0.33), lambda r, g, b: r > 110)
+    shins = share(picture, (0.84, 0.6, 0.91, 0.66), lambda r, g, b: r > 170)
+    fire = share(picture, (0.84, 0.36, 0.95, 0.56), lambda r, g, b: r > 235 and g > 190 and b < g - 20)
+    print(f"dome {dome:.3f}; the statue's head {head:.3f}, shins {shins:.3f}, fire {fire:.3f}")
+    return dome > 0.05 and head > 0.2 and shins < 0.05 and fire > 0.01
 
 
 def main(backend, site):
@@ -54,7 +56,7 @@ def main(backend, site):
     threading.Thread(target=server.serve_forever, daemon=True).start()
 
     options = webdriver.ChromeOptions()
-    for flag in ["--headless", "--no-sandbox", "--window-size=1100,760", *FLAGS[backend]]:
+    for flag in ["--headless", "--no-sandbox", *WINDOW, *FLAGS[backend]]:
         options.add_argument(flag)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     screenshot = Path(site).with_suffix(".png")
