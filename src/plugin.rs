@@ -1,8 +1,12 @@
 //! The plugin and its system sets.
 
 use bevy::{
-    asset::AssetEventSystems, camera::visibility::VisibilitySystems,
-    mesh::mark_3d_meshes_as_changed_if_their_assets_changed, prelude::*, render::RenderApp,
+    asset::AssetEventSystems,
+    camera::visibility::VisibilitySystems,
+    mesh::mark_3d_meshes_as_changed_if_their_assets_changed,
+    pbr::queue_prepass_material_meshes,
+    prelude::*,
+    render::{Render, RenderApp, RenderSystems},
     shader::load_shader_library,
 };
 
@@ -81,6 +85,12 @@ impl Plugin for MaterialFxPlugin {
                 app.add_systems(
                     PostUpdate,
                     camera::add_depth_prepass.before(MaterialFxSystems::Playback),
+                );
+                app.sub_app_mut(RenderApp).add_systems(
+                    Render,
+                    camera::skip_deferred_materials
+                        .in_set(RenderSystems::QueueMeshes)
+                        .before(queue_prepass_material_meshes),
                 );
             }
         }

@@ -60,7 +60,7 @@ pub(super) fn claim_parts<M: Material<Data: Hash>>(
         // A dissolve that is not under way can afford to wait for its new look.
         let is_under_way = matches!(models.get(part.root), Ok((_, Some(dissolve))) if dissolve.progress().fract() != 0.0);
         part.warmed &= part.shown.is_some() && is_under_way;
-        (part.look, part.unclaimed) = (Look::Derived(ticket), false);
+        (part.look, part.unclaimed, part.fresh) = (Look::Derived(ticket), false, true);
     }
     if !new_rows.is_empty() {
         commands.try_insert_batch(new_rows);

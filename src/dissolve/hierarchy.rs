@@ -43,7 +43,7 @@ pub(super) struct Part {
     pub emitter: Option<Entity>,
     /// Its look must be chosen again.
     pub unclaimed: bool,
-    /// No camera has had the chance to see it yet.
+    /// No camera has had the chance to see it with this look yet.
     pub fresh: bool,
     /// A camera or a light saw it in the last frame.
     pub seen: bool,

@@ -165,7 +165,7 @@ impl<'de> DeserializeSeed<'de> for Setting<'_, '_, '_> {
                 Group { settings: *settings, textures, is_root: false }.deserialize(from)?
             }
         }
-        Ok(())
+        problem_with(field, &mut value).map_or(Ok(()), |problem| Err(D::Error::custom(problem)))
     }
 }
 

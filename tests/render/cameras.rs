@@ -29,6 +29,7 @@ use crate::{
 crate::tests![
     each_setting_alone,
     every_pair_of_settings,
+    a_deferred_material_dissolves_on_a_forward_camera,
     webgl2_limits_alone_and_with_every_setting,
     an_atmosphere_alone_and_with_every_setting,
     the_sky_of_an_atmosphere_is_bent_cleanly
@@ -418,4 +419,14 @@ fn check_horizon(studio: &mut Studio) {
     let after = studio.shoot();
     assert!(after.differences(&before) > 100 && before.at(64, 10).z > 0.1);
     assert_eq!(after.count(|color| color.max_element() < 0.05), 0);
+}
+
+fn a_deferred_material_dissolves_on_a_forward_camera(studio: &mut Studio) {
+    studio.world().insert_resource(DefaultOpaqueRendererMethod::deferred());
+    let wall = studio.mesh(square(4.0), flat(GREEN), ORIGIN);
+    assert_eq!(studio.shoot().count(is_lit), 0, "Bevy itself draws nothing here");
+    studio.insert(wall, held(0.4, &default()));
+    let picture = studio.shoot();
+    assert_near(picture.share(anywhere, is_lit), 0.55, 0.1, "holes");
+    assert!(picture.count(|color| color.x > 2.0) > 500);
 }

@@ -274,6 +274,7 @@ fn it_starts_on_a_pooled_entity_once_that_is_enabled(studio: &mut Studio) {
     use bevy::ecs::entity_disabling::Disabled;
 
     let [pooled, ..] = row_of_squares(studio);
+    studio.settle();
     studio.insert(pooled, (Disabled, dithered(0.5)));
     studio.settle();
     studio.entity(pooled).remove::<Disabled>();

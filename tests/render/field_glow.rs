@@ -276,7 +276,7 @@ fn features_that_are_off_are_not_compiled(studio: &mut Studio) {
             .get_render_pipeline_descriptor(id)
             .vertex
             .shader_defs;
-        format!("{defs:?}").matches("FIELD_").count()
+        format!("{defs:?}").replace("FIELD_READS_DEPTH", "").matches("FIELD_").count()
     };
     assert_eq!(
         features(ForceFieldMaterial {

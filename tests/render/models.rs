@@ -159,11 +159,13 @@ fn animated_models_keep_their_holes_and_shadows(studio: &mut Studio) {
         studio.set_camera((TemporalAntiAliasing::default(), perspective(4.0, 10.0)));
         studio.shadow_wall();
         let empty = studio.shoot();
+        // The whole file first, as loading a clip later would spawn the scene anew.
+        let file: Handle<Gltf> = studio.world().load_asset(folder().unwrap().join(name));
+        studio.until(|studio| studio.world().resource::<Assets<Gltf>>().contains(&file));
+        let clip = studio.world().resource::<Assets<Gltf>>().get(&file).unwrap().animations
+            [animation]
+            .clone();
         let model = load(studio, name, size, Vec3::NEG_X);
-        let clip = studio.world().load_asset(
-            GltfAssetLabel::Animation(animation).from_asset(folder().unwrap().join(name)),
-        );
-        studio.until(|studio| studio.world().resource::<Assets<AnimationClip>>().contains(&clip));
         let (graph, node) = AnimationGraph::from_clip(clip);
         let graph = AnimationGraphHandle(studio.add(graph));
         let player = descendants(studio.world(), model)

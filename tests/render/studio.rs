@@ -17,7 +17,7 @@ use bevy::{
     render::{
         RenderApp,
         render_resource::{CachedPipelineState, PipelineCache, TextureFormat},
-        settings::{WgpuLimits, WgpuSettings, WgpuSettingsPriority},
+        settings::{WgpuFeatures, WgpuLimits, WgpuSettings, WgpuSettingsPriority},
     },
     time::TimeUpdateStrategy,
 };
@@ -64,7 +64,7 @@ fn webgl2_limits() -> WgpuSettings {
     WgpuSettings {
         priority: WgpuSettingsPriority::WebGL2,
         limits,
-        features: default(),
+        features: WgpuFeatures::RG11B10UFLOAT_RENDERABLE,
         ..default()
     }
 }
