@@ -58,14 +58,14 @@ fn start_up(bench: &Bench) {
         });
         headless::wait_for_gpu(&rig.app);
         let megabytes_before = gpu_megabytes(&rig);
-        let first_frame = rig.time_frame().frame;
-        rig.settle();
-        (first_frame, gpu_megabytes(&rig) - megabytes_before, building.get())
+        // Not the first frame alone: which frame compiles Bevy's shaders is down to chance.
+        let first_picture = milliseconds(|| rig.settle());
+        (first_picture, gpu_megabytes(&rig) - megabytes_before, building.get())
     };
     let runs: Vec<_> = (0..bench.count(9)).map(|_| (run(false), run(true))).collect();
     println!("  adding the plugin takes {:.1} ms", median(runs.iter().map(|(_, with)| with.2)));
     println!(
-        "  the first frame takes {:.1} ms without it, {:.1} ms with it",
+        "  the first complete picture takes {:.1} ms without it, {:.1} ms with it",
         median(runs.iter().map(|(without, _)| without.0)),
         median(runs.iter().map(|(_, with)| with.0))
     );

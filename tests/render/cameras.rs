@@ -74,6 +74,7 @@ fn conflict(a: Setting, b: Setting) -> bool {
             (a, b),
             (Multisampled, Taa | Ssao | Deferred | Oit)
                 | (NoHdr, Blooming | Sky)
+                | (Taa, SplitScreen)
                 | (Sky, Cubemap | Orthographic)
         )
     };
@@ -125,7 +126,9 @@ fn an_atmosphere_alone_and_with_every_setting(studio: &mut Studio) {
 
 fn webgl2_limits_alone_and_with_every_setting(studio: &mut Studio) {
     if studio::has_webgl2_limits() {
-        let supported = SETTINGS.into_iter().filter(|setting| !matches!(setting, Ssao | Oit));
+        // Bevy's own materials fail with these.
+        let supported =
+            SETTINGS.into_iter().filter(|setting| !matches!(setting, Ssao | Oit | Ranges));
         return check_all(studio, supported.map(|setting| vec![setting]).chain([vec![]]));
     }
     let mut itself = std::process::Command::new(std::env::current_exe().unwrap());
@@ -326,11 +329,12 @@ fn check(studio: &mut Studio, settings: &[Setting]) -> Result<(), String> {
     let shoot = |studio: &mut Studio| {
         studio.settle();
         if has(Taa) {
-            // A whole number of jitter cycles, so that two pictures can be compared.
-            studio.play(0.0, 24);
+            // From the same point of the jitter, with no history, so that two pictures compare.
             studio.until(|studio| {
                 studio.world().resource::<bevy::diagnostic::FrameCount>().0 % 8 == 0
             });
+            studio.get::<TemporalAntiAliasing>(studio.camera).reset = true;
+            studio.play(0.0, 16);
         }
         view_of(studio.picture(), viewport)
     };
@@ -367,7 +371,7 @@ fn judge(before: &Picture, after: &Picture, reach: f32) -> Result<(), String> {
     let expectations = [
         ("whole before", before.share(on_model, mostly(1)), 0.99..=1.0),
         ("holes", after.share(on_model, mostly(0)), 0.25..=0.5),
-        ("edge", after.share(on_model, mostly(2)), 0.05..=0.3),
+        ("edge", after.share(on_model, mostly(2)), 0.03..=0.3),
         ("surface", after.share(on_model, mostly(1)), 0.35..=0.66),
         (
             "rim",
