@@ -29,7 +29,15 @@ PATIENCE_SECONDS = 600
 # A software GPU that is given frames at full rate never gets round to a screenshot.
 SLOW_FRAMES = """
 const requestFrame = requestAnimationFrame;
-window.requestAnimationFrame = (draw) => setTimeout(() => requestFrame(draw), 2000);
+let queue;
+if (window.GPUQueue) {
+    const submit = GPUQueue.prototype.submit;
+    GPUQueue.prototype.submit = function (work) { queue = this; submit.call(this, work); };
+}
+window.requestAnimationFrame = (draw) => setTimeout(async () => {
+    await queue?.onSubmittedWorkDone();
+    requestFrame(draw);
+}, 2000);
 window.cancelAnimationFrame = clearTimeout;
 """
 
