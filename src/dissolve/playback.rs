@@ -233,8 +233,20 @@ impl Dissolve {
         self.readiness == Readiness::Ready
     }
 
+    /// With the look and pace of `other`, and its own playback.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn looking_like(self, other: &Self) -> Self {
+        let Self { origin, seed, easing, .. } = *other;
+        Self { origin, seed, ..self }.with_easing(easing).with_style(other.style.clone())
+    }
+
     pub(super) fn has_origin(&self) -> bool {
         self.origin != Origin::FromStyle
+    }
+
+    /// Whether it is somewhere between whole and gone.
+    pub(super) fn is_under_way(&self) -> bool {
+        self.progress().fract() != 0.0
     }
 
     pub(super) fn is_playing(&self) -> bool {

@@ -4,7 +4,7 @@ use bevy::{camera::primitives::Aabb, prelude::*};
 use bevy_egui::egui;
 
 use super::{color_ui, settings_ui};
-use crate::{Cutter, Dissolve, DissolveMaterial, DissolveStyle, ForceField, ForceFieldHit};
+use crate::{Cutter, Dissolve, DissolveMaterial, ForceField, ForceFieldHit};
 
 const TRIAL_SECONDS: f32 = 2.0;
 
@@ -67,12 +67,8 @@ fn point_in_view(world: &mut World, entity: Entity, seed: f32) -> Vec3 {
         .transform_point(Vec3::from(bounds.center) + direction * Vec3::from(bounds.half_extents))
 }
 
-pub(super) fn dissolve(
-    ui: &mut egui::Ui,
-    world: &mut World,
-    entity: Entity,
-    style: &Handle<DissolveStyle>,
-) {
+/// A dissolve that is started here takes its look from `model`.
+pub(super) fn dissolve(ui: &mut egui::Ui, world: &mut World, entity: Entity, model: &Dissolve) {
     let mut progress = world.get::<Dissolve>(entity).map_or(0.0, Dissolve::progress);
     let scrubbed = share_slider(ui, "progress", &mut progress);
     let mut restart = None;
@@ -103,7 +99,7 @@ pub(super) fn dissolve(
         }
     });
     if let Some(dissolve) = restart {
-        world.entity_mut(entity).insert(dissolve.with_style(style.clone()));
+        world.entity_mut(entity).insert(dissolve.looking_like(model));
     }
     ui.separator();
 }

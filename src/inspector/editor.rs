@@ -31,7 +31,9 @@ pub(super) struct Editor<L> {
     preview: NoisePreview,
     #[cfg(not(target_arch = "wasm32"))]
     save: super::save::SaveBar,
+    /// The outcome of the last copy or save, until the look changes.
     status: Option<Result<String, PresetError>>,
+    shown: Option<UntypedAssetId>,
 }
 
 impl<L: Look> Editor<L> {
@@ -49,6 +51,9 @@ impl<L: Look> Editor<L> {
             ui.weak("That asset is not loaded.");
             return;
         };
+        if self.shown.replace(id.untyped()) != Some(id.untyped()) {
+            self.forget_requests();
+        }
         // Repaired, because a NaN would never equal itself.
         let before = repaired(look(stored), &mut drop);
         let mut edited = before.clone();
@@ -57,6 +62,7 @@ impl<L: Look> Editor<L> {
 
         let now = ui.input(|input| input.time);
         if edited != before {
+            self.forget_requests();
             self.histories.entry(id.untyped()).or_insert_with(|| {
                 let mut history = Undoer::default();
                 history.add_undo(&before);
@@ -73,6 +79,13 @@ impl<L: Look> Editor<L> {
                 history.add_undo(&edited);
             }
         }
+    }
+
+    /// What was saved, or was about to be, is no longer what the panel shows.
+    fn forget_requests(&mut self) {
+        self.status = None;
+        #[cfg(not(target_arch = "wasm32"))]
+        self.save.cancel();
     }
 
     fn edit(&mut self, ui: &mut egui::Ui, id: UntypedAssetId, look: &mut L, server: &AssetServer) {
@@ -99,9 +112,7 @@ impl<L: Look> Editor<L> {
             }
         });
         #[cfg(not(target_arch = "wasm32"))]
-        if let Some(result) = self.save.show(ui, look) {
-            self.status = Some(result);
-        }
+        self.save.show(ui, look, &mut self.status);
         match &self.status {
             Some(Ok(message)) => drop(ui.weak(message)),
             Some(Err(error)) => {

@@ -17,7 +17,8 @@ pub(super) struct Host {
     lent_context: bool,
 }
 
-/// Prefers a camera on a window, then the game's own context, then the camera that draws last.
+/// Prefers a camera on a window, then the game's own context, then the largest view, so as not to
+/// land in a minimap, and then the camera that draws last.
 pub(super) fn choose_host(
     mut commands: Commands,
     cameras: Query<(
@@ -35,7 +36,16 @@ pub(super) fn choose_host(
     });
     let best = candidates.max_by_key(|&(entity, camera, target, host, is_primary, _)| {
         let is_games = is_primary && !host.is_some_and(|host| host.lent_context);
-        (matches!(target, RenderTarget::Window(_)), is_games, camera.order, host.is_some(), entity)
+        let area = (camera.viewport.as_ref())
+            .map_or(u64::MAX, |view| view.physical_size.as_u64vec2().element_product());
+        (
+            matches!(target, RenderTarget::Window(_)),
+            is_games,
+            area,
+            camera.order,
+            host.is_some(),
+            entity,
+        )
     });
     let Some((best, _, _, None, is_primary, _)) = best else {
         return;

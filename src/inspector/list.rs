@@ -20,7 +20,14 @@ pub(super) struct List {
 }
 
 impl List {
-    pub fn show(&mut self, ui: &mut egui::Ui, world: &mut World, selected: &mut Option<Inspected>) {
+    /// `also` are entities to list even if they have no effect now.
+    pub fn show(
+        &mut self,
+        ui: &mut egui::Ui,
+        world: &mut World,
+        also: impl Iterator<Item = Entity>,
+        selected: &mut Option<Inspected>,
+    ) {
         let hint = format!("Filter {} items", self.rows.len());
         let filter = ui.add(
             egui::TextEdit::singleline(&mut self.filter)
@@ -33,7 +40,7 @@ impl List {
             || self.rows.is_empty() && self.filter.is_empty()
         {
             self.refresh_at = now + REFRESH_SECONDS;
-            self.rows = everything(world);
+            self.rows = everything(world, also);
             let filter = self.filter.trim().to_lowercase();
             if !filter.is_empty() {
                 self.rows.retain(|&row| label(world, row).to_lowercase().contains(&filter));
@@ -54,7 +61,7 @@ impl List {
     }
 }
 
-fn everything(world: &mut World) -> Vec<Inspected> {
+fn everything(world: &mut World, also: impl Iterator<Item = Entity>) -> Vec<Inspected> {
     let mut entities = world.query_filtered::<Entity, Or<(
         With<ForceField>,
         With<Dissolve>,
@@ -62,9 +69,10 @@ fn everything(world: &mut World) -> Vec<Inspected> {
         With<Cutter>,
         With<MeshMaterial3d<DissolveMaterial>>,
     )>>();
-    let mut entities: Vec<_> = entities.iter(world).collect();
+    let mut entities: Vec<_> = entities.iter(world).chain(also).collect();
     // Archetype order shifts as components come and go.
     entities.sort_unstable_by_key(|entity| entity.index_u32());
+    entities.dedup();
     let fields = world.resource::<Assets<ForceFieldMaterial>>().ids();
     let styles = world.resource::<Assets<DissolveStyle>>().ids();
     (entities.into_iter().map(Inspected::Entity))

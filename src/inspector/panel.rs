@@ -1,19 +1,19 @@
 //! The panel's window.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
 
 use super::{Inspected, MaterialFxInspector, controls, editor::Editor, host::Host, list::List};
-use crate::{DissolveMaterial, DissolveStyle, ForceFieldMaterial, dissolve::Model};
+use crate::{Dissolve, DissolveMaterial, DissolveStyle, ForceFieldMaterial, dissolve::Model};
 
 #[derive(Resource, Default)]
 pub(super) struct Panel {
     list: List,
     fields: Editor<ForceFieldMaterial>,
     styles: Editor<DissolveStyle>,
-    /// The style that the selected entity last had. It outlives the entity's `Dissolve`, so that
-    /// playing one to its end does not throw the artist's edits away.
-    held_style: Option<(Entity, Handle<DissolveStyle>)>,
+    /// The last look of each entity that has been selected. It outlives the entity's `Dissolve`, so
+    /// that playing one to its end loses neither the artist's edits nor its place in the list.
+    held: EntityHashMap<(Handle<DissolveStyle>, Dissolve)>,
 }
 
 pub(super) fn show<const PRIMARY: bool>(
@@ -32,7 +32,9 @@ pub(super) fn show<const PRIMARY: bool>(
             .default_pos([8.0, 8.0])
             .default_size([350.0, context.content_rect().height() - 60.0])
             .show(&context, |ui| {
-                panel.list.show(ui, world, &mut selected);
+                let Panel { list, held, .. } = &mut *panel;
+                held.retain(|entity, _| world.get_entity(*entity).is_ok());
+                list.show(ui, world, held.keys().copied(), &mut selected);
                 ui.separator();
                 egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match selected {
                     Some(selected) => panel.edit(ui, world, selected),
@@ -66,19 +68,22 @@ impl Panel {
         }
 
         if let Some(model) = world.get::<Model>(entity) {
-            self.held_style = Some((entity, model.style.clone()));
+            // A `Model` lasts one frame longer than a `Dissolve` that has ended.
+            let last = self.held.remove(&entity).map(|(_, dissolve)| dissolve);
+            let dissolve = world.get::<Dissolve>(entity).cloned().or(last).unwrap_or_default();
+            self.held
+                .insert(entity, (model.style.clone(), dissolve.with_style(model.style.clone())));
         }
-        let style =
-            self.held_style.clone().filter(|(holder, _)| *holder == entity).map(|(_, style)| style);
+        let held = self.held.get(&entity);
         let own = world.get::<MeshMaterial3d<DissolveMaterial>>(entity).map(|own| own.id());
-        if let Some(style) = &style {
-            controls::dissolve(ui, world, entity, style);
+        if let Some((_, dissolve)) = held {
+            controls::dissolve(ui, world, entity, dissolve);
         } else if let Some(own) = own {
             controls::material_progress(ui, world, own);
         }
         if let Some(own) = own {
             self.styles.edit_asset(ui, world, own, |material| &mut material.style);
-        } else if let Some(style) = style {
+        } else if let Some((style, _)) = held {
             self.styles.edit_asset(ui, world, style.id(), |look| look);
         }
     }

@@ -1,4 +1,4 @@
-//! A picture of a noise, baked off the main thread.
+//! A slice of the noise that materials sample, baked off the main thread.
 
 use bevy::tasks::{AsyncComputeTaskPool, Task, futures::check_ready};
 use bevy_egui::egui;
@@ -30,7 +30,12 @@ impl NoisePreview {
         }
         if self.baking.is_none() && self.settings.as_ref() != Some(settings) {
             let settings = self.settings.insert(settings.clone()).clone();
-            let bake = async move { settings.bake_2d(settings.side_for_materials()).ok()?.data };
+            let bake = async move {
+                let side = settings.side_for_materials();
+                let mut texels = settings.bake_3d(side).ok()?.data?;
+                texels.truncate((side * side) as usize);
+                Some(texels)
+            };
             self.baking = Some(AsyncComputeTaskPool::get().spawn(bake));
         }
         match &self.texture {

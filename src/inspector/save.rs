@@ -20,12 +20,17 @@ impl Default for SaveBar {
 }
 
 impl SaveBar {
-    /// Returns the outcome, in the frame of a save.
+    pub fn cancel(&mut self) {
+        self.existing = None;
+    }
+
+    /// A save leaves its outcome in `status`.
     pub fn show<P: Preset>(
         &mut self,
         ui: &mut egui::Ui,
         look: &P,
-    ) -> Option<Result<String, PresetError>> {
+        status: &mut Option<Result<String, PresetError>>,
+    ) {
         let mut request = None;
         ui.horizontal(|ui| {
             let name = self.name.trim();
@@ -39,7 +44,7 @@ impl SaveBar {
                 request = Some((path, IfExists::Fail));
             }
             if ui.add(egui::TextEdit::singleline(&mut self.name).desired_width(170.0)).changed() {
-                self.existing = None;
+                self.cancel();
             }
             ui.weak(format!(".{}", P::EXTENSION));
         });
@@ -50,14 +55,16 @@ impl SaveBar {
                     request = Some((path, IfExists::Overwrite));
                 }
                 if ui.button("Cancel").clicked() {
-                    self.existing = None;
+                    self.cancel();
                 }
             });
         }
 
-        let (path, if_exists) = request?;
-        self.existing = None;
-        match look.save(&path, if_exists) {
+        let Some((path, if_exists)) = request else {
+            return;
+        };
+        self.cancel();
+        *status = match look.save(&path, if_exists) {
             Err(PresetError::Io(error))
                 if error.kind() == ErrorKind::AlreadyExists && path.is_file() =>
             {
@@ -65,6 +72,6 @@ impl SaveBar {
                 None
             }
             result => Some(result.map(|()| format!("Saved {}", path.display()))),
-        }
+        };
     }
 }

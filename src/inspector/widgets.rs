@@ -3,8 +3,9 @@
 use bevy::{asset::AssetPath, prelude::*};
 use bevy_egui::egui::{self, DragValue, Ui, emath::Numeric};
 
-use crate::settings::{
-    Choice, Field, MAX_BRIGHTNESS, MAX_GRADIENT_COLORS, Settings, Value, problem_with,
+use crate::{
+    preset::resolve_image_path,
+    settings::{Choice, Field, MAX_BRIGHTNESS, MAX_GRADIENT_COLORS, Settings, Value, problem_with},
 };
 
 const LABEL_WIDTH: f32 = 92.0;
@@ -149,7 +150,8 @@ fn texture_ui(ui: &mut Ui, image: &mut Option<Handle<Image>>, server: &AssetServ
         ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| stored.clone());
     let hint = if image.is_some() { "made in code" } else { "asset path" };
     let field = ui.add(egui::TextEdit::singleline(&mut typed).hint_text(hint).desired_width(140.0));
-    if field.has_focus() {
+    // Not `Response::has_focus`, which is false while the user is in another window, copying a path.
+    if ui.memory(|memory| memory.has_focus(field.id)) {
         ui.data_mut(|data| data.insert_temp(id, typed.clone()));
     }
     if image.is_some() && ui.small_button("✖").on_hover_text("Use no image").clicked() {
@@ -160,11 +162,18 @@ fn texture_ui(ui: &mut Ui, image: &mut Option<Handle<Image>>, server: &AssetServ
     if !field.lost_focus() || typed == stored {
         return false;
     }
-    match AssetPath::try_parse(typed) {
-        Ok(path) => *image = (!typed.is_empty()).then(|| server.load(path.into_owned())),
+    if typed.is_empty() {
+        return image.take().is_some();
+    }
+    match resolve_image_path(&AssetPath::default(), typed) {
+        Ok(path) if !path.is_unapproved() => {
+            *image = Some(server.load(path));
+            return true;
+        }
+        Ok(_) => warn!("`{typed}` is outside the assets folder"),
         Err(error) => warn!("`{typed}` is not an asset path: {error}"),
     }
-    true
+    false
 }
 
 /// Edits a colour that may be brighter than white, as a hue and a brightness.

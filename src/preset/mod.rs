@@ -4,7 +4,10 @@ mod loader;
 mod read;
 mod write;
 
-use bevy::{asset::AssetPath, prelude::*};
+use bevy::{
+    asset::{AssetPath, ParseAssetPathError},
+    prelude::*,
+};
 
 use crate::settings::Settings;
 
@@ -40,8 +43,9 @@ pub enum PresetError {
     /// A value is out of range, so the text would not load.
     #[error("{0}")]
     OutOfRange(String),
-    /// A texture was made in code, so the text could not name it.
-    #[error("`{0}` is an image with no asset path, so it cannot be written down")]
+    /// A texture was made in code, so the text could not name it. Holds the name of the group of
+    /// settings that it is in.
+    #[error("the image of `{0}` has no asset path, so it cannot be written down")]
     TextureWithoutPath(&'static str),
     /// The file could not be read or written.
     #[error(transparent)]
@@ -84,8 +88,8 @@ pub trait Preset: Settings + Asset + Clone + Default + PartialEq {
         write::ron(&mut self.clone())
     }
 
-    /// A Rust expression for this look. It needs both preludes in scope, and an `asset_server` if
-    /// the look has textures.
+    /// A Rust expression for this look. It needs `bevy::prelude::*` and `bevy_material_fx::*` in
+    /// scope, and an `asset_server` if the look has textures.
     fn to_rust(&self) -> Result<String, PresetError> {
         write::rust(&mut self.clone())
     }
@@ -110,6 +114,14 @@ pub trait Preset: Settings + Asset + Clone + Default + PartialEq {
         .map_err(|failure| failure.error)?;
         Ok(())
     }
+}
+
+/// A path as people type it: from the folder of `file`, or from the assets' if it starts with a slash.
+pub(crate) fn resolve_image_path(
+    file: &AssetPath,
+    typed: &str,
+) -> Result<AssetPath<'static>, ParseAssetPathError> {
+    file.resolve_embed_str(&typed.replace('\\', "/"))
 }
 
 /// Implements [`Preset`], with a constructor for each file of that kind in `assets/presets`.

@@ -9,7 +9,7 @@ use serde::{
     de::{DeserializeSeed, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor},
 };
 
-use super::{FORMAT_VERSION, MAX_PRESET_BYTES, PresetError};
+use super::{FORMAT_VERSION, MAX_PRESET_BYTES, PresetError, resolve_image_path};
 use crate::settings::{Choice, Field, Settings, Value, problem_with};
 
 /// Reads a preset whose texture paths are relative to `file`.
@@ -21,13 +21,19 @@ pub(crate) fn read<T: Settings + Default>(
     if text.len() > MAX_PRESET_BYTES {
         return Err(PresetError::TooLarge);
     }
+    // RON ends a comment only at a line feed.
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    if text.trim().is_empty() {
+        let cause = "the preset is empty; write () for the default look".into();
+        return Err(PresetError::Invalid { line: 1, column: 1, cause });
+    }
     let mut settings = T::default();
     let group =
         Group { settings: &mut settings, textures: &mut Textures { file, load }, is_root: true };
     Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME)
         .with_recursion_limit(32)
-        .from_str_seed(text.trim_start_matches('\u{feff}'), group)
+        .from_str_seed(&text, group)
         .map_err(|error| PresetError::Invalid {
             line: error.span.end.line,
             column: error.span.end.col,
@@ -46,8 +52,7 @@ impl Textures<'_> {
         if path.trim().is_empty() {
             return Err(E::custom("the image path is empty; write None for no image"));
         }
-        let path = self.file.resolve_embed_str(&path.replace('\\', "/"));
-        Ok((self.load)(path.map_err(E::custom)?))
+        Ok((self.load)(resolve_image_path(self.file, path).map_err(E::custom)?))
     }
 }
 

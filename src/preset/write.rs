@@ -7,7 +7,7 @@ use crate::settings::{Settings, Value, repair};
 
 pub(super) fn ron(settings: &mut dyn Settings) -> Result<String, PresetError> {
     check(settings)?;
-    let fields = fields(settings, 1, value_as_ron)?;
+    let fields = fields(settings, "", 1, value_as_ron)?;
     Ok(format!("(\n    version: {FORMAT_VERSION},\n{fields})\n"))
 }
 
@@ -24,10 +24,17 @@ fn check(settings: &mut dyn Settings) -> Result<(), PresetError> {
 
 type Spell = fn(&'static str, Value, usize) -> Result<String, PresetError>;
 
-fn fields(settings: &mut dyn Settings, depth: usize, spell: Spell) -> Result<String, PresetError> {
+fn fields(
+    settings: &mut dyn Settings,
+    group: &'static str,
+    depth: usize,
+    spell: Spell,
+) -> Result<String, PresetError> {
     let mut lines = Vec::new();
     settings.for_each(&mut |field, value| {
-        let text = spell(field.name, value, depth);
+        // Every texture is called `image`, so an error names its group.
+        let name = if matches!(value, Value::Group(_)) { field.name } else { group };
+        let text = spell(name, value, depth);
         lines.push(text.map(|text| format!("{}{}: {text},\n", indent(depth), field.name)));
     });
     lines.into_iter().collect()
@@ -56,7 +63,7 @@ fn value_as_ron(name: &'static str, value: Value, depth: usize) -> Result<String
         }
         Value::Choice(choice) => choice.options()[choice.chosen()].into(),
         Value::Group(group) => {
-            format!("(\n{}{})", fields(group, depth + 1, value_as_ron)?, indent(depth))
+            format!("(\n{}{})", fields(group, name, depth + 1, value_as_ron)?, indent(depth))
         }
     })
 }
@@ -75,7 +82,7 @@ fn value_as_rust(name: &'static str, value: Value, depth: usize) -> Result<Strin
             format!("{}::{}", choice.type_name(), choice.options()[choice.chosen()])
         }
         Value::Group(group) => {
-            let fields = fields(group, depth + 1, value_as_rust)?;
+            let fields = fields(group, name, depth + 1, value_as_rust)?;
             format!("{} {{\n{fields}{}}}", group.type_name(), indent(depth))
         }
         same_in_both => value_as_ron(name, same_in_both, depth)?,

@@ -6,11 +6,7 @@ use bevy::{
     asset::{AssetLoadFailedEvent, LoadState},
     prelude::*,
 };
-use bevy_material_fx::{
-    prelude::*,
-    settings::{Settings, Value},
-    *,
-};
+use bevy_material_fx::{prelude::*, *};
 
 use crate::{server_with_assets, until};
 
@@ -91,10 +87,7 @@ fn image_paths_are_relative_to_the_file_or_to_the_root() {
     for (index, (typed, resolved)) in cases.into_iter().enumerate() {
         let path = format!("looks/{index}.dissolve.ron");
         fs::write(folder.path().join(&path), format!("(shape: (map: (image: {typed})))")).unwrap();
-        let mut style = load::<DissolveStyle>(app, &path).unwrap().0;
-        let Some(Value::Texture(Some(image))) = style.shape.map.value(0) else {
-            panic!("no image")
-        };
+        let image = load::<DissolveStyle>(app, &path).unwrap().0.shape.map.image.unwrap();
         assert_eq!(image.path().unwrap().to_string(), resolved);
     }
 }

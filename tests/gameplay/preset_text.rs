@@ -60,10 +60,12 @@ fn files_as_people_type_them_read_like_clean_ones() {
         r##"(edge: (width: 1.0, colors: ["#ff8800", (4.0, 0.0, 0.0)]), shape: (direction: (1.0, 0.0, 0.0)))"##,
         r##"DissolveStyle(shape: DissolveShape(direction: (1, 0, 0)), edge: Edge(width: 1, colors: ["F80", ("#f00", 4)]))"##,
         "\u{feff}// hot\r\n(\r\n\tversion: 1,\r\n\tedge: (width: 1., /* wide */ colors: [\" #FF8800FF\", (4, 0, 0, 1,),],),\r\n\tshape: (direction: (+1, 0, 0e0,)),\r\n)\r\n// no last newline",
+        "// old Mac\r(edge: (width: 1, colors: [\"#f80\", (4, 0, 0)]),\rshape: (direction: (1, 0, 0)))",
     ] {
         assert_eq!(style(text).unwrap(), expected, "{text}");
     }
     assert_eq!(style("()").unwrap(), DissolveStyle::default());
+    assert!(style("\u{feff} \n").unwrap_err().to_string().contains("is empty"));
 }
 
 #[test]
@@ -122,7 +124,7 @@ fn what_would_not_load_is_not_written() {
         "DissolveStyle.edge.width must be from 0 to 1"
     );
     let nameless = DissolveStyle { shape: DissolveShape::texture(default()), ..default() };
-    assert!(matches!(nameless.to_rust(), Err(PresetError::TextureWithoutPath("image"))));
+    assert!(matches!(nameless.to_rust(), Err(PresetError::TextureWithoutPath("map"))));
 }
 
 proptest! {

@@ -1,7 +1,9 @@
 //! The panel, driven by pointer events.
 
 use bevy::{
-    camera::RenderTarget, post_process::bloom::Bloom, prelude::*,
+    camera::{RenderTarget, Viewport},
+    post_process::bloom::Bloom,
+    prelude::*,
     render::render_resource::TextureFormat,
 };
 use bevy_material_fx::{
@@ -23,6 +25,8 @@ use crate::{
 crate::tests![
     clicks_change_the_picture_and_can_be_undone,
     it_drives_a_dissolve_and_asks_before_overwriting,
+    a_replay_keeps_the_look_and_the_entity_stays_listed,
+    an_image_path_from_a_preset_can_be_pasted,
     untouched_it_modifies_no_asset,
     it_finds_a_window_camera_whoever_adds_egui,
     it_leaves_the_game_its_primary_context,
@@ -68,6 +72,10 @@ fn alone(app: &mut App) {
     app.add_plugins(MaterialFxInspectorPlugin::default());
 }
 
+fn press(key: egui::Key, modifiers: egui::Modifiers) -> egui::Event {
+    egui::Event::Key { key, physical_key: None, pressed: true, repeat: false, modifiers }
+}
+
 impl Studio {
     fn label(&mut self, text: &str) -> Option<egui::Pos2> {
         self.world()
@@ -82,6 +90,12 @@ impl Studio {
         let context = self.camera;
         self.world().write_message(EguiInputEvent { context, event });
         self.step(TICK);
+    }
+
+    /// Replaces the text of the field that was clicked last.
+    fn retype(&mut self, text: &str) {
+        self.send(press(egui::Key::A, egui::Modifiers::COMMAND));
+        self.send(egui::Event::Text(text.into()));
     }
 
     #[track_caller]
@@ -156,19 +170,57 @@ fn it_drives_a_dissolve_and_asks_before_overwriting(_: &mut Studio) {
     let file = folder.path().join("mine.dissolve.ron");
     std::fs::write(&file, "precious").unwrap();
     studio.click("assets/my_look", 0.0);
-    let modifiers = egui::Modifiers::COMMAND;
-    studio.send(egui::Event::Key {
-        key: egui::Key::A,
-        physical_key: None,
-        pressed: true,
-        repeat: false,
-        modifiers,
-    });
-    studio.send(egui::Event::Text(file.display().to_string()));
+    studio.retype(&file.display().to_string());
     studio.click("Save", 0.0);
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "precious");
     studio.click("Overwrite", 0.0);
     assert_eq!(std::fs::read_to_string(&file).unwrap(), bare_style().to_ron().unwrap());
+
+    let saved = format!("Saved {}", file.display());
+    assert!(studio.label(&saved).is_some());
+    studio.click("Save", 0.0);
+    assert!(studio.label(&saved).is_none(), "this save has not happened yet");
+    studio.click("burn", 0.0);
+    assert!(studio.label("Overwrite").is_none(), "the question was about another look");
+}
+
+fn a_replay_keeps_the_look_and_the_entity_stays_listed(_: &mut Studio) {
+    let studio = &mut inspected(alone);
+    let wall = studio.mesh(square(1.5), flat(GREEN), at(1.1, 0.0, 0.0));
+    let wound = held(0.5, &bare_style()).with_origin(Vec3::new(1.5, 0.5, 0.0));
+    studio.insert(wall, (Name::new("Wall"), wound));
+    studio.settle();
+    studio.play(TICK, 5);
+    let before = studio.shoot();
+    studio.click("Appear", 0.0);
+    studio.play(3.0, 6);
+    assert!(
+        !studio.entity(wall).contains::<Dissolve>() && studio.label("Dissolve: Wall").is_some()
+    );
+    studio.click("Vanish", 0.0);
+    let change = studio.shoot_after(1.0).minus(&before);
+    assert!(change.share(|at| within(0.75)(at - Vec2::X * 1.1), |apart| apart.y > 100.0) < 0.01);
+}
+
+fn an_image_path_from_a_preset_can_be_pasted(_: &mut Studio) {
+    let studio = &mut inspected(alone);
+    let style = studio.add(DissolveStyle::default());
+    studio.world().resource_mut::<MaterialFxInspector>().selected =
+        Some(Inspected::DissolveStyle(style.id()));
+    studio.play(TICK, 5);
+    for label in ["shape", "map", "asset path"] {
+        studio.click(label, 0.0);
+    }
+    studio.retype("/maps\\cracks.png");
+    let enter = press(egui::Key::Enter, default());
+    // Not `send`, which would fail on the report that there is no such file.
+    let context = studio.camera;
+    studio.world().write_message(EguiInputEvent { context, event: enter });
+    studio.app.update();
+    let styles = studio.world().resource::<Assets<DissolveStyle>>();
+    let image = styles.get(&style).unwrap().shape.map.image.clone().unwrap();
+    assert_eq!(image.path().unwrap().to_string(), "maps/cracks.png");
+    studio.until_missing(&image);
 }
 
 fn untouched_it_modifies_no_asset(_: &mut Studio) {
@@ -228,9 +280,13 @@ fn it_finds_a_window_camera_whoever_adds_egui(_: &mut Studio) {
         studio.play(TICK, 3);
         studio.spawn((Window::default(), bevy::window::PrimaryWindow));
         let on_window = studio.spawn(Camera3d::default());
+        let viewport = Some(Viewport { physical_size: UVec2::splat(32), ..default() });
+        let minimap =
+            studio.spawn((Camera3d::default(), Camera { order: 1, viewport, ..default() }));
         studio.play(TICK, 5);
         assert!(
             studio.entity(on_window).contains::<EguiContext>()
+                && !studio.entity(minimap).contains::<EguiContext>()
                 && studio.label("Pick something above.").is_some()
         );
     }

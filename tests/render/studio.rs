@@ -26,6 +26,8 @@ use bevy_material_fx::prelude::*;
 use crate::{custom_material, figure, headless, log, picture::Picture, props};
 
 pub const SIDE: u32 = 128;
+/// How long a test waits for anything.
+pub const PATIENCE: Duration = Duration::from_secs(90);
 
 pub struct Options {
     pub gpu: WgpuSettings,
@@ -258,7 +260,7 @@ impl Studio {
     pub fn until(&mut self, mut done: impl FnMut(&mut Self) -> bool) {
         let start = Instant::now();
         while !done(self) {
-            if start.elapsed() > Duration::from_secs(90) {
+            if start.elapsed() > PATIENCE {
                 let pipelines = self.render_world().resource::<PipelineCache>().pipelines();
                 let unready = pipelines
                     .filter(|pipeline| !matches!(pipeline.state, CachedPipelineState::Ok(_)));
@@ -269,6 +271,16 @@ impl Studio {
             }
             self.step(0.0);
         }
+    }
+
+    /// Waits for a file that does not exist, and for Bevy's one report of that.
+    pub fn until_missing(&mut self, image: &Handle<Image>) {
+        let start = Instant::now();
+        while !self.world().resource::<AssetServer>().load_state(image).is_failed() {
+            assert!(start.elapsed() < PATIENCE, "the load never failed");
+            self.app.update();
+        }
+        assert_eq!(log::take_errors().len(), 1);
     }
 
     /// With time stopped, waits until everything can be drawn.
