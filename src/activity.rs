@@ -14,6 +14,12 @@ pub(crate) struct Activity {
     frames_left: u8,
 }
 
+impl Activity {
+    pub fn is_awake(&self) -> bool {
+        self.effects > 0 || self.frames_left > 0
+    }
+}
+
 /// Keeps the plugin awake while any entity has a `C`.
 pub(crate) fn wake_for<C: Component>(app: &mut App) {
     app.add_observer(|_: On<Add, C>, mut activity: ResMut<Activity>| activity.effects += 1)
@@ -27,8 +33,4 @@ pub(crate) fn count_down(mut activity: ResMut<Activity>, library: Option<Res<Tex
     let in_use = activity.effects > 0 || library.is_some_and(|library| library.has_materials());
     activity.frames_left =
         if in_use { LINGER_FRAMES } else { activity.frames_left.saturating_sub(1) };
-}
-
-pub(crate) fn is_awake(activity: Res<Activity>) -> bool {
-    activity.effects > 0 || activity.frames_left > 0
 }

@@ -1,28 +1,22 @@
 //! Hides single meshes without touching their `Visibility`, which belongs to the game and would
 //! hide their children too.
 
-use bevy::{camera::visibility::VisibilitySystems, prelude::*};
+use bevy::prelude::*;
 
-use crate::plugin::MaterialFxSystems;
+use crate::schedule::Stage;
 
 /// The meshes that Bevy found visible and we hid.
 #[derive(Resource, Default)]
 struct Overridden(Vec<Entity>);
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Overridden>()
-        .add_systems(PostUpdate, reveal.before(VisibilitySystems::VisibilityPropagate));
+    app.init_resource::<Overridden>().add_systems(Stage::Show, reveal);
 }
 
 /// Makes `Marker` hide the mesh that it is on, shadow included. Each effect has its own marker, so
 /// that one cannot reveal what the other hid.
 pub(crate) fn plugin_for<Marker: Component>(app: &mut App) {
-    app.add_systems(
-        PostUpdate,
-        conceal::<Marker>
-            .after(MaterialFxSystems::Upload)
-            .before(VisibilitySystems::CheckVisibility),
-    );
+    app.add_systems(Stage::Write, conceal::<Marker>);
 }
 
 pub(crate) fn set_concealed<Marker: Component + Default>(

@@ -34,7 +34,9 @@ mod noise_texture;
 mod pipelines;
 mod plugin;
 mod preset;
+mod schedule;
 pub mod settings;
+mod shader_numbers;
 mod shared_targets;
 mod textures;
 mod warnings;
@@ -53,8 +55,9 @@ pub use force_field::{
     Ripple,
 };
 pub use noise_texture::{NoiseError, NoiseKind, NoiseSettings};
-pub use plugin::{MaterialFxPlugin, MaterialFxSystems};
+pub use plugin::MaterialFxPlugin;
 pub use preset::{IfExists, MAX_PRESET_BYTES, Preset, PresetError};
+pub use schedule::MaterialFxSystems;
 pub use textures::{Channel, NoiseMap};
 
 /// The plugins, materials, components and events. The structs that group settings are in the crate

@@ -12,7 +12,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::plugin::MaterialFxSystems;
+use crate::schedule::MaterialFxSystems;
 
 #[derive(Resource)]
 pub(crate) struct MeshCache<T>(HashMap<AssetId<Mesh>, T>);
@@ -21,7 +21,10 @@ impl<T: Send + Sync + 'static> MeshCache<T> {
     pub fn plugin(app: &mut App) {
         app.insert_resource(Self(default())).add_systems(
             PostUpdate,
-            Self::forget_changed.after(AssetEventSystems).before(MaterialFxSystems::Upload),
+            Self::forget_changed
+                .after(AssetEventSystems)
+                .before(MaterialFxSystems::Upload)
+                .run_if(on_message::<AssetEvent<Mesh>>),
         );
     }
 
@@ -34,6 +37,11 @@ impl<T: Send + Sync + 'static> MeshCache<T> {
     ) -> Option<&mut T> {
         let mesh = meshes.get(id)?;
         Some(self.0.entry(id).or_insert_with(|| measure(mesh)))
+    }
+
+    /// What [`get_or`](Self::get_or) has worked out.
+    pub fn get(&self, id: AssetId<Mesh>) -> Option<&T> {
+        self.0.get(&id)
     }
 
     fn forget_changed(mut cache: ResMut<Self>, mut events: MessageReader<AssetEvent<Mesh>>) {
@@ -89,19 +97,22 @@ pub(crate) struct Poses<'w, 's> {
 }
 
 impl Poses<'_, '_> {
-    /// Takes the rest pose to the world, for the vertices that follow `joint`.
-    pub fn world_from_rest(&self, entity: Entity, joint: usize) -> Option<Affine3A> {
-        let Ok(skin) = self.skins.get(entity) else {
-            return Some(self.transforms.get(entity).ok()?.affine());
-        };
-        let joint_from_rest = *self.bindposes.get(&skin.inverse_bindposes)?.get(joint)?;
-        let world_from_joint = self.transforms.get(*skin.joints.get(joint)?).ok()?.affine();
-        Some(world_from_joint * Affine3A::from_mat4(joint_from_rest))
+    /// For each joint, what takes the rest pose to the world. A rigid mesh answers alike for all.
+    pub fn world_from_rest(&self, entity: Entity) -> impl Fn(usize) -> Option<Affine3A> {
+        let skin = self.skins.get(entity).ok();
+        let bindposes = skin.and_then(|skin| self.bindposes.get(&skin.inverse_bindposes));
+        move |joint| {
+            let Some(skin) = skin else {
+                return Some(self.transforms.get(entity).ok()?.affine());
+            };
+            let world_from_joint = self.transforms.get(*skin.joints.get(joint)?).ok()?.affine();
+            Some(world_from_joint * Affine3A::from_mat4(*bindposes?.get(joint)?))
+        }
     }
 
     /// World units per unit of the rest pose, along each of its axes.
     pub fn rest_scale(&self, entity: Entity) -> Option<Vec3> {
-        let scale = axis_lengths(&self.world_from_rest(entity, 0)?.matrix3);
+        let scale = axis_lengths(&self.world_from_rest(entity)(0)?.matrix3);
         scale.is_finite().then_some(scale)
     }
 }

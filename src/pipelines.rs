@@ -144,11 +144,15 @@ pub(crate) fn define<'a>(
     names: impl IntoIterator<Item = (bool, &'a str)>,
 ) {
     for name in names.into_iter().filter_map(|(is_set, name)| is_set.then_some(name)) {
-        descriptor.vertex.shader_defs.push(name.into());
-        if let Some(fragment) = &mut descriptor.fragment {
-            fragment.shader_defs.push(name.into());
-        }
+        define_in_both_stages(descriptor, name.into());
     }
+}
+
+pub(crate) fn define_in_both_stages(descriptor: &mut RenderPipelineDescriptor, def: ShaderDefVal) {
+    if let Some(fragment) = &mut descriptor.fragment {
+        fragment.shader_defs.push(def.clone());
+    }
+    descriptor.vertex.shader_defs.push(def);
 }
 
 pub(crate) fn is_defined(descriptor: &RenderPipelineDescriptor, name: &str) -> bool {

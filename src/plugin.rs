@@ -1,9 +1,6 @@
-//! The plugin and its system sets.
+//! The plugin.
 
 use bevy::{
-    asset::AssetEventSystems,
-    camera::visibility::VisibilitySystems,
-    mesh::mark_3d_meshes_as_changed_if_their_assets_changed,
     pbr::queue_prepass_material_meshes,
     prelude::*,
     render::{Render, RenderApp, RenderSystems},
@@ -12,7 +9,7 @@ use bevy::{
 
 use crate::{
     activity::{self, Activity},
-    camera, conceal, dissolve, force_field, instance, shared_targets, textures,
+    camera, conceal, dissolve, force_field, instance, schedule, shared_targets, textures,
     warnings::Warnings,
 };
 
@@ -34,41 +31,14 @@ impl Default for MaterialFxPlugin {
     }
 }
 
-/// The plugin's systems. They run in `PostUpdate`, in this order, while any effect is in use.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum MaterialFxSystems {
-    /// Finds the meshes that effects apply to. To take effect in the same frame, a system in
-    /// `PostUpdate` that starts an effect runs before this.
-    Prepare,
-    /// Advances dissolves and shields, and triggers their events.
-    Playback,
-    /// Writes each entity's state for the GPU, after transforms have propagated.
-    Upload,
-}
-
-/// The steps around [`MaterialFxSystems`], in order.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Stage {
-    /// Decides which effect each mesh belongs to.
-    Release,
-    /// Gives meshes their rows and materials. The table grows only here.
-    Claim,
-    /// Finds the dissolves that must wait for their pipelines.
-    Gate,
-    /// After playback: sets tags, and has stale materials prepared again.
-    Show,
-    /// Once asset events are sent and transforms are known: chooses what each mesh is drawn with.
-    Restyle,
-}
-
 /// Present when the plugin was built into an app that has a renderer.
 #[derive(Resource)]
 pub(crate) struct Drawing;
 
 impl Plugin for MaterialFxPlugin {
     fn build(&self, app: &mut App) {
-        order_systems(app);
-        app.init_resource::<Warnings>()
+        app.add_plugins(schedule::plugin)
+            .init_resource::<Warnings>()
             .init_resource::<Activity>()
             .add_systems(Last, activity::count_down)
             .register_type::<camera::NoAutoDepthPrepass>()
@@ -84,7 +54,7 @@ impl Plugin for MaterialFxPlugin {
             if self.add_depth_prepass {
                 app.add_systems(
                     PostUpdate,
-                    camera::add_depth_prepass.before(MaterialFxSystems::Playback),
+                    camera::add_depth_prepass.run_if(any_match_filter::<Added<Camera3d>>),
                 );
                 app.sub_app_mut(RenderApp).add_systems(
                     Render,
@@ -104,32 +74,4 @@ impl Plugin for MaterialFxPlugin {
             );
         }
     }
-}
-
-fn order_systems(app: &mut App) {
-    use MaterialFxSystems::*;
-
-    app.configure_sets(
-        PostUpdate,
-        (
-            (Stage::Release, Stage::Claim, Stage::Gate).chain().in_set(Prepare),
-            (Prepare, Playback, Stage::Show)
-                .chain()
-                .before(AssetEventSystems)
-                .before(TransformSystems::Propagate),
-            Stage::Restyle
-                .after(AssetEventSystems)
-                .after(TransformSystems::Propagate)
-                .before(mark_3d_meshes_as_changed_if_their_assets_changed),
-            Upload
-                .after(Stage::Restyle)
-                .after(TransformSystems::Propagate)
-                .after(VisibilitySystems::VisibilityPropagate)
-                .before(VisibilitySystems::CheckVisibility),
-        ),
-    )
-    .configure_sets(
-        PostUpdate,
-        (Prepare, Playback, Stage::Show, Stage::Restyle, Upload).run_if(activity::is_awake),
-    );
 }

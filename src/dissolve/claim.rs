@@ -2,13 +2,13 @@
 
 use core::{any::TypeId, hash::Hash};
 
-use bevy::{asset::AssetId, camera::visibility::VisibilityRange, pbr::Lightmap, prelude::*};
+use bevy::{camera::visibility::VisibilityRange, pbr::Lightmap, prelude::*};
 
 use super::{
     Dissolve, Dissolving,
     derived::{Deriver, Extras},
-    fit::OwnLook,
-    hierarchy::{Look, Model, Part},
+    fit::{OwnLook, Unfitted},
+    hierarchy::{Model, Part},
     shape::ShapeRequest,
     warm_up::{Tickets, entity_key_bits},
 };
@@ -17,6 +17,10 @@ use crate::{
     warnings::Warnings,
 };
 
+/// The parts whose material must be chosen again. Each type of material takes its own out.
+#[derive(Resource, Default)]
+pub(super) struct Unclaimed(pub Vec<Entity>);
+
 fn has_row(row: Option<&InstanceRow>) -> bool {
     row.is_some_and(|row| row.kind == RowKind::Dissolve)
 }
@@ -24,43 +28,48 @@ fn has_row(row: Option<&InstanceRow>) -> bool {
 /// For parts whose material is an `M`.
 pub(super) fn claim_parts<M: Material<Data: Hash>>(
     mut commands: Commands,
+    (mut unclaimed, mut unfitted): (ResMut<Unclaimed>, ResMut<Unfitted>),
+    (changed, mut waiting): (
+        Query<Entity, (With<Part>, Changed<MeshMaterial3d<M>>)>,
+        Local<Vec<Entity>>,
+    ),
     mut parts: Query<(
-        (Entity, &mut Part, Ref<MeshMaterial3d<M>>, &Mesh3d),
+        (&mut Part, &MeshMaterial3d<M>, &Mesh3d),
         (Option<&InstanceRow>, Option<&Lightmap>, Option<&VisibilityRange>),
     )>,
     models: Query<(&Model, Option<&Dissolve>)>,
     (mut deriver, mut tickets): (Deriver<M>, ResMut<Tickets>),
     (mut table, warnings): (ResMut<InstanceTable>, Res<Warnings>),
 ) {
+    let mut claims = core::mem::take(&mut *waiting);
+    claims.extend(unclaimed.0.extract_if(.., |entity| parts.contains(*entity)).chain(&changed));
+    claims.retain(|entity| parts.contains(*entity));
+    // Rows are handed out in this order, which keeps a crowd's writes close together.
+    claims.sort_unstable_by_key(|entity| entity.index_u32());
+    claims.dedup();
+
     let mut new_rows = Vec::new();
-    for ((entity, mut part, material, mesh), (row, lightmap, range)) in &mut parts {
-        if !(part.unclaimed || material.is_changed()) {
-            continue;
-        }
-        let derived = (models.get(part.root).ok()).and_then(|(model, dissolve)| {
-            let extras = Extras {
-                origin: dissolve.is_some_and(Dissolve::has_origin),
-                cutters: part.cut_layers != 0,
-            };
-            deriver.derive(material.id(), &model.style, extras)
-        });
-        let Some(derived) = derived else {
-            (part.look, part.unclaimed) = (Look::Loading, true);
+    for entity in claims {
+        let Ok(((mut part, material, mesh), (row, lightmap, range))) = parts.get_mut(entity) else {
             continue;
         };
-        if !has_row(row) {
-            let Some(row) = InstanceRow::allocate(RowKind::Dissolve, &mut table, &warnings) else {
-                part.look = Look::Loading;
-                continue;
-            };
-            new_rows.push((entity, row));
-            (part.placed, part.fitted) = (false, false);
+        let ticket = models.get(part.root).ok().and_then(|(model, dissolve)| {
+            let extras = Extras::new(dissolve, part.cut_layers != 0);
+            let derived = deriver.derive(material.id(), &model.style, extras)?;
+            if !has_row(row) {
+                let row = InstanceRow::allocate(RowKind::Dissolve, &mut table, &warnings)?;
+                new_rows.push((entity, row));
+                part.placed = false;
+            }
+            // A dissolve that is not under way can afford to wait for its new look.
+            part.warmed &= part.shown.is_some() && dissolve.is_some_and(Dissolve::is_under_way);
+            Some(tickets.request(derived, mesh.id(), entity_key_bits(lightmap, range)))
+        });
+        match ticket {
+            Some(_) => _ = unfitted.0.insert(part.root),
+            None => waiting.push(entity),
         }
-        let ticket = tickets.request(derived, mesh.id(), entity_key_bits(lightmap, range));
-        // A dissolve that is not under way can afford to wait for its new look.
-        let is_under_way = matches!(models.get(part.root), Ok((_, Some(dissolve))) if dissolve.progress().fract() != 0.0);
-        part.warmed &= part.shown.is_some() && is_under_way;
-        (part.look, part.unclaimed, part.fresh) = (Look::Derived(ticket), false, true);
+        (part.ticket, part.fresh) = (ticket, true);
     }
     if !new_rows.is_empty() {
         commands.try_insert_batch(new_rows);
@@ -78,15 +87,11 @@ pub(super) fn claim_own<M: Material>(
             AssetChanged<MeshMaterial3d<Dissolving<M>>>,
         )>,
     >,
-    mut parts: Query<&mut Part, With<MeshMaterial3d<Dissolving<M>>>>,
+    (mut unclaimed, owners): (ResMut<Unclaimed>, Query<(), With<MeshMaterial3d<Dissolving<M>>>>),
     materials: Res<Assets<Dissolving<M>>>,
     (mut table, warnings): (ResMut<InstanceTable>, Res<Warnings>),
 ) {
-    for mut part in &mut parts {
-        if part.unclaimed || !matches!(part.look, Look::Own) {
-            (part.look, part.unclaimed) = (Look::Own, false);
-        }
-    }
+    unclaimed.0.retain(|entity| !owners.contains(*entity));
     for (entity, material, own, row) in &mut meshes {
         let Some(material) = materials.get(material) else {
             continue;
@@ -109,6 +114,7 @@ pub(super) fn unclaim<M: Material>(
     mut lost_own: RemovedComponents<MeshMaterial3d<Dissolving<M>>>,
     mut parts: Query<&mut Part>,
     owners: Query<(), With<OwnLook>>,
+    mut unclaimed: ResMut<Unclaimed>,
 ) {
     let lost_own: Vec<_> = lost_own.read().filter(|entity| owners.contains(*entity)).collect();
     for &entity in &lost_own {
@@ -116,7 +122,8 @@ pub(super) fn unclaim<M: Material>(
     }
     for entity in lost_source.read().chain(lost_own) {
         if let Ok(mut part) = parts.get_mut(entity) {
-            (part.look, part.unclaimed) = (Look::Unsupported, true);
+            unclaimed.0.push(entity);
+            part.ticket = None;
             part.shown.take_if(|shown| shown.derived.source.type_id() == TypeId::of::<M>());
         }
     }
@@ -131,21 +138,19 @@ pub(super) fn release_rows(
     }
 }
 
+/// For the parts that no type of material has claimed.
 pub(super) fn warn_of_unsupported(
-    mut parts: Query<(NameOrEntity, &mut Part, &Mesh3d)>,
+    mut unclaimed: ResMut<Unclaimed>,
+    parts: Query<(NameOrEntity, &Mesh3d), With<Part>>,
     warnings: Res<Warnings>,
 ) {
-    for (name, mut part, mesh) in &mut parts {
-        if part.unclaimed && matches!(part.look, Look::Unsupported) {
-            part.unclaimed = false;
-            let mesh: AssetId<Mesh> = mesh.id();
-            warnings.once_for(format!("{:?} {mesh}", name.name), || {
-                format!(
-                    "the material of {name} cannot dissolve, so that mesh stays whole until the \
-                     rest has gone. Add DissolvePlugin::<ItsMaterial>::default() to the app, or put \
-                     NoDissolve on the entity"
-                )
-            });
-        }
+    for (name, mesh) in parts.iter_many(unclaimed.0.drain(..)) {
+        warnings.once_for(format!("{:?} {}", name.name, mesh.id()), || {
+            format!(
+                "the material of {name} cannot dissolve, so that mesh stays whole until the rest \
+                 has gone. Add DissolvePlugin::<ItsMaterial>::default() to the app, or put \
+                 NoDissolve on the entity"
+            )
+        });
     }
 }

@@ -3,7 +3,7 @@
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::{Dissolve, DissolveFinished, playback::Readiness};
-use crate::{plugin::MaterialFxSystems, warnings::Warnings};
+use crate::{schedule::Stage, warnings::Warnings};
 
 /// The dissolves that are not ready this frame, and whether each one's clock must stand.
 #[derive(Resource, Default)]
@@ -27,7 +27,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(|removed: On<Remove, Dissolve>, mut replaced: ResMut<Replaced>| {
             replaced.0.remove(&removed.entity);
         })
-        .add_systems(PostUpdate, advance.in_set(MaterialFxSystems::Playback));
+        .add_systems(Stage::Play, advance);
 }
 
 fn remember_progress(

@@ -20,18 +20,23 @@ use bevy::{
 };
 
 use super::{
-    DissolveStyle, Dissolving, ShapeKind,
-    hierarchy::{Look, Part},
-    material::NEVER_CUT,
+    Dissolve, DissolveStyle, Dissolving, ShapeKind, claim::Unclaimed, hierarchy::Part,
+    material::NEVER_CUT, style_source::Styles,
 };
-use crate::{plugin::Stage, textures};
+use crate::{schedule::Stage, textures};
 
 /// What a mesh needs of its material beyond its style.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Extras {
     /// Its `Dissolve` has an origin, which makes any shape a sphere.
-    pub origin: bool,
-    pub cutters: bool,
+    origin: bool,
+    cutters: bool,
+}
+
+impl Extras {
+    pub fn new(dissolve: Option<&Dissolve>, cutters: bool) -> Self {
+        Self { origin: dissolve.is_some_and(Dissolve::has_origin), cutters }
+    }
 }
 
 type Key<M> = (AssetId<M>, AssetId<DissolveStyle>, Extras);
@@ -69,18 +74,18 @@ pub(super) fn plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
             MaterialPlugin::<Dissolving<M>>::default(),
             textures::material_plugin::<Dissolving<M>>,
         ))
-        .add_systems(PostUpdate, (follow_edits::<M>, requeue::<M>).chain().in_set(Stage::Restyle));
+        .add_systems(Stage::Restyle, (follow_edits::<M>, requeue::<M>).chain());
 }
 
 #[derive(SystemParam)]
-pub(super) struct Deriver<'w, M: Material> {
+pub(super) struct Deriver<'w, 's, M: Material> {
     cache: ResMut<'w, DerivedCache<M>>,
-    pub sources: Res<'w, Assets<M>>,
-    pub styles: Res<'w, Assets<DissolveStyle>>,
+    sources: Res<'w, Assets<M>>,
+    pub styles: Styles<'w, 's>,
     materials: ResMut<'w, Assets<Dissolving<M>>>,
 }
 
-impl<M: Material<Data: Hash>> Deriver<'_, M> {
+impl<M: Material<Data: Hash>> Deriver<'_, '_, M> {
     /// `None` until the source has loaded.
     pub fn derive(
         &mut self,
@@ -105,9 +110,8 @@ impl<M: Material<Data: Hash>> Deriver<'_, M> {
         self.cache.0.get(&key).cloned()
     }
 
-    /// A style that is missing, or still loading, counts as the default one.
     fn build(&self, (source, style, extras): Key<M>) -> Option<Dissolving<M>> {
-        let mut style = self.styles.get(style).cloned().unwrap_or_default();
+        let mut style = self.styles.get(style).clone();
         if extras.origin {
             style.shape.kind = ShapeKind::GrowingSphere;
         }
@@ -128,7 +132,7 @@ pub(super) fn edited<A: Asset>(events: &mut MessageReader<AssetEvent<A>>) -> Has
 /// Bevy has sent this frame's asset events already, so ours are sent by hand, to show at once.
 fn follow_edits<M: Material<Data: Hash>>(
     mut deriver: Deriver<M>,
-    mut parts: Query<&mut Part>,
+    (parts, mut unclaimed): (Query<(Entity, &Part)>, ResMut<Unclaimed>),
     mut source_events: MessageReader<AssetEvent<M>>,
     mut style_events: MessageReader<AssetEvent<DissolveStyle>>,
     mut events: MessageWriter<AssetEvent<Dissolving<M>>>,
@@ -154,9 +158,10 @@ fn follow_edits<M: Material<Data: Hash>>(
     }
     deriver.cache.0.retain(|_, derived| !derived.is_superseded());
     if deriver.cache.0.len() < count {
-        for mut part in &mut parts {
-            part.unclaimed |=
-                matches!(&part.look, Look::Derived(ticket) if ticket.derived.is_superseded());
+        for (entity, part) in &parts {
+            if part.ticket.as_ref().is_some_and(|ticket| ticket.derived.is_superseded()) {
+                unclaimed.0.push(entity);
+            }
         }
     }
 }

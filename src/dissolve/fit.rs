@@ -3,18 +3,21 @@
 use bevy::{
     ecs::{entity::EntityHashSet, system::SystemParam},
     math::{Affine3A, Vec3A},
+    mesh::skinning::SkinnedMesh,
     prelude::*,
 };
 
 use super::{
     Cuttable, Dissolve, DissolveStyle, LengthUnit,
     derived::edited,
-    hierarchy::{Look, Model, Part},
-    hull::Hull,
-    shape::{Extent, ShapeRequest, bounds},
+    embers::Shedding,
+    hierarchy::{Model, Part},
+    hull::{Extent, Hull},
+    shape::ShapeRequest,
+    style_source::Styles,
 };
 use crate::{
-    instance::{InstanceRow, InstanceTable, RowKind, texel},
+    instance::{InstanceRow, InstanceTable, RowKind},
     mesh_cache::{MeshCache, Poses, unit_axes},
     warnings::Warnings,
 };
@@ -54,8 +57,13 @@ impl OwnLook {
     }
 }
 
+/// The models that must be fitted even if they have not moved.
+#[derive(Resource, Default)]
+pub(super) struct Unfitted(pub EntityHashSet);
+
 struct Member {
     entity: Entity,
+    root: Entity,
     mesh: AssetId<Mesh>,
     row: u32,
     placed: bool,
@@ -67,14 +75,9 @@ pub(super) struct Fitter<'w, 's> {
     meshes: Res<'w, Assets<Mesh>>,
     hulls: ResMut<'w, MeshCache<Hull>>,
     table: ResMut<'w, InstanceTable>,
-    extent: Local<'s, Extent>,
 }
 
 impl Fitter<'_, '_> {
-    fn has_moved(&self, entity: Entity, transform: &Ref<GlobalTransform>) -> bool {
-        transform.is_changed() || self.poses.skins.contains(entity)
-    }
-
     /// Writes the members' rows. Measures the size if it is 0, and leaves it 0 if there is nothing to
     /// measure yet.
     fn fit(
@@ -86,13 +89,23 @@ impl Fitter<'_, '_> {
     ) {
         let Measure { size, scale } = measure;
         let transform = self.poses.transforms.get(root).map_or(default(), |transform| *transform);
+        let mut extent = Extent::default();
         if *size == 0.0 || request.follows_pose() {
-            self.measure(members, transform.translation_vec3a(), request.is_sphere());
+            for member in members.iter() {
+                self.hulls.get_or(member.mesh, &self.meshes, Hull::of);
+            }
+            let to_root = Affine3A::from_translation(-transform.translation());
+            for member in members.iter() {
+                if let Some(hull) = self.hulls.get(member.mesh) {
+                    let pose_of = self.poses.world_from_rest(member.entity);
+                    extent.add(hull, |joint| Some(to_root * pose_of(joint)?), request.is_sphere());
+                }
+            }
         }
-        let to_root = unit_axes(&transform).transpose();
+        let axes = unit_axes(&transform);
         if *size == 0.0 {
-            let (min, max) = bounds(self.extent.extremes.iter().map(|&point| to_root * point));
-            let longest = (max - min).max_element();
+            let spans = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| extent.span(axis));
+            let longest = Vec3::from(spans.map(|(min, max)| max - min)).max_element();
             if !(longest.is_finite() && longest > 0.0) {
                 return;
             }
@@ -106,13 +119,14 @@ impl Fitter<'_, '_> {
             *scale = root_scale;
         } else if growth.is_normal() && (growth - 1.0).abs() > 1e-3 {
             (*size, *scale) = (*size * growth, root_scale);
-            members
-                .iter()
-                .filter(|member| member.placed)
-                .for_each(|member| self.rescale(member.row, growth));
+            for member in members.iter().filter(|member| member.placed) {
+                for line in [REST_SCALE, REST_OFFSET] {
+                    set_vector(&mut self.table, member.row, line, |before| before * growth);
+                }
+            }
         }
 
-        let shape = request.fit(&self.extent, &transform);
+        let shape = request.fit(&extent, &transform);
         let seed = request.seed.unwrap_or_else(|| (root.to_bits() ^ root.to_bits() >> 13) as u32);
         for member in members {
             if !member.placed
@@ -124,8 +138,10 @@ impl Fitter<'_, '_> {
                 let offset = at.map_or(Vec3A::ZERO, |at| {
                     at.translation_vec3a() - transform.translation_vec3a()
                 });
-                self.table.set(member.row, REST_SCALE, texel(scale, 0.0));
-                self.table.set(member.row, REST_OFFSET, texel((to_root * offset).into(), 0.0));
+                set_vector(&mut self.table, member.row, REST_SCALE, |_| scale);
+                set_vector(&mut self.table, member.row, REST_OFFSET, |_| {
+                    axes.mul_transpose_vec3a(offset).into()
+                });
                 member.placed = scale != Vec3::ZERO;
             }
             self.table.set_word(member.row, MODEL_SIZE, size.to_bits());
@@ -134,98 +150,58 @@ impl Fitter<'_, '_> {
             self.table.set(member.row, SHAPE, shape.terms);
         }
     }
+}
 
-    fn rescale(&mut self, row: u32, growth: f32) {
-        for line in [REST_SCALE, REST_OFFSET] {
-            let before = Vec4::from(self.table.get(row, line).map(f32::from_bits)).xyz();
-            self.table.set(row, line, texel(before * growth, 0.0));
-        }
-    }
-
-    fn measure(&mut self, members: &[Member], origin: Vec3A, with_samples: bool) {
-        let Extent { extremes, samples } = &mut *self.extent;
-        extremes.clear();
-        samples.clear();
-        for member in members {
-            let Some(hull) = self.hulls.get_or(member.mesh, &self.meshes, Hull::of) else {
-                continue;
-            };
-            let posed = |(joint, points): &(usize, Vec<Vec3>),
-                         visit: &mut dyn FnMut(&Affine3A, &[Vec3])| {
-                if let Some(mut pose) = self.poses.world_from_rest(member.entity, *joint) {
-                    pose.translation -= origin;
-                    visit(&pose, points);
-                }
-            };
-            for group in &hull.extremes {
-                posed(group, &mut |pose, points| {
-                    extremes
-                        .extend(points.iter().map(|&point| pose.transform_point3a(point.into())))
-                });
-            }
-            for group in hull.samples.iter().filter(|_| with_samples) {
-                posed(group, &mut |pose, points| {
-                    let area = hull.sample_area * pose.matrix3.determinant().abs().powf(2.0 / 3.0);
-                    samples.extend(
-                        points.iter().map(|&point| (pose.transform_point3a(point.into()), area)),
-                    );
-                });
-            }
-        }
-    }
+/// Changes the first three words of a line, and leaves the fourth.
+fn set_vector(table: &mut InstanceTable, row: u32, line: usize, change: impl FnOnce(Vec3) -> Vec3) {
+    let [x, y, z, last] = table.get(row, line);
+    let [x, y, z] = change([x, y, z].map(f32::from_bits).into()).to_array().map(f32::to_bits);
+    table.set(row, line, [x, y, z, last]);
 }
 
 pub(super) fn fit_models(
-    mut parts: Query<(Entity, &mut Part, &Mesh3d, &InstanceRow, Ref<GlobalTransform>)>,
+    mut commands: Commands,
+    mut parts: ParamSet<(
+        Query<&Part, Or<(Changed<GlobalTransform>, With<SkinnedMesh>)>>,
+        Query<(Entity, &mut Part, &Mesh3d, &InstanceRow, Option<&mut Shedding>)>,
+    )>,
     mut models: Query<(Entity, &mut Model, Option<&mut Dissolve>, Has<Cuttable>)>,
-    (styles, mut style_events): (
-        Res<Assets<DissolveStyle>>,
-        MessageReader<AssetEvent<DissolveStyle>>,
-    ),
-    mut fitter: Fitter,
+    (styles, mut style_events): (Styles, MessageReader<AssetEvent<DissolveStyle>>),
+    (mut fitter, mut unfitted): (Fitter, ResMut<Unfitted>),
     warnings: Res<Warnings>,
 ) {
-    let mut stale = EntityHashSet::new();
+    let mut restyled = core::mem::take(&mut unfitted.0);
     let edited = edited(&mut style_events);
     if !edited.is_empty() {
-        stale.extend(
-            models
-                .iter()
-                .filter(|(_, model, ..)| edited.contains(&model.style.id()))
-                .map(|(root, ..)| root),
-        );
+        let users = models.iter().filter(|(_, model, ..)| edited.contains(&model.style.id()));
+        restyled.extend(users.map(|(root, ..)| root));
     }
-    let is_derived = |part: &Part| matches!(part.look, Look::Derived(_));
-    for (entity, part, .., transform) in &parts {
-        if is_derived(part)
-            && (!part.fitted || (part.follows_pose && fitter.has_moved(entity, &transform)))
-        {
-            stale.insert(part.root);
-        }
-    }
+    let mut stale = restyled.clone();
+    stale.extend(parts.p0().iter().filter(|part| part.follows_pose).map(|part| part.root));
     if stale.is_empty() {
         return;
     }
 
+    let mut parts = parts.p1();
     let mut members: Vec<_> = (parts.iter())
         .filter(|(_, part, _, row, _)| {
-            is_derived(part) && row.kind == RowKind::Dissolve && stale.contains(&part.root)
+            part.ticket.is_some() && row.kind == RowKind::Dissolve && stale.contains(&part.root)
         })
-        .map(|(entity, part, mesh, row, _)| {
-            (part.root, Member { entity, mesh: mesh.id(), row: row.address, placed: part.placed })
+        .map(|(entity, part, mesh, row, _)| Member {
+            entity,
+            root: part.root,
+            mesh: mesh.id(),
+            row: row.address,
+            placed: part.placed,
         })
         .collect();
-    members.sort_by_key(|(root, _)| root.index_u32());
-    let (roots, mut members): (Vec<_>, Vec<_>) = members.into_iter().unzip();
+    members.sort_by_key(|member| member.root.index_u32());
 
-    let fallback = DissolveStyle::default();
-    let mut rest = &mut members[..];
-    for same_root in roots.chunk_by(|a, b| a == b) {
-        let members = rest.split_off_mut(..same_root.len()).unwrap_or_default();
-        let Ok((root, mut model, dissolve, is_scenery)) = models.get_mut(same_root[0]) else {
+    for members in members.chunk_by_mut(|a, b| a.root == b.root) {
+        let Ok((root, mut model, dissolve, is_scenery)) = models.get_mut(members[0].root) else {
             continue;
         };
-        let style = styles.get(&model.style).unwrap_or(&fallback);
+        let style = styles.get(&model.style);
         let mut request = ShapeRequest::from(style);
         if let Some(mut dissolve) = dissolve
             && let Ok(transform) = fitter.poses.transforms.get(root)
@@ -236,14 +212,19 @@ pub(super) fn fit_models(
             model.measure.size = SCENERY_SIZE;
         }
         fitter.fit(root, members, &request, &mut model.measure);
-        let uses_size = style.embers.count > 0
-            || style.displacement.moves_vertices()
-            || style.unit == LengthUnit::World;
+
+        let sheds = style.embers.count > 0;
+        let uses_size =
+            sheds || style.displacement.moves_vertices() || style.unit == LengthUnit::World;
         for member in members {
-            if let Ok((_, mut part, ..)) = parts.get_mut(member.entity) {
-                (part.placed, part.fitted) = (member.placed, member.placed);
-                (part.follows_pose, part.sheds) =
-                    (request.follows_pose() || uses_size, style.embers.count > 0);
+            let Ok((_, mut part, .., shedding)) = parts.get_mut(member.entity) else {
+                continue;
+            };
+            (part.placed, part.follows_pose) = (member.placed, request.follows_pose() || uses_size);
+            if !member.placed {
+                unfitted.0.insert(root);
+            } else if sheds && restyled.contains(&root) {
+                Shedding::request(&mut commands, member.entity, shedding);
             }
         }
     }
@@ -266,12 +247,10 @@ pub(super) fn fit_own_looks(
             fitter.table.set(row.address, 0, [(-1.0_f32).to_bits(), 0, 0, size]);
         }
         let placed = own.measure.size > 0.0;
-        if !placed
-            || own.is_changed()
-            || (own.request.follows_pose() && fitter.has_moved(entity, &transform))
-        {
+        let has_moved = transform.is_changed() || fitter.poses.skins.contains(entity);
+        if !placed || own.is_changed() || (own.request.follows_pose() && has_moved) {
             let OwnLook { request, measure } = own.bypass_change_detection();
-            let member = Member { entity, mesh: mesh.id(), row: row.address, placed };
+            let member = Member { entity, root: entity, mesh: mesh.id(), row: row.address, placed };
             fitter.fit(entity, &mut [member], request, measure);
         }
     }

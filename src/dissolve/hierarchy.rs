@@ -13,12 +13,14 @@ use bevy::{
 
 use super::{
     Cuttable, Dissolve, DissolveStyle, NoDissolve,
+    claim::Unclaimed,
+    embers::Shedding,
     fit::Measure,
     stand_in::{Released, Vanished},
     style_source::SharedStyles,
     warm_up::Ticket,
 };
-use crate::{activity, plugin::Stage};
+use crate::{activity, schedule::Stage};
 
 /// On each entity that has a `Dissolve` or a `Cuttable`.
 #[derive(Component)]
@@ -37,36 +39,43 @@ pub(super) struct Part {
     pub cut_layers: u32,
     /// A cutter can reach it.
     pub is_cut: bool,
-    pub look: Look,
+    /// The material that it dissolves with. `None` while its own is loading, and if its own
+    /// dissolves already or never can.
+    pub ticket: Option<Arc<Ticket>>,
     /// The material that is drawn in place of the mesh's own.
     pub shown: Option<Arc<Ticket>>,
-    pub emitter: Option<Entity>,
-    /// Its look must be chosen again.
-    pub unclaimed: bool,
-    /// No camera has had the chance to see it with this look yet.
+    /// No camera has had the chance to see it with this ticket yet.
     pub fresh: bool,
-    /// A camera or a light saw it in the last frame.
+    /// A camera or a light saw it in the last frame. Kept only while a ticket is not ready.
     pub seen: bool,
-    /// Its look has been ready once, so it never holds the clock again.
+    /// Its ticket has been ready once, so it never holds the clock again.
     pub warmed: bool,
     /// Its noise has been fixed to it.
     pub placed: bool,
-    /// Its shape is in its row.
-    pub fitted: bool,
     /// It must be fitted again whenever it moves.
     pub follows_pose: bool,
-    /// Its style has embers.
-    pub sheds: bool,
 }
 
-pub(super) enum Look {
-    /// Its material is of a type that cannot dissolve.
-    Unsupported,
-    /// Its material has not loaded, so it is not drawn anyway.
-    Loading,
-    /// Its own material dissolves.
-    Own,
-    Derived(Arc<Ticket>),
+impl Part {
+    fn new(root: Entity, cut_layers: u32) -> Self {
+        Self {
+            root,
+            cut_layers,
+            is_cut: false,
+            ticket: None,
+            shown: None,
+            fresh: true,
+            seen: false,
+            warmed: false,
+            placed: false,
+            follows_pose: false,
+        }
+    }
+
+    fn reassign(&mut self, root: Entity, cut_layers: u32) {
+        self.placed &= self.root == root;
+        (self.root, self.cut_layers) = (root, cut_layers);
+    }
 }
 
 /// The entities at and below which ownership may have changed.
@@ -85,7 +94,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(note_change::<Remove, (Dissolve, Cuttable)>)
         .add_observer(note_move::<Insert, (ChildOf, Mesh3d, NoDissolve, WorldAssetRoot)>)
         .add_observer(note_move::<Remove, (ChildOf, Mesh3d, NoDissolve, Disabled)>)
-        .add_systems(PostUpdate, settle.in_set(Stage::Release));
+        .add_systems(Stage::Release, settle);
 }
 
 fn note_change<E: EntityEvent, B: Bundle>(event: On<E, B>, mut unsettled: ResMut<Unsettled>) {
@@ -195,10 +204,12 @@ fn settle(
     mut models: Models,
     mut leaves: Query<(Has<Mesh3d>, Has<WorldAssetRoot>, Option<&mut Part>)>,
     (mut scenes, mut released): (ResMut<Scenes>, ResMut<Released>),
+    mut unclaimed: ResMut<Unclaimed>,
 ) {
     released.0.clear();
     let mut starts = core::mem::take(&mut unsettled.0);
     starts.extend(&tree.p0());
+    // Assigning to a `Dissolve` in place triggers no observer, and playing marks them all changed.
     starts.extend(
         tree.p2().iter().filter(|(_, dissolve)| !dissolve.is_settled).map(|(entity, _)| entity),
     );
@@ -223,13 +234,15 @@ fn settle(
             if let Some(root) = owners.dissolve.filter(|_| is_scene) {
                 scenes.0.insert(entity, root);
             }
-            let root = owners.dissolve.or(owners.cuttable.map(|(root, _)| root));
+            let root =
+                owners.dissolve.or(owners.cuttable.map(|(root, _)| root)).filter(|_| is_mesh);
+            unclaimed.0.extend(root.map(|_| entity));
             let cut_layers = owners.cuttable.map_or(0, |(_, layers)| layers);
-            match (root.filter(|_| is_mesh), part) {
+            match (root, part) {
                 (Some(root), Some(mut part)) => part.reassign(root, cut_layers),
                 (Some(root), None) => new_parts.push((entity, Part::new(root, cut_layers))),
                 (None, Some(_)) => {
-                    commands.entity(entity).try_remove::<(Part, Vanished)>();
+                    commands.entity(entity).try_remove::<(Part, Shedding, Vanished)>();
                     released.0.push(entity);
                 }
                 (None, None) => {}
@@ -238,32 +251,5 @@ fn settle(
     }
     if !new_parts.is_empty() {
         commands.try_insert_batch(new_parts);
-    }
-}
-
-impl Part {
-    fn new(root: Entity, cut_layers: u32) -> Self {
-        Self {
-            root,
-            cut_layers,
-            is_cut: false,
-            look: Look::Unsupported,
-            shown: None,
-            emitter: None,
-            unclaimed: true,
-            fresh: true,
-            seen: false,
-            warmed: false,
-            placed: false,
-            fitted: false,
-            follows_pose: false,
-            sheds: false,
-        }
-    }
-
-    fn reassign(&mut self, root: Entity, cut_layers: u32) {
-        self.placed &= self.root == root;
-        (self.root, self.cut_layers) = (root, cut_layers);
-        (self.unclaimed, self.fitted) = (true, false);
     }
 }

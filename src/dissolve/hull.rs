@@ -1,6 +1,6 @@
 //! A few points of a mesh, from which its extent in any pose is quick to find.
 
-use bevy::{camera::primitives::MeshAabb, prelude::*};
+use bevy::{camera::primitives::MeshAabb, math::Affine3A, prelude::*};
 
 use super::sampler::SurfaceSampler;
 use crate::mesh_cache::{skin_weights, vectors};
@@ -8,14 +8,14 @@ use crate::mesh_cache::{skin_weights, vectors};
 const SAMPLES: u32 = 32;
 
 /// Rest positions, grouped by the joint that moves them most. A rigid mesh has one group.
-pub(super) type JointPoints = Vec<(usize, Vec<Vec3>)>;
+type JointPoints = Vec<(usize, Vec<Vec3>)>;
 
 pub(super) struct Hull {
-    pub extremes: JointPoints,
+    extremes: JointPoints,
     /// Points spread evenly over the surface. Empty if the vertices are only on the GPU.
-    pub samples: JointPoints,
+    samples: JointPoints,
     /// The area that each sample stands for.
-    pub sample_area: f32,
+    sample_area: f32,
 }
 
 /// Toward the faces, edges and corners of a cube.
@@ -106,4 +106,59 @@ impl Hull {
             (None, None) => Vec::new(),
         }
     }
+}
+
+/// The hulls of a model's meshes in their current pose, along the world's axes from its root.
+#[derive(Default)]
+pub(super) struct Extent<'a> {
+    extremes: Vec<(Affine3A, &'a [Vec3])>,
+    /// With the area that each point stood for at rest.
+    samples: Vec<(Affine3A, &'a [Vec3], f32)>,
+}
+
+impl<'a> Extent<'a> {
+    pub fn add(
+        &mut self,
+        hull: &'a Hull,
+        pose_of: impl Fn(usize) -> Option<Affine3A>,
+        with_samples: bool,
+    ) {
+        let posed = |(joint, points): &'a (usize, Vec<Vec3>)| Some((pose_of(*joint)?, &points[..]));
+        self.extremes.extend(hull.extremes.iter().filter_map(posed));
+        if with_samples {
+            let samples = hull.samples.iter().filter_map(posed);
+            self.samples.extend(samples.map(|(pose, points)| (pose, points, hull.sample_area)));
+        }
+    }
+
+    /// The least and the most that the model reaches along `direction`.
+    pub fn span(&self, direction: Vec3A) -> (f32, f32) {
+        self.extremes.iter().fold((f32::MAX, f32::MIN), |(min, max), (pose, points)| {
+            // Turning the direction is one transform, where posing the points is one for each.
+            let at_rest = Vec3::from(pose.matrix3.mul_transpose_vec3a(direction));
+            let start = pose.translation.dot(direction);
+            points.iter().map(|point| start + point.dot(at_rest)).fold(
+                (min, max),
+                |(min, max), reach| {
+                    (if reach < min { reach } else { min }, if reach > max { reach } else { max })
+                },
+            )
+        })
+    }
+
+    pub fn extremes(&self) -> impl Iterator<Item = Vec3A> {
+        self.extremes.iter().flat_map(|(pose, points)| posed(pose, points))
+    }
+
+    /// Each with the area that it stands for.
+    pub fn samples(&self) -> impl Iterator<Item = (Vec3A, f32)> {
+        self.samples.iter().flat_map(|(pose, points, rest_area)| {
+            let area = rest_area * pose.matrix3.determinant().abs().powf(2.0 / 3.0);
+            posed(pose, points).map(move |point| (point, area))
+        })
+    }
+}
+
+fn posed(pose: &Affine3A, points: &[Vec3]) -> impl Iterator<Item = Vec3A> {
+    points.iter().map(|&point| pose.transform_point3a(point.into()))
 }

@@ -3,7 +3,10 @@
 use bevy::{
     ecs::system::SystemParamItem,
     mesh::MeshVertexBufferLayoutRef,
-    pbr::{MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
+    pbr::{
+        MATERIAL_BIND_GROUP_INDEX, MaterialPipeline, MaterialPipelineKey, MeshPipelineKey,
+        material_uses_bindless_resources,
+    },
     prelude::*,
     render::{render_resource::*, renderer::RenderDevice},
     shader::ShaderRef,
@@ -11,12 +14,12 @@ use bevy::{
 
 use super::{
     Cut, DissolveStyle, ShapeKind,
-    uniform::{StyleKey, StyleUniform},
+    batching::{STYLE_GROUP, style_layout},
+    uniform::{StyleKey, bind_style, style_entries},
 };
 use crate::{
     pipelines::{define, is_defined},
-    settings::repaired,
-    textures::{BindingParam, Bindings, EffectMaterial, ImageUse, TextureNeeds, layout_entries},
+    textures::{BindingParam, EffectMaterial, ImageUse, TextureNeeds, bind_at},
     warnings::Warnings,
 };
 
@@ -63,18 +66,40 @@ impl<M: Material> AsBindGroup for Dissolving<M> {
         layout: &BindGroupLayout,
         device: &RenderDevice,
         (base_param, param): &mut SystemParamItem<'_, '_, Self::Param>,
-        _force_no_bindless: bool,
+        force_no_bindless: bool,
     ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
-        let style = repaired(&self.style, &mut drop);
-        let mut bindings = Bindings::new(param, &style.noise.bake)?;
-        let mut group = self.base.unprepared_bind_group(layout, device, base_param, true)?;
-        let uniform = StyleUniform::new(&style, self.progress, bindings.map(&style.shape.map));
-        group.bindings.extend(bindings.finish(device, &uniform));
+        // Even where `batching` binds it, so that a prepared material always has a style to bind.
+        let style = bind_style(param, &self.style, self.progress)?;
+        let is_plain = force_no_bindless || !material_uses_bindless_resources::<Self>(device);
+        let mut group = self.base.unprepared_bind_group(layout, device, base_param, is_plain)?;
+        if is_plain {
+            group.bindings.extend(style.0);
+        }
         Ok(group)
     }
 
-    fn bind_group_layout_entries(device: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
-        [M::bind_group_layout_entries(device, true), layout_entries::<StyleUniform>(1)].concat()
+    fn bind_group_layout_entries(
+        device: &RenderDevice,
+        force_no_bindless: bool,
+    ) -> Vec<BindGroupLayoutEntry> {
+        let is_plain = force_no_bindless || !material_uses_bindless_resources::<Self>(device);
+        let mut entries = M::bind_group_layout_entries(device, is_plain);
+        if is_plain {
+            entries.extend(style_entries());
+        }
+        entries
+    }
+
+    fn bindless_slot_count() -> Option<BindlessSlabResourceLimit> {
+        M::bindless_slot_count()
+    }
+
+    fn bindless_supported(device: &RenderDevice) -> bool {
+        M::bindless_supported(device) && device.limits().max_bind_groups as usize > STYLE_GROUP
+    }
+
+    fn bindless_descriptor() -> Option<BindlessDescriptor> {
+        M::bindless_descriptor()
     }
 }
 
@@ -97,6 +122,41 @@ fn is_same(a: &ShaderRef, b: &ShaderRef) -> bool {
 /// Ours in place of a shader of Bevy's. A shader of the game's stays, and makes the cut itself.
 fn unless_custom(base: ShaderRef, standard: ShaderRef, ours: &'static str) -> ShaderRef {
     if matches!(base, ShaderRef::Default) || is_same(&base, &standard) { ours.into() } else { base }
+}
+
+impl<M: Material> Dissolving<M> {
+    /// Lets the GPU reject fragments of the main pass before it shades them, which it cannot do for
+    /// a shader that both discards and writes depth. Returns whether that rejects the holes too.
+    fn reuse_prepass_depth(
+        descriptor: &mut RenderPipelineDescriptor,
+        key: MeshPipelineKey,
+    ) -> bool {
+        let is_in_prepass = key.contains(MeshPipelineKey::DEPTH_PREPASS)
+            && !key.contains(MeshPipelineKey::READS_VIEW_TRANSMISSION_TEXTURE)
+            && M::enable_prepass();
+        // A blended material writes no depth, in either pass.
+        let Some(depth) = (descriptor.depth_stencil.as_mut())
+            .filter(|depth| is_in_prepass && depth.depth_write_enabled == Some(true))
+        else {
+            return false;
+        };
+        depth.depth_write_enabled = Some(false);
+
+        let is_exact =
+            Self::has_exact_depth() && depth.depth_compare == Some(CompareFunction::GreaterEqual);
+        if is_exact {
+            depth.depth_compare = Some(CompareFunction::Equal);
+        }
+        is_exact
+    }
+
+    /// Only our own shaders are known to give the same depth in both passes, to the last bit.
+    fn has_exact_depth() -> bool {
+        is_same(&Self::vertex_shader(), &VERTEX_SHADER.into())
+            && is_same(&Self::fragment_shader(), &SURFACE_SHADER.into())
+            && is_same(&Self::prepass_vertex_shader(), &DEPTH_SHADER.into())
+            && is_same(&Self::prepass_fragment_shader(), &DEPTH_SHADER.into())
+    }
 }
 
 impl<M: Material> Material for Dissolving<M> {
@@ -167,18 +227,15 @@ impl<M: Material> Material for Dissolving<M> {
             MaterialPipelineKey { mesh_key, bind_group_data: base_key },
         )?;
 
-        // With the depth already there, not writing it lets the GPU reject hidden fragments before
-        // shading them, which it cannot do for a shader that both discards and writes depth.
-        let depth_is_known = mesh_key.contains(MeshPipelineKey::DEPTH_PREPASS)
-            && !mesh_key.contains(MeshPipelineKey::READS_VIEW_TRANSMISSION_TEXTURE)
-            && M::enable_prepass();
-        if !is_depth_pass
-            && depth_is_known
-            && let Some(depth) = &mut descriptor.depth_stencil
-        {
-            depth.depth_write_enabled = Some(false);
+        let material_entries = &descriptor.layout[MATERIAL_BIND_GROUP_INDEX].entries;
+        if material_entries.ends_with(&style_entries()) {
+            bind_at(descriptor, MATERIAL_BIND_GROUP_INDEX);
+        } else {
+            descriptor.layout.push(style_layout());
+            bind_at(descriptor, STYLE_GROUP);
         }
 
+        let is_cut_by_depth = !is_depth_pass && Self::reuse_prepass_depth(descriptor, mesh_key);
         let culled = descriptor.primitive.cull_mode.take_if(|_| style.interior);
         let standard_prepass = StandardMaterial::prepass_fragment_shader();
         // Among the depth passes, only a light's key has a projection.
@@ -187,6 +244,8 @@ impl<M: Material> Material for Dissolving<M> {
         let names = [
             (true, "DISSOLVE"),
             (is_shadow, "DISSOLVE_SHADOW_PASS"),
+            (is_cut_by_depth, "DISSOLVE_CUT_BY_DEPTH"),
+            (is_depth_pass && !is_shadow && !Self::has_exact_depth(), "DISSOLVE_CUTS_WIDER"),
             (is_same(&M::prepass_fragment_shader(), &standard_prepass), "DISSOLVE_STANDARD_BASE"),
             (culled == Some(Face::Back), "DISSOLVE_BASE_CULLS_BACK"),
             (culled == Some(Face::Front), "DISSOLVE_BASE_CULLS_FRONT"),
@@ -199,7 +258,8 @@ impl<M: Material> Material for Dissolving<M> {
             (style.cut == Cut::Dithered, "DISSOLVE_DITHERED"),
             (style.map && is_defined(descriptor, "VERTEX_UVS_A"), "DISSOLVE_MAP"),
             (style.displaces, "DISSOLVE_DISPLACES"),
-            (style.shaped, "DISSOLVE_SHAPED"),
+            (style.sweep || style.sphere, "DISSOLVE_SHAPED"),
+            (style.sweep, "DISSOLVE_SWEEP"),
             (style.cutters, "DISSOLVE_CUTTERS"),
             (style.opaque_base, "DISSOLVE_OPAQUE_BASE"),
         ];

@@ -3,6 +3,7 @@
 //! Each frame: `hierarchy` finds the meshes, `claim` gives them rows and derived materials,
 //! `warm_up` holds back those that would blink, `clock` plays, `stand_in` shows, and `fit` measures.
 
+mod batching;
 mod claim;
 mod clock;
 mod cutter;
@@ -33,8 +34,9 @@ use bevy::{
 use crate::{
     activity, conceal,
     mesh_cache::MeshCache,
-    plugin::{Drawing, MaterialFxSystems, Stage},
+    plugin::Drawing,
     preset,
+    schedule::{Extraction, Stage},
 };
 
 pub use cutter::{Cuttable, Cutter, CutterShape};
@@ -64,16 +66,12 @@ impl<M: Material<Data: Eq + Hash + Clone>> Plugin for DissolvePlugin<M> {
         if app.world().contains_resource::<Drawing>() {
             app.add_plugins((
                 derived::plugin::<M>,
+                batching::material_plugin::<M>,
                 activity::wake_for::<MeshMaterial3d<Dissolving<M>>>,
             ))
-            .add_systems(
-                PostUpdate,
-                (
-                    claim::unclaim::<M>.in_set(Stage::Release),
-                    (claim::claim_parts::<M>, claim::claim_own::<M>).in_set(Stage::Claim),
-                    stand_in::restore::<M>.in_set(Stage::Restyle).after(stand_in::show_parts),
-                ),
-            );
+            .add_systems(Stage::Release, claim::unclaim::<M>)
+            .add_systems(Stage::Claim, (claim::claim_parts::<M>, claim::claim_own::<M>))
+            .add_systems(Stage::Restyle, stand_in::restore::<M>.after(stand_in::show_parts));
         } else if app.get_sub_app(RenderApp).is_some() {
             error!("add DissolvePlugin after MaterialFxPlugin, not before; it has no effect now");
         } else if app.world().contains_resource::<AssetServer>() {
@@ -114,8 +112,11 @@ fn drawing_plugin(app: &mut App) {
     load_shader_library!(app, "shaders/surface.wgsl");
     load_shader_library!(app, "shaders/depth.wgsl");
     app.init_resource::<style_source::SharedStyles>()
+        .init_resource::<claim::Unclaimed>()
+        .init_resource::<fit::Unfitted>()
         .init_resource::<stand_in::Released>()
         .add_plugins((
+            batching::plugin,
             hierarchy::plugin,
             warm_up::plugin,
             cutter::plugin,
@@ -124,18 +125,19 @@ fn drawing_plugin(app: &mut App) {
             conceal::plugin_for::<stand_in::Vanished>,
         ))
         .add_systems(
-            PostUpdate,
-            (
-                (claim::warn_of_unsupported, claim::release_rows, style_source::drop_unused_styles)
-                    .in_set(Stage::Gate),
-                (cutter::assign_cutters, stand_in::show_parts).chain().in_set(Stage::Restyle),
-                (fit::fit_own_looks, fit::fit_models, embers::follow_parts)
-                    .chain()
-                    .in_set(MaterialFxSystems::Upload),
-            ),
+            Stage::Gate,
+            (claim::warn_of_unsupported, claim::release_rows, style_source::drop_unused_styles),
+        )
+        .add_systems(Stage::Restyle, (cutter::assign_cutters, stand_in::show_parts).chain())
+        .add_systems(
+            Stage::Write,
+            (fit::fit_own_looks, fit::fit_models, embers::follow_parts).chain_ignore_deferred(),
         );
     app.sub_app_mut(RenderApp).add_systems(
         ExtractSchedule,
-        stand_in::substitute.after(late_sweep_material_instances).before(MeshExtractionSystems),
+        stand_in::substitute
+            .in_set(Extraction)
+            .after(late_sweep_material_instances)
+            .before(MeshExtractionSystems),
     );
 }

@@ -2,19 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::{Dissolve, DissolveStyle, ShapeKind, playback::Origin};
+use super::{Dissolve, DissolveStyle, ShapeKind, hull::Extent, playback::Origin};
 use crate::{
     instance::{Texel, texel},
     warnings::Warnings,
 };
-
-/// A model's points in its current pose, along the world's axes from its root.
-#[derive(Default)]
-pub(super) struct Extent {
-    pub extremes: Vec<Vec3A>,
-    /// With the area that each stands for.
-    pub samples: Vec<(Vec3A, f32)>,
-}
 
 /// `inputs.wgsl` reads these. All zero for no shape.
 #[derive(Default)]
@@ -55,7 +47,7 @@ impl ShapeRequest {
     }
 
     pub fn is_sphere(&self) -> bool {
-        matches!(self.kind, ShapeKind::GrowingSphere | ShapeKind::ShrinkingSphere)
+        self.kind.is_sphere()
     }
 
     /// Adds what a `Dissolve` asks for beyond its style.
@@ -84,7 +76,7 @@ impl ShapeRequest {
 
     pub fn fit(&self, extent: &Extent, transform: &GlobalTransform) -> FittedShape {
         let origin = transform.translation();
-        let points = extent.extremes.iter().copied();
+
         let (code, terms) = match self.kind {
             ShapeKind::Noise | ShapeKind::Texture => return default(),
             ShapeKind::Sweep => {
@@ -93,16 +85,25 @@ impl ShapeRequest {
                 } else {
                     transform.affine().transform_vector3(self.direction).normalize_or(Vec3::Y)
                 };
-                let (min, max) = bounds(points.map(|point| point.dot_into_vec(direction.into())));
-                (1, direction.extend(-min.x - origin.dot(direction)) / (max - min).x)
+                let (min, max) = extent.span(direction.into());
+                (1, direction.extend(-min - origin.dot(direction)) / (max - min))
             }
             ShapeKind::GrowingSphere | ShapeKind::ShrinkingSphere => {
                 let center = transform.affine().transform_vector3a(self.point.into());
-                let (min, max) = bounds(points.clone());
+                let (min, max, farthest) = extent.extremes().fold(
+                    (Vec3A::MAX, Vec3A::MIN, 0.0),
+                    |(min, max, farthest), point| {
+                        (
+                            min.min(point),
+                            max.max(point),
+                            point.distance_squared(center).max(farthest),
+                        )
+                    },
+                );
+                let farthest = farthest.sqrt();
                 let nearest = center.distance(center.max(min).min(max));
-                let farthest =
-                    points.map(|point| point.distance_squared(center)).fold(0.0, f32::max).sqrt();
-                let [first, second, third] = quartiles(&extent.samples, center)
+
+                let [first, second, third] = quartiles(extent, center)
                     .unwrap_or([0.25, 0.5, 0.75].map(|share| nearest.lerp(farthest, share)));
                 let radii =
                     [nearest, first, second, third].map(|radius| (radius / farthest * 255.0) as u8);
@@ -126,9 +127,9 @@ impl ShapeRequest {
 
 /// The distances from `center` that hold each quarter of the surface. Most of a tall figure is near
 /// a wound in its chest, and would go at once if the sphere grew steadily.
-fn quartiles(samples: &[(Vec3A, f32)], center: Vec3A) -> Option<[f32; 3]> {
+fn quartiles(extent: &Extent, center: Vec3A) -> Option<[f32; 3]> {
     let mut by_distance: Vec<_> =
-        samples.iter().map(|&(point, area)| (point.distance(center), area)).collect();
+        extent.samples().map(|(point, area)| (point.distance(center), area)).collect();
     by_distance.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let total: f32 = by_distance.iter().map(|(_, area)| area).sum();
     // Each is a mean over a quarter, which does not jump as a pose reorders the samples.
@@ -141,8 +142,4 @@ fn quartiles(samples: &[(Vec3A, f32)], center: Vec3A) -> Option<[f32; 3]> {
         before = after;
     }
     (total > 0.0).then_some((sums * 4.0).into())
-}
-
-pub(super) fn bounds(points: impl Iterator<Item = Vec3A>) -> (Vec3A, Vec3A) {
-    points.fold((Vec3A::MAX, Vec3A::MIN), |(min, max), point| (min.min(point), max.max(point)))
 }

@@ -3,6 +3,8 @@
 //! The swap is made in the render world only. The game's `MeshMaterial3d` never changes, so its
 //! queries, clones and saved scenes all see the real material throughout.
 
+use std::sync::Arc;
+
 use bevy::{
     pbr::RenderMaterialInstances,
     prelude::*,
@@ -11,8 +13,8 @@ use bevy::{
 
 use super::{
     Dissolve,
-    fit::PROGRESS,
-    hierarchy::{Look, Part},
+    fit::{OwnLook, PROGRESS},
+    hierarchy::Part,
 };
 use crate::{
     conceal::set_concealed,
@@ -30,26 +32,27 @@ pub(super) struct Released(pub Vec<Entity>);
 
 pub(super) fn show_parts(
     mut commands: Commands,
-    mut parts: Query<(Entity, &mut Part, &mut Mesh3d, Option<&InstanceRow>, Has<Vanished>)>,
+    mut parts: Query<(
+        (Entity, &mut Part, &mut Mesh3d),
+        (Option<&InstanceRow>, Has<OwnLook>, Has<Vanished>),
+    )>,
     dissolves: Query<&Dissolve>,
     mut table: ResMut<InstanceTable>,
     mut released: ResMut<Released>,
 ) {
-    for (entity, part, mut mesh, row, concealed) in &mut parts {
+    for ((entity, part, mut mesh), (row, has_own_look, concealed)) in &mut parts {
         let part = part.into_inner();
         let dissolve = dissolves.get(part.root).ok();
         let progress = dissolve.map_or(0.0, Dissolve::progress);
         if let Some(row) = row.filter(|row| row.kind == RowKind::Dissolve) {
-            let keeps_own_progress = dissolve.is_none() && matches!(part.look, Look::Own);
-            let value = if keeps_own_progress { -1.0 } else { progress };
+            let value = if dissolve.is_none() && has_own_look { -1.0 } else { progress };
             table.set_word(row.address, PROGRESS, f32::to_bits(value));
         }
 
         let mut is_waiting = false;
-        if let Look::Derived(ticket) = &part.look {
+        if let Some(ticket) = &part.ticket {
             is_waiting = !part.warmed && dissolve.is_some_and(Dissolve::is_gathering);
-            let is_shown =
-                part.shown.as_ref().is_some_and(|shown| std::sync::Arc::ptr_eq(shown, ticket));
+            let is_shown = part.shown.as_ref().is_some_and(|shown| Arc::ptr_eq(shown, ticket));
             // An untouched model costs nothing extra.
             let is_idle =
                 progress == 0.0 && !part.is_cut && !dissolve.is_some_and(Dissolve::is_playing);

@@ -107,6 +107,12 @@ choice! {
     }
 }
 
+impl ShapeKind {
+    pub(super) fn is_sphere(self) -> bool {
+        matches!(self, Self::GrowingSphere | Self::ShrinkingSphere)
+    }
+}
+
 settings! {
     /// The order in which a surface dissolves. Sweeps and spheres fit themselves to the model.
     pub struct DissolveShape {

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use bevy::{asset::AssetPath, platform::collections::HashMap, prelude::*};
+use bevy::{
+    asset::AssetPath, ecs::system::SystemParam, platform::collections::HashMap, prelude::*,
+};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::DissolveStyle;
@@ -70,6 +72,19 @@ impl<'de> Deserialize<'de> for StyleValue {
         let (text, unloaded_image): (String, _) = Deserialize::deserialize(deserializer)?;
         let style = DissolveStyle::from_ron(&text, |_| default()).map_err(de::Error::custom)?;
         Ok(Self(Arc::new(StyleAndPath { style, unloaded_image })))
+    }
+}
+
+#[derive(SystemParam)]
+pub(super) struct Styles<'w, 's> {
+    assets: Res<'w, Assets<DissolveStyle>>,
+    default: Local<'s, DissolveStyle>,
+}
+
+impl Styles<'_, '_> {
+    /// A style that is missing, or still loading, counts as the default one.
+    pub fn get(&self, id: impl Into<AssetId<DissolveStyle>>) -> &DissolveStyle {
+        self.assets.get(id).unwrap_or(&self.default)
     }
 }
 

@@ -1,16 +1,43 @@
 //! A `DissolveStyle` as the GPU sees it.
 
-use bevy::{prelude::*, render::render_resource::ShaderType};
+use bevy::{
+    ecs::system::SystemParamItem,
+    prelude::*,
+    render::render_resource::{
+        AsBindGroupError, BindGroupLayoutEntry, BindingResources, ShaderType,
+    },
+};
 
 use super::{Cut, DissolveStyle, LengthUnit, ShapeKind};
-use crate::{instance::scroll_velocity, settings::MAX_GRADIENT_COLORS, textures::MapUniform};
+use crate::{
+    instance::scroll_velocity,
+    settings::{MAX_GRADIENT_COLORS, repaired},
+    textures::{BindingParam, Bindings, MapUniform, layout_entries},
+};
 
-/// Blocks across one tile of noise. `mask.wgsl` has the same number.
+/// Blocks across one tile of noise.
 const BLOCKS_PER_TILE: f32 = 64.0;
+crate::shader_numbers::same_in_shader!("shaders/mask.wgsl": BLOCKS_PER_TILE);
+
+pub(super) fn style_entries() -> Vec<BindGroupLayoutEntry> {
+    layout_entries::<StyleUniform>(1)
+}
+
+/// Asks for a retry until the style's noise is baked.
+pub(super) fn bind_style(
+    textures: &SystemParamItem<'_, '_, BindingParam>,
+    style: &DissolveStyle,
+    progress: f32,
+) -> Result<BindingResources, AsBindGroupError> {
+    let style = repaired(style, &mut drop);
+    let mut bindings = Bindings::new(textures, &style.noise.bake)?;
+    let map = bindings.map(&style.shape.map);
+    Ok(bindings.finish(&StyleUniform::new(&style, progress, map)))
+}
 
 /// `Style` in `inputs.wgsl`.
 #[derive(ShaderType)]
-pub(super) struct StyleUniform {
+struct StyleUniform {
     noise_velocity: IVec3,
     progress: f32,
     scorch_color: Vec3,
@@ -41,7 +68,7 @@ pub(super) struct StyleUniform {
 
 impl StyleUniform {
     /// `style` must be in range.
-    pub fn new(style: &DissolveStyle, progress: f32, map: MapUniform) -> Self {
+    fn new(style: &DissolveStyle, progress: f32, map: MapUniform) -> Self {
         let DissolveStyle { noise, edge, scorch, interior, displacement, embers, .. } = style;
         let features_per_tile =
             if style.cut == Cut::Blocky { BLOCKS_PER_TILE } else { noise.bake.cells as f32 };
@@ -92,10 +119,10 @@ fn gradient(colors: &[Color]) -> [Vec4; MAX_GRADIENT_COLORS] {
 pub struct StyleKey {
     pub(super) cut: Cut,
     pub(super) map: bool,
-    pub(super) shaped: bool,
+    pub(super) sweep: bool,
+    pub(super) sphere: bool,
     pub(super) cutters: bool,
     pub(super) opaque_base: bool,
-
     pub(super) interior: bool,
     pub(super) displaces: bool,
 }
@@ -105,10 +132,10 @@ impl StyleKey {
         Self {
             cut: style.cut,
             map: style.shape.kind == ShapeKind::Texture,
-            shaped: !matches!(style.shape.kind, ShapeKind::Noise | ShapeKind::Texture),
+            sweep: style.shape.kind == ShapeKind::Sweep,
+            sphere: style.shape.kind.is_sphere(),
             cutters,
             opaque_base: base == AlphaMode::Opaque,
-
             interior: style.interior.visible,
             displaces: style.displacement.moves_vertices(),
         }

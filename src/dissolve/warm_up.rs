@@ -31,9 +31,13 @@ use super::{
     clock::Waiting,
     derived::Derived,
     embers::EmberBase,
-    hierarchy::{Look, Part, Scenes},
+    hierarchy::{Part, Scenes},
 };
-use crate::{pipelines::Drawable, plugin::Stage, textures::TextureLibrary};
+use crate::{
+    pipelines::Drawable,
+    schedule::{Extraction, Stage},
+    textures::TextureLibrary,
+};
 
 /// How long to wait for a mesh that Bevy is not drawing either, as when its texture is missing.
 const PATIENCE_WITH_UNDRAWN: Duration = Duration::from_secs(1);
@@ -87,7 +91,11 @@ pub(super) fn entity_key_bits(
 }
 
 #[derive(Resource, Default)]
-pub(super) struct Tickets(HashMap<(UntypedAssetId, AssetId<Mesh>, MeshPipelineKey), Arc<Ticket>>);
+pub(super) struct Tickets {
+    live: HashMap<(UntypedAssetId, AssetId<Mesh>, MeshPipelineKey), Arc<Ticket>>,
+    /// One was requested, or was not ready, this frame. Otherwise no part can be waiting.
+    stirred: bool,
+}
 
 impl Tickets {
     pub fn request(
@@ -96,28 +104,30 @@ impl Tickets {
         mesh: AssetId<Mesh>,
         entity_bits: MeshPipelineKey,
     ) -> Arc<Ticket> {
-        let ticket = self.0.entry((derived.handle.id(), mesh, entity_bits)).or_insert_with(|| {
-            Arc::new(Ticket {
-                derived,
-                mesh,
-                entity_bits,
-                issued: Instant::now(),
-                settled: default(),
-                compiled: default(),
-                undrawn: default(),
-                ready: default(),
-            })
-        });
+        self.stirred = true;
+        let ticket =
+            self.live.entry((derived.handle.id(), mesh, entity_bits)).or_insert_with(|| {
+                Arc::new(Ticket {
+                    derived,
+                    mesh,
+                    entity_bits,
+                    issued: Instant::now(),
+                    settled: default(),
+                    compiled: default(),
+                    undrawn: default(),
+                    ready: default(),
+                })
+            });
         ticket.clone()
     }
 }
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Tickets>()
-        .add_systems(PostUpdate, (check_tickets, hold_unready).chain().in_set(Stage::Gate));
+        .add_systems(Stage::Gate, (check_tickets, hold_unready, hold_loading_scenes).chain());
     app.sub_app_mut(RenderApp)
         .init_resource::<Compiler>()
-        .add_systems(ExtractSchedule, extract_tickets)
+        .add_systems(ExtractSchedule, extract_tickets.in_set(Extraction))
         .add_systems(
             Render,
             compile
@@ -130,17 +140,19 @@ fn is_loading(server: &AssetServer, id: impl Into<UntypedAssetId>) -> bool {
     server.get_load_state(id).is_some_and(|state| state.is_loading())
 }
 
-fn check_tickets(
-    mut tickets: ResMut<Tickets>,
+pub(super) fn check_tickets(
+    tickets: ResMut<Tickets>,
     library: Res<TextureLibrary>,
     server: Res<AssetServer>,
 ) {
-    tickets.0.retain(|_, ticket| Arc::strong_count(ticket) > 1);
-    for ticket in tickets.0.values() {
+    let Tickets { live, stirred } = tickets.into_inner();
+    live.retain(|_, ticket| Arc::strong_count(ticket) > 1);
+    for ticket in live.values() {
         let compiled = ticket.compiled.load(Relaxed);
         if compiled && ticket.is_ready() {
             continue;
         }
+        *stirred = true;
         let derived = &ticket.derived;
         let settled =
             library.is_settled(derived.handle.id()) && !is_loading(&server, &derived.style);
@@ -152,22 +164,29 @@ fn check_tickets(
 
 fn hold_unready(
     mut parts: Query<(&mut Part, &ViewVisibility)>,
+    mut tickets: ResMut<Tickets>,
+    mut waiting: ResMut<Waiting>,
+) {
+    if !core::mem::take(&mut tickets.stirred) {
+        return;
+    }
+    for (part, visibility) in &mut parts {
+        let part = part.into_inner();
+        match &part.ticket {
+            Some(ticket) if ticket.is_ready() => part.warmed = true,
+            Some(_) => waiting.add(part.root, !part.warmed && (part.fresh || visibility.get())),
+            None => {}
+        }
+        (part.fresh, part.seen) = (false, visibility.get());
+    }
+}
+
+fn hold_loading_scenes(
     (mut scenes, scene_roots): (ResMut<Scenes>, Query<&WorldAssetRoot>),
     dissolves: Query<(), With<Dissolve>>,
     server: Res<AssetServer>,
     mut waiting: ResMut<Waiting>,
 ) {
-    for (part, visibility) in &mut parts {
-        let part = part.into_inner();
-        if let Look::Derived(ticket) = &part.look {
-            if ticket.is_ready() {
-                part.warmed = true;
-            } else {
-                waiting.add(part.root, !part.warmed && (part.fresh || visibility.get()));
-            }
-        }
-        (part.fresh, part.seen) = (false, visibility.get());
-    }
     scenes.0.retain(|&scene, &mut root| {
         let loading = dissolves.contains(root)
             && scene_roots.get(scene).is_ok_and(|scene| is_loading(&server, &scene.0));
@@ -197,8 +216,8 @@ struct Compiler {
 
 fn extract_tickets(tickets: Extract<Res<Tickets>>, mut compiler: ResMut<Compiler>) {
     let start_over = core::mem::take(&mut compiler.passes_changed);
-    compiler.is_needed = !tickets.0.is_empty();
-    for ticket in tickets.0.values() {
+    compiler.is_needed = !tickets.live.is_empty();
+    for ticket in tickets.live.values() {
         if start_over {
             ticket.compiled.store(false, Relaxed);
         }

@@ -4,7 +4,7 @@ use bevy::{
     core_pipeline::core_3d::DEPTH_PREPASS_TEXTURE_SUPPORTED,
     ecs::system::SystemParamItem,
     mesh::MeshVertexBufferLayoutRef,
-    pbr::{MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
+    pbr::{MATERIAL_BIND_GROUP_INDEX, MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
     prelude::*,
     render::{render_resource::*, renderer::RenderDevice},
     shader::ShaderRef,
@@ -17,7 +17,7 @@ use crate::{
     settings::repaired,
     textures::{
         BindingParam, Bindings, Channel, EffectMaterial, ImageUse, MapUniform, TextureNeeds,
-        layout_entries,
+        bind_at, layout_entries,
     },
     warnings::Warnings,
 };
@@ -155,7 +155,7 @@ impl AsBindGroup for ForceFieldMaterial {
     fn unprepared_bind_group(
         &self,
         _layout: &BindGroupLayout,
-        device: &RenderDevice,
+        _device: &RenderDevice,
         param: &mut SystemParamItem<'_, '_, BindingParam>,
         _force_no_bindless: bool,
     ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
@@ -164,7 +164,7 @@ impl AsBindGroup for ForceFieldMaterial {
         let map = bindings.map(&material.noise.map);
         let has_pattern_image = bindings.image(&material.pattern.image, Channel::Red).is_some();
         let uniform = FieldUniform::new(&material, map, has_pattern_image);
-        Ok(UnpreparedBindGroup { bindings: BindingResources(bindings.finish(device, &uniform)) })
+        Ok(UnpreparedBindGroup { bindings: bindings.finish(&uniform) })
     }
 
     fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
@@ -210,6 +210,7 @@ impl Material for ForceFieldMaterial {
         _layout: &MeshVertexBufferLayoutRef,
         key: MaterialPipelineKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
+        bind_at(descriptor, MATERIAL_BIND_GROUP_INDEX);
         let field = key.bind_group_data;
         let mirrored_view = key.mesh_key.contains(MeshPipelineKey::INVERT_CULLING);
         let far_side = if mirrored_view { Face::Front } else { Face::Back };

@@ -1,5 +1,7 @@
 //! Queues each field's second draw, the one that bends the scene behind it.
 
+use core::any::TypeId;
+
 use bevy::{
     asset::UntypedAssetId,
     core_pipeline::core_3d::TransparentSortingInfo3d,
@@ -22,7 +24,7 @@ use super::{
     binding::{FieldKey, Pass},
     row::FieldForm,
 };
-use crate::{mesh_cache::unit_axes, pipelines::Drawable};
+use crate::{mesh_cache::unit_axes, pipelines::Drawable, schedule::Extraction};
 
 /// Sorts distortion ahead of Bevy's glass, which it would otherwise paint over.
 const BEFORE_GLASS: f32 = -1e5;
@@ -44,12 +46,13 @@ struct Distorters(Vec<Distorter>);
 pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_resource::<Distorters>()
-        .add_systems(ExtractSchedule, extract)
+        .add_systems(ExtractSchedule, extract.in_set(Extraction))
         .add_systems(
             Render,
-            queue
-                .in_set(RenderSystems::QueueMeshes)
-                .after(queue_material_meshes)
+            (
+                queue.in_set(RenderSystems::QueueMeshes).after(queue_material_meshes),
+                merge_draws.in_set(RenderSystems::PrepareResourcesCollectPhaseBuffers),
+            )
                 .run_if(|distorters: Res<Distorters>| !distorters.0.is_empty()),
         );
 }
@@ -184,4 +187,47 @@ impl Draw {
                 .is_some(),
         })
     }
+}
+
+/// Bevy never batches the transmissive phase. This joins each run of like fields into one draw.
+fn merge_draws(
+    mut phases: ResMut<ViewSortedRenderPhases<Transmissive3d>>,
+    meshes: Res<RenderMeshInstances>,
+    materials: Res<RenderMaterialInstances>,
+) {
+    let likeness = |item: &Transmissive3d| {
+        let material = materials.instances.get(&item.entity.1)?.asset_id;
+        let mesh = meshes.render_mesh_queue_data(item.entity.1)?;
+        (material.type_id() == TypeId::of::<ForceFieldMaterial>() && mesh.should_batch())
+            .then(|| (item.pipeline, material, mesh.mesh_asset_id()))
+    };
+    for phase in phases.values_mut() {
+        let mut run: Option<(&mut Transmissive3d, _)> = None;
+        for item in phase.items.values_mut() {
+            let like = likeness(item);
+            let joined = (run.as_mut())
+                .is_some_and(|(first, others)| like == Some(*others) && join(first, item));
+            if !joined {
+                run = like.map(|like| (item, like));
+            }
+        }
+    }
+}
+
+/// Has `first` draw `next` as well, if their data lie side by side on the GPU.
+fn join(first: &mut Transmissive3d, next: &mut Transmissive3d) -> bool {
+    use PhaseItemExtraIndex::IndirectParametersIndex as Indirect;
+
+    if first.batch_range.end != next.batch_range.start {
+        return false;
+    }
+    match (&mut first.extra_index, &next.extra_index) {
+        (Indirect { range, .. }, Indirect { range: more, .. }) if range.end == more.start => {
+            range.end = more.end;
+        }
+        (first, next) if first == next => {}
+        _ => return false,
+    }
+    first.batch_range.end = core::mem::take(&mut next.batch_range).end;
+    true
 }

@@ -4,7 +4,6 @@ use bevy::{camera::primitives::MeshAabb, prelude::*};
 
 use crate::mesh_cache::vectors;
 
-/// `inputs.wgsl` has the same numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
 pub(super) enum FormKind {
     #[default]
@@ -17,6 +16,10 @@ pub(super) enum FormKind {
     /// Flat, with an outline that is not known.
     Sheet = 5,
 }
+crate::shader_numbers::same_in_shader!(
+    "shaders/inputs.wgsl": FORM_ROUND = FormKind::Round as u32, FORM_BOX = FormKind::Box as u32,
+    FORM_RECTANGLE = FormKind::Rectangle as u32, FORM_DISC = FormKind::Disc as u32,
+);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Form {

@@ -2,12 +2,15 @@
 
 use bevy::prelude::*;
 
-use super::{ForceField, Ripple};
+use super::{ForceField, ForceFieldMaterial, PatternKind, Ripple};
 use crate::warnings::Warnings;
 
 pub(super) const MAX_HITS: usize = 16;
 pub(super) const MAX_TOUCHES: usize = 4;
 pub(super) const MAX_STRENGTH: f32 = 16.0;
+/// A hit's flash fades this many times as fast as its ring.
+const FLASH_PACE: f32 = 3.0;
+crate::shader_numbers::same_in_shader!("shaders/ripple.wgsl": MAX_STRENGTH, FLASH_PACE);
 
 /// Trigger this to make a shield flash and ripple. It changes no health.
 ///
@@ -66,8 +69,23 @@ pub(super) struct Impact {
     pub age: f32,
 }
 
+impl Impact {
+    /// Whether its flash is over, and its ring has left a surface that reaches this far from it.
+    /// On a small shield that is most of a hit's life.
+    pub fn is_spent(&self, look: &ForceFieldMaterial, farthest: f32) -> bool {
+        let Ripple { speed, duration, width, .. } = look.ripple;
+        // A hexagon answers to the ring at its middle, which may be off the mesh.
+        let cell = if look.pattern.kind == PatternKind::Hexagons { look.pattern.size } else { 0.0 };
+        !look.only_near_hits
+            && self.age * FLASH_PACE > duration
+            // A form is only within a few percent of its mesh.
+            && self.age * speed - width / 2.0 > 1.1 * farthest + cell
+    }
+}
+
 #[derive(Component, Clone)]
 pub(super) struct Impacts {
+    /// Newest first.
     pub hits: Vec<Impact>,
     /// Gathered afresh each frame.
     pub touches: Vec<Impact>,
@@ -113,13 +131,15 @@ fn to_local(transform: &GlobalTransform, world_point: Vec3) -> Vec3 {
     Vec3::select(local.is_finite_mask(), local, Vec3::ZERO)
 }
 
-/// Adds `new`, in place of the faintest if there is no room.
+/// Puts `new` first, and drops the faintest if there is no room.
 fn push_bounded(list: &mut Vec<Impact>, limit: usize, new: Impact, glow: impl Fn(&Impact) -> f32) {
-    if list.len() < limit {
-        list.push(new);
-    } else if let Some(faintest) = list.iter_mut().min_by(|a, b| glow(a).total_cmp(&glow(b))) {
-        *faintest = new;
+    if list.len() >= limit
+        && let Some(faintest) =
+            (0..limit).rev().min_by(|&a, &b| glow(&list[a]).total_cmp(&glow(&list[b])))
+    {
+        list.remove(faintest);
     }
+    list.insert(0, new);
 }
 
 pub(super) fn take_hit(

@@ -15,10 +15,7 @@ mod shield;
 use bevy::{prelude::*, shader::load_shader_library};
 
 use crate::{
-    activity, conceal,
-    mesh_cache::MeshCache,
-    plugin::{Drawing, MaterialFxSystems, Stage},
-    preset, textures,
+    activity, conceal, mesh_cache::MeshCache, plugin::Drawing, preset, schedule::Stage, textures,
 };
 
 pub use hits::{ForceFieldHit, ForceFieldTouch};
@@ -31,10 +28,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_required_components::<MeshMaterial3d<ForceFieldMaterial>, ForceField>()
         .add_plugins(activity::wake_for::<ForceField>)
         .add_observer(hits::take_hit)
-        .add_systems(
-            PostUpdate,
-            (shield::raise_and_lower, hits::age_hits).in_set(MaterialFxSystems::Playback),
-        );
+        .add_systems(Stage::Play, (shield::raise_and_lower, hits::age_hits));
     if !app.world().contains_resource::<AssetServer>() {
         return;
     }
@@ -63,13 +57,8 @@ fn drawing_plugin(app: &mut App) {
         conceal::plugin_for::<row::Lowered>,
         distortion::plugin,
     ))
-    .add_systems(
-        PostUpdate,
-        (
-            row::release_rows.in_set(Stage::Release),
-            row::claim_rows.in_set(Stage::Claim),
-            row::conceal_lowered.in_set(Stage::Show),
-            (hits::gather_touches, row::write_rows).chain().in_set(MaterialFxSystems::Upload),
-        ),
-    );
+    .add_systems(Stage::Release, row::release_rows)
+    .add_systems(Stage::Claim, row::claim_rows)
+    .add_systems(Stage::Show, row::conceal_lowered)
+    .add_systems(Stage::Write, (hits::gather_touches, row::write_rows).chain());
 }

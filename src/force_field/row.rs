@@ -16,15 +16,18 @@ use crate::{
     warnings::Warnings,
 };
 
-// `inputs.wgsl` has the same numbers.
 const SCALE_AND_FORM: usize = 0;
 const TINT_AND_HEALTH: usize = 1;
 const FRONT: usize = 2;
 const COUNTS: usize = 3;
 const CENTER: usize = 4;
 const HALF_SIZE: usize = 5;
-const FIRST_HIT: usize = 6;
-const _: () = assert!(FIRST_HIT + MAX_HITS + MAX_TOUCHES == RowKind::ForceField.lines());
+const FIRST_IMPACT: usize = 6;
+const _: () = assert!(FIRST_IMPACT + MAX_HITS + MAX_TOUCHES == RowKind::ForceField.lines());
+crate::shader_numbers::same_in_shader!(
+    "shaders/inputs.wgsl": SCALE_AND_FORM, TINT_AND_HEALTH, FRONT, COUNTS, CENTER, HALF_SIZE,
+    FIRST_IMPACT,
+);
 
 type FieldMaterial = MeshMaterial3d<ForceFieldMaterial>;
 
@@ -118,15 +121,16 @@ pub(super) fn write_rows(
 
         let impacts = impacts.bypass_change_detection();
         impacts.place(&transform);
-        if let Some(material) = materials.get(material) {
+        let material = materials.get(material);
+        if let Some(material) = material {
             impacts.duration = material.ripple.duration.clamp(0.0, 60.0);
         }
-        for (index, impact) in impacts.hits.iter().chain(&impacts.touches).enumerate() {
+        for (index, impact) in impacts.touches.iter().chain(&impacts.hits).enumerate() {
             let to_bits = |share: f32| u32::from((share * f32::from(u16::MAX)) as u16);
             let mut packed = texel(impact.point * scale - form.center, 0.0);
             packed[3] = to_bits(impact.age / impacts.duration) << 16
                 | to_bits(impact.strength / MAX_STRENGTH);
-            set(FIRST_HIT + index, packed);
+            set(FIRST_IMPACT + index, packed);
         }
 
         let health = warnings.share("ForceField::health", field.health, 1.0);
@@ -134,8 +138,15 @@ pub(super) fn write_rows(
 
         let front = FrontState::of(&field, transition, &form, scale, &warnings);
         set(FRONT, texel(front.center - form.center, front.side));
-        let (hits, touches) = (impacts.hits.len() as u32, impacts.touches.len() as u32);
-        set(COUNTS, [hits, touches, front.radius.to_bits(), front.travelled.to_bits()]);
+        let last_showing = impacts.hits.iter().rposition(|hit| {
+            let (_, farthest) = form.distances_from(hit.point * scale);
+            form.half_size == Vec3::ZERO
+                || material.is_none_or(|look| !hit.is_spent(look, farthest))
+        });
+        let counts =
+            [impacts.touches.len(), impacts.hits.len(), last_showing.map_or(0, |last| last + 1), 0];
+        let counts = u32::from_le_bytes(counts.map(|count| count as u8));
+        set(COUNTS, [counts, 0, front.radius.to_bits(), front.travelled.to_bits()]);
     }
 }
 

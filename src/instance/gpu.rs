@@ -9,7 +9,7 @@ use bevy::{
     },
 };
 
-use super::{InstanceTable, table::WIDTH};
+use super::{InstanceTable, Texel, table::WIDTH};
 
 #[derive(Resource, Default)]
 pub struct GpuTable(Option<(Texture, TextureView)>);
@@ -45,17 +45,23 @@ pub(super) fn upload(
         (texture, view)
     });
 
-    for (line, dirty) in table.dirty.iter_mut().enumerate() {
-        let columns = core::mem::take(dirty);
-        if columns.is_empty() {
-            continue;
+    // One write for each run of changed lines, since a write costs more than a line does.
+    let mut line = 0;
+    for run in table.dirty.chunk_by(|a, b| a.is_empty() == b.is_empty()) {
+        let start = run.iter().map(|columns| columns.start).min().unwrap_or(0);
+        let end = run.iter().map(|columns| columns.end).max().unwrap_or(0);
+        if start < end {
+            let mut destination = texture.as_image_copy();
+            (destination.origin.x, destination.origin.y) = (start as u32, line as u32);
+            let texels = bytemuck::cast_slice(&table.texels[line * WIDTH + start..]);
+            let bytes_per_row = Some(size_of::<[Texel; WIDTH]>() as u32);
+            let layout = TexelCopyBufferLayout { bytes_per_row, ..default() };
+            let size = extent((end - start) as u32, run.len() as u32);
+            queue.write_texture(destination, texels, layout, size);
         }
-        let mut destination = texture.as_image_copy();
-        (destination.origin.x, destination.origin.y) = (columns.start as u32, line as u32);
-        let texels = &table.texels[line * WIDTH..][columns];
-        let size = extent(texels.len() as u32, 1);
-        queue.write_texture(destination, bytemuck::cast_slice(texels), default(), size);
+        line += run.len();
     }
+    table.dirty.fill(0..0);
 }
 
 fn extent(width: u32, height: u32) -> Extent3d {

@@ -13,7 +13,7 @@ use bevy::{
     shader::load_shader_library,
 };
 
-use crate::plugin::{MaterialFxSystems, Stage};
+use crate::schedule::{Extraction, Stage};
 
 pub(crate) use gpu::GpuTable;
 pub(crate) use table::{InstanceTable, RowKind, Texel, scroll_velocity, texel};
@@ -21,14 +21,10 @@ pub(crate) use tag::{DisplacedTag, InstanceRow, release_row};
 
 pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "table.wgsl");
-    app.init_resource::<InstanceTable>().add_systems(
-        PostUpdate,
-        (
-            (tag::assign_tags, tag::restore_tags).in_set(Stage::Show),
-            table::write_clock.in_set(MaterialFxSystems::Upload),
-        ),
-    );
+    app.init_resource::<InstanceTable>()
+        .add_systems(Stage::Show, (tag::assign_tags, tag::restore_tags))
+        .add_systems(Stage::Write, table::write_clock);
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<GpuTable>()
-        .add_systems(ExtractSchedule, gpu::upload);
+        .add_systems(ExtractSchedule, gpu::upload.in_set(Extraction));
 }

@@ -1,7 +1,7 @@
 // Reads the per-entity table. `table.rs` gives its layout.
 #define_import_path bevy_material_fx::table
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(240) var instance_table: texture_2d<u32>;
+@group(#{EFFECT_BIND_GROUP}) @binding(240) var instance_table: texture_2d<u32>;
 
 const TICKS_PER_SECOND: u32 = 4096u;
 

@@ -7,13 +7,13 @@ use bevy::{
     render::{
         render_asset::RenderAssets,
         render_resource::{binding_types::*, encase::internal::WriteInto, *},
-        renderer::RenderDevice,
         texture::{FallbackImage, GpuImage},
     },
+    shader::ShaderDefVal,
 };
 
 use super::{Channel, ImageUse, NoiseMap, inspect::RANK_STEPS, library::ReadyTextures};
-use crate::{instance::GpuTable, noise_texture::NoiseSettings};
+use crate::{instance::GpuTable, noise_texture::NoiseSettings, pipelines::define_in_both_stages};
 
 const TABLE: u32 = 240;
 const SAMPLER: u32 = 241;
@@ -25,7 +25,8 @@ const FIRST_IMAGE: u32 = 244;
 pub(crate) type BindingParam =
     (SRes<GpuTable>, SRes<ReadyTextures>, SRes<RenderAssets<GpuImage>>, SRes<FallbackImage>);
 
-pub(crate) fn layout_entries<U: ShaderType>(images: u32) -> Vec<BindGroupLayoutEntry> {
+pub(crate) fn layout_entries<U: ShaderSize>(images: u32) -> Vec<BindGroupLayoutEntry> {
+    const { assert!(U::SHADER_SIZE.get() % 16 == 0, "WebGL2 needs whole rows of 16 bytes") };
     let filterable = TextureSampleType::Float { filterable: true };
     [
         (TABLE, texture_2d(TextureSampleType::Uint)),
@@ -37,6 +38,11 @@ pub(crate) fn layout_entries<U: ShaderType>(images: u32) -> Vec<BindGroupLayoutE
     .chain((0..images).map(|index| (FIRST_IMAGE + index, texture_2d(filterable))))
     .map(|(binding, entry)| entry.build(binding, ShaderStages::VERTEX_FRAGMENT))
     .collect()
+}
+
+/// Tells the shaders which group has these entries.
+pub(crate) fn bind_at(descriptor: &mut RenderPipelineDescriptor, group: usize) {
+    define_in_both_stages(descriptor, ShaderDefVal::UInt("EFFECT_BIND_GROUP".into(), group as u32));
 }
 
 /// How the shader reads a [`NoiseMap`]. All zero when there is no usable image.
@@ -120,19 +126,31 @@ impl<'a> Bindings<'a> {
         }
     }
 
-    pub fn finish(
-        mut self,
-        device: &RenderDevice,
-        uniform: &(impl ShaderType + WriteInto),
-    ) -> Vec<(u32, OwnedBindingResource)> {
+    pub fn finish(mut self, uniform: &(impl ShaderType + WriteInto)) -> BindingResources {
         let mut bytes = encase::UniformBuffer::new(Vec::<u8>::new());
         bytes.write(uniform).expect("a Vec grows to fit");
-        let buffer = device.create_buffer_with_data(&BufferInitDescriptor {
-            label: Some("material_fx_uniform"),
-            contents: bytes.as_ref(),
-            usage: BufferUsages::UNIFORM,
-        });
-        self.entries.push((UNIFORM, OwnedBindingResource::Buffer(buffer)));
-        self.entries
+        self.entries.push((UNIFORM, OwnedBindingResource::Data(OwnedData(bytes.into_inner()))));
+        BindingResources(self.entries)
+    }
+}
+
+/// Equal for entries that could share a bind group. The sampler goes with the noise.
+#[derive(Default, PartialEq, Eq, Hash)]
+pub(crate) struct BoundResources {
+    uniform: Vec<u8>,
+    textures: Vec<TextureViewId>,
+}
+
+impl BoundResources {
+    pub fn of(entries: &BindingResources) -> Self {
+        let mut bound = Self::default();
+        for (_, resource) in entries.iter() {
+            match resource {
+                OwnedBindingResource::Data(bytes) => bound.uniform.extend(bytes.iter()),
+                OwnedBindingResource::TextureView(_, view) => bound.textures.push(view.id()),
+                OwnedBindingResource::Sampler(..) | OwnedBindingResource::Buffer(_) => {}
+            }
+        }
+        bound
     }
 }

@@ -8,23 +8,25 @@ mod inspect;
 mod library;
 
 use bevy::{
-    asset::AssetEventSystems,
     prelude::*,
     render::{
-        Render, RenderApp, RenderSystems, erased_render_asset::prepare_erased_assets,
-        extract_resource::ExtractResourcePlugin, render_asset::prepare_assets, texture::GpuImage,
+        Render, RenderApp, erased_render_asset::prepare_erased_assets,
+        extract_resource::extract_resource, render_asset::prepare_assets, texture::GpuImage,
     },
     shader::load_shader_library,
 };
 
 use crate::{
     noise_texture::NoiseSettings,
-    plugin::Stage,
+    schedule::{Extraction, MaterialFxSystems, Stage},
     settings::{choice, settings},
     warnings::Warnings,
 };
 
-pub(crate) use bindings::{BindingParam, Bindings, MapUniform, layout_entries};
+pub(crate) use bindings::{
+    BindingParam, Bindings, BoundResources, MapUniform, bind_at, layout_entries,
+};
+use library::ReadyTextures;
 pub(crate) use library::TextureLibrary;
 
 choice! {
@@ -80,35 +82,32 @@ pub(crate) trait EffectMaterial: Material {
     fn texture_needs(&self, warnings: &Warnings) -> TextureNeeds;
 }
 
+/// Has no systems. It only stands between two of Bevy's, which have no order of their own.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct ImagesPrepared;
+
 pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "textures.wgsl");
     app.init_resource::<TextureLibrary>()
-        .init_resource::<library::ReadyTextures>()
-        .add_plugins(ExtractResourcePlugin::<library::ReadyTextures>::default())
-        .add_systems(
-            PostUpdate,
-            (library::bake_noise, library::check_images).chain().in_set(Stage::Claim),
-        );
+        .init_resource::<ReadyTextures>()
+        .add_systems(Stage::Claim, (library::bake_noise, library::check_images).chain());
+    app.sub_app_mut(RenderApp)
+        .init_resource::<ReadyTextures>()
+        .add_systems(ExtractSchedule, extract_resource::<ReadyTextures, ()>.in_set(Extraction))
+        .configure_sets(Render, ImagesPrepared.after(prepare_assets::<GpuImage>));
 }
 
 /// Keeps the bindings of every `M` current.
 pub(crate) fn material_plugin<M: EffectMaterial<Data: Eq + core::hash::Hash + Clone>>(
     app: &mut App,
 ) {
-    app.add_systems(
+    app.add_systems(Stage::Show, library::rebind::<M>).add_systems(
         PostUpdate,
-        (
-            library::rebind::<M>.in_set(Stage::Show),
-            library::note_needs::<M>.after(AssetEventSystems).after(Stage::Restyle),
-        ),
+        library::note_needs::<M>
+            .after(MaterialFxSystems::Upload)
+            .run_if(on_message::<AssetEvent<M>>),
     );
-    // Bevy prepares materials and images in no fixed order. A material that came first would wait
-    // a frame for a new image, and its meshes would blink.
-    app.sub_app_mut(RenderApp).add_systems(
-        Render,
-        (|| ())
-            .in_set(RenderSystems::PrepareAssets)
-            .after(prepare_assets::<GpuImage>)
-            .before(prepare_erased_assets::<MeshMaterial3d<M>>),
-    );
+    // A material that was prepared before a new image would wait a frame, and its meshes would blink.
+    app.sub_app_mut(RenderApp)
+        .configure_sets(Render, ImagesPrepared.before(prepare_erased_assets::<MeshMaterial3d<M>>));
 }

@@ -1,9 +1,9 @@
 // Samples the baked noise and the game's noise map.
 #define_import_path bevy_material_fx::textures
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(241) var tiling_sampler: sampler;
-@group(#{MATERIAL_BIND_GROUP}) @binding(242) var noise_volume: texture_3d<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(244) var map_image: texture_2d<f32>;
+@group(#{EFFECT_BIND_GROUP}) @binding(241) var tiling_sampler: sampler;
+@group(#{EFFECT_BIND_GROUP}) @binding(242) var noise_volume: texture_3d<f32>;
+@group(#{EFFECT_BIND_GROUP}) @binding(244) var map_image: texture_2d<f32>;
 
 struct NoiseMap {
     tiling_offset: vec4<f32>,

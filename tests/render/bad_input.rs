@@ -82,7 +82,7 @@ fn any_settings_leave_the_target_finite(_: &mut Studio) {
     for round in 0..48 {
         scene(studio);
         let mut field =
-            ForceFieldMaterial::built_in(ForceFieldMaterial::BUILT_IN[round % 4].0).unwrap();
+            ForceFieldMaterial::built_in(ForceFieldMaterial::BUILT_IN[round / 8].0).unwrap();
         let mut style = DissolveStyle::built_in(DissolveStyle::BUILT_IN[round % 6].0).unwrap();
         let mut cutter = Cutter::capsule(0.5, 1.0);
         vandal.settings(&mut field);
@@ -256,11 +256,7 @@ fn an_unusable_image_warns_once_and_falls_back_to_noise(studio: &mut Studio) {
 
     let absent = studio.world().load_asset("no/such/file.png");
     studio.insert(wall, held(0.5, &bare_shape(DissolveShape::texture(absent.clone()))));
-    while !studio.world().resource::<AssetServer>().load_state(&absent).is_failed() {
-        studio.app.update();
-    }
-    // Bevy's own report of the missing file.
-    assert_eq!(log::take_errors().len(), 1);
+    studio.until_missing(&absent);
     assert_eq!(studio.shoot().differences(&by_noise), 0);
     log::expect_warning(&["no/such/file.png", "is missing"]);
 }

@@ -8,7 +8,7 @@ use bevy_material_fx::prelude::*;
 use crate::{
     picture::*,
     props::*,
-    studio::{Options, Studio},
+    studio::{Options, PATIENCE, Studio},
 };
 
 crate::tests![
@@ -144,8 +144,10 @@ fn a_second_style_waits_for_its_own_shaders(_: &mut Studio) {
     // In place, which no observer sees.
     *studio.get::<Dissolve>(model) =
         Dissolve::appear(0.3).with_style(bare_shape(DissolveShape::sweep(Vec3::X)));
+    let start = std::time::Instant::now();
     while studio.get::<Dissolve>(model).progress() > 0.6 {
         assert_eq!(studio.shoot_after(FRAME).share(|at| at.x < -0.1, is_green), 0.0);
+        assert!(start.elapsed() < PATIENCE, "it never started");
     }
     assert_eq!(studio.picture().share(|at| at.x > 0.5, is_green), 1.0);
 }

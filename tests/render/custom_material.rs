@@ -35,6 +35,18 @@ impl MaterialExtension for Extension {}
 
 type Extended = ExtendedMaterial<StandardMaterial, Extension>;
 
+#[derive(Asset, AsBindGroup, Clone, Default, Reflect)]
+#[bindless(index_table(range(50..52), binding(100)))]
+struct BindlessExtension {
+    #[texture(50)]
+    #[sampler(51)]
+    unused: Option<Handle<Image>>,
+}
+
+impl MaterialExtension for BindlessExtension {}
+
+type Bindless = ExtendedMaterial<StandardMaterial, BindlessExtension>;
+
 #[derive(Asset, AsBindGroup, Clone, Default, TypePath)]
 pub struct Unregistered {}
 
@@ -43,6 +55,7 @@ impl Material for Unregistered {}
 pub fn plugin(app: &mut App) {
     app.add_plugins((MaterialPlugin::<Toon>::default(), DissolvePlugin::<Toon>::default()))
         .add_plugins((MaterialPlugin::<Extended>::default(), DissolvePlugin::<Extended>::default()))
+        .add_plugins((MaterialPlugin::<Bindless>::default(), DissolvePlugin::<Bindless>::default()))
         .add_plugins(MaterialPlugin::<Unregistered>::default());
 }
 
@@ -65,9 +78,8 @@ fn holes_and_shadows_match_the_standard_material(studio: &mut Studio) {
     );
     // Facing the sun, the toon shader gives its colour as it is.
     assert!(picture(studio, Toon { color: GREEN.into() }).differences(&standard) < 5);
-    assert!(
-        picture(studio, Extended { base: flat(GREEN), extension: default() })
-            .differences(&standard)
-            < 5
-    );
+    let extended = picture(studio, Extended { base: flat(GREEN), extension: default() });
+    assert!(extended.differences(&standard) < 5);
+    let bindless = picture(studio, Bindless { base: flat(GREEN), extension: default() });
+    assert!(bindless.differences(&standard) < 5);
 }

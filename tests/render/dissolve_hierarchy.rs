@@ -244,6 +244,7 @@ fn many_cycles_leak_nothing(studio: &mut Studio) {
             studio.count::<DissolveStyle>(),
             studio.count::<StandardMaterial>(),
             studio.count::<Mesh>(),
+            studio.count::<Image>(),
         ];
         (assets, studio.world().query::<Entity>().iter(studio.app.world()).count())
     };

@@ -5,12 +5,15 @@
 //! folder to save each test's pictures in. `MATERIAL_FX_REQUIRE_GPU` makes a missing adapter a
 //! failure.
 
+#[path = "../../examples/common/bounds.rs"]
+mod bounds;
 #[path = "../../examples/common/figure.rs"]
 mod figure;
 #[path = "../../examples/common/headless.rs"]
 mod headless;
 
 mod bad_input;
+mod batching;
 mod cameras;
 mod cold_start;
 mod custom_material;
@@ -71,6 +74,7 @@ fn main() -> ExitCode {
         embers::TESTS,
         cutters::TESTS,
         custom_material::TESTS,
+        batching::TESTS,
         presets::TESTS,
         #[cfg(feature = "inspector")]
         inspector::TESTS,

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use bevy::{anti_alias::taa::TemporalAntiAliasing, camera::primitives::Aabb, prelude::*};
 use bevy_material_fx::prelude::*;
 
-use crate::{picture::*, props::*, studio::Studio};
+use crate::{bounds, picture::*, props::*, studio::Studio};
 
 crate::tests![
     every_model_is_untouched_then_gone_then_back,
     instances_do_not_affect_each_other,
     a_dissolve_waits_for_its_model_to_load,
-    animated_models_keep_their_holes_and_shadows,
+    shadows_with_holes_follow_animated_models,
 ];
 
 pub fn folder() -> Option<PathBuf> {
@@ -36,24 +36,21 @@ fn load(studio: &mut Studio, name: &str, size: f32, center: Vec3) -> Entity {
     let root = start_loading(studio, name);
     studio.insert(root, ORIGIN.with_rotation(Quat::from_euler(EulerRot::XYZ, 0.2, 0.6, 0.0)));
     studio.until(|studio| studio.entity(root).contains::<Children>());
-    let (mut min, mut max) = (Vec3A::MAX, Vec3A::MIN);
     studio.step(0.0);
-    for entity in descendants(studio.world(), root) {
-        let mut entity = studio.entity(entity);
-        if entity.contains::<Camera>() {
-            entity.despawn();
-        } else if let Ok((bounds, at)) = entity.get_components_mut::<(&Aabb, &GlobalTransform)>() {
-            let (middle, half_size) = (
-                at.affine().transform_point3a(bounds.center),
-                at.affine().matrix3.abs() * bounds.half_extents,
-            );
-            (min, max) = (min.min(middle - half_size), max.max(middle + half_size));
+    let entities = descendants(studio.world(), root);
+    let world = studio.world();
+    let (min, max) =
+        bounds::corners(world.query::<(&Aabb, &GlobalTransform)>().iter_many(world, &entities))
+            .unwrap();
+    for entity in entities {
+        if studio.world().get::<Camera>(entity).is_some() {
+            studio.world().despawn(entity);
         }
     }
     let scale = size / (max - min).max_element();
     let mut transform = studio.get::<Transform>(root);
     (transform.translation, transform.scale) =
-        (center - Vec3::from(min.midpoint(max)) * scale, Vec3::splat(scale));
+        (center - min.midpoint(max) * scale, Vec3::splat(scale));
     root
 }
 
@@ -137,9 +134,10 @@ fn a_dissolve_waits_for_its_model_to_load(studio: &mut Studio) {
         ),
     );
     let is_drawn = |color: Vec3| color != Vec3::Z;
-    while studio.get::<Dissolve>(model).progress() == 1.0 {
+    studio.until(|studio| {
         assert_eq!(studio.shoot_after(0.001).count(is_drawn) / 10, 0);
-    }
+        studio.get::<Dissolve>(model).progress() < 1.0
+    });
     assert!(!materials(studio, model).is_empty(), "the clock waited");
     let half = studio.shoot_after(0.5).count(is_drawn);
     studio.get::<Dissolve>(model).set_progress(0.001);
@@ -152,7 +150,7 @@ fn a_dissolve_waits_for_its_model_to_load(studio: &mut Studio) {
     assert_eq!(studio.shoot_after(0.1).count(is_drawn), 0);
 }
 
-fn animated_models_keep_their_holes_and_shadows(studio: &mut Studio) {
+fn shadows_with_holes_follow_animated_models(studio: &mut Studio) {
     // The fox's bounds are loose.
     for (name, size, animation) in [("Fox.glb", 3.2, 2), ("AnimatedMorphCube.glb", 1.6, 0)] {
         studio.reset();

@@ -8,6 +8,7 @@ use crate::{picture::*, props::*, studio::Studio};
 crate::tests![
     a_ripple_grows_at_its_speed,
     a_hit_leaves_its_twin_alone_and_then_no_trace,
+    a_ring_shows_until_it_has_left_the_shield,
     hits_stay_on_a_moving_shield,
     sixteen_hits_and_a_touch_show_at_once,
     a_ripple_bends_the_scene_and_lifts_vertices,
@@ -57,6 +58,20 @@ fn a_ripple_grows_at_its_speed(studio: &mut Studio) {
             }
         }
     }
+}
+
+fn a_ring_shows_until_it_has_left_the_shield(studio: &mut Studio) {
+    let mut look = rippling();
+    (look.ripple.speed, look.ripple.duration) = (2.0, 3.0);
+    let shield = studio.mesh(Rectangle::new(3.0, 0.2), look, ORIGIN);
+    studio.settle();
+    hit(studio, shield, -1.5, 0.0, 0.0);
+    let is_bright = |color: Vec3| color.x > 0.05;
+    assert!(is_bright(studio.shoot_after(1.5).at_place(1.47, 0.0)), "the ring is at the far end");
+    hit(studio, shield, -1.5, 0.0, 0.0);
+    let later = studio.shoot_after(0.75);
+    assert!(is_bright(later.at_place(0.0, 0.0)), "a spent hit hides no newer one");
+    assert_eq!(later.share(|at| at.x > 0.2, is_bright), 0.0);
 }
 
 fn a_hit_leaves_its_twin_alone_and_then_no_trace(studio: &mut Studio) {
@@ -160,7 +175,7 @@ fn health_tints_and_thins(studio: &mut Studio) {
 }
 
 fn flicker_is_slow_and_can_be_turned_off(studio: &mut Studio) {
-    for (flicker, allowed) in [(0.8, 3..=6), (0.0, 0..=0)] {
+    for (flicker, allowed) in [(0.8, 3..=4), (0.0, 0..=0)] {
         studio.reset();
         let wall = studio.mesh(square(4.0), steady(flicker), ORIGIN);
         studio.get::<ForceField>(wall).health = 0.01;

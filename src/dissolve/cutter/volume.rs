@@ -8,10 +8,10 @@ use crate::{
     mesh_cache::axis_lengths,
 };
 
-// `cutter.wgsl` has the same numbers.
 const IS_PLANE: u32 = 1;
 const IS_INVERTED: u32 = 2;
 const CUTS_SHADOWS: u32 = 4;
+crate::shader_numbers::same_in_shader!("cutter.wgsl": IS_PLANE, IS_INVERTED, CUTS_SHADOWS);
 
 pub(super) struct Volume {
     pub layers: u32,
@@ -21,6 +21,10 @@ pub(super) struct Volume {
     rounding: f32,
     softness: f32,
     flags: u32,
+    /// How far from `half_size` it can change a surface.
+    reach: f32,
+    /// The same from its centre, in any direction.
+    outer_radius: f32,
 }
 
 impl Volume {
@@ -44,13 +48,18 @@ impl Volume {
         // A cutter that grows from nothing must not start with a ragged hole.
         let thickness =
             if is_plane { f32::MAX } else { 2.0 * (half_size.min_element() + rounding) };
+        let softness = cutter.softness.min(thickness);
+        // The bands can be twice as wide as the zone, from its outer side.
+        let reach = thickness.max(2.5 * softness) + rounding;
         (center.is_finite() && scale.is_finite() && rotation.is_finite()).then(|| Self {
             layers: cutter.layers,
             center,
             to_local: rotation.normalize().inverse(),
             half_size,
             rounding,
-            softness: cutter.softness.min(thickness),
+            softness,
+            reach,
+            outer_radius: half_size.length() + reach,
             flags: flag(is_plane, IS_PLANE)
                 | flag(cutter.inverted, IS_INVERTED)
                 | flag(cutter.cuts_shadows, CUTS_SHADOWS),
@@ -77,23 +86,22 @@ impl Volume {
     }
 
     /// A low estimate of the distance to these world bounds, unless they are out of reach.
+    #[inline]
     pub fn gap_if_in_reach(&self, bounds: Option<Aabb>) -> Option<f32> {
         let (Some(bounds), 0) = (bounds, self.flags & (IS_PLANE | IS_INVERTED)) else {
             return Some(f32::MIN);
         };
-        // The bands can be twice as wide as the zone, from its outer side.
-        let reach = self.interior_reach().max(2.5 * self.softness) + self.rounding;
-        let outside =
-            |offset: Vec3A, half_size: Vec3A| (offset.abs() - half_size).max(Vec3A::ZERO).length();
         let offset = bounds.center - Vec3A::from(self.center);
+        // Nearly every pair in a level ends here, with no square root.
+        let beyond = |offset: Vec3A, half_size: Vec3A| (offset.abs() - half_size).max(Vec3A::ZERO);
+        let beyond_mesh = beyond(offset, bounds.half_extents);
+        if beyond_mesh.cmpge(Vec3A::splat(self.outer_radius)).any() {
+            return None;
+        }
         // Each in turn as a sphere: one of the two is tight for a long wall, the other for a long cutter.
-        let from_mesh = outside(offset, bounds.half_extents) - self.half_size.length();
-        let gap = (from_mesh < reach).then(|| {
-            from_mesh.max(
-                outside(self.to_local * offset, self.half_size.into())
-                    - bounds.half_extents.length(),
-            )
-        })?;
-        (gap < reach).then_some(gap - self.rounding)
+        let beyond_cutter = beyond(self.to_local * offset, self.half_size.into());
+        let gap = (beyond_mesh.length() - self.half_size.length())
+            .max(beyond_cutter.length() - bounds.half_extents.length());
+        (gap < self.reach).then_some(gap - self.rounding)
     }
 }

@@ -17,6 +17,7 @@
 // The lines of an emitter's row, after its copy of the part's.
 const TIMELINE: u32 = 4u;
 const EMITTER: u32 = 6u;
+const KNOTS: u32 = 16u;
 const STEPS_PER_LIFETIME: f32 = 14.0;
 
 const SPARK: u32 = 0u;
@@ -40,11 +41,11 @@ fn age_of(row: u32, first_step: f32, time_direction: f32, at: DissolveInput, uv:
     var mask = min(mask_at(at, source_noise(at.noise, 0.0, dither), uv), 0.9999);
     var gone_by = knot(timeline, 0u) - mask;
     let scrolls = any(style.noise_velocity != vec3(0));
-    if gone_by <= 0.0 || (!scrolls && mask < knot(timeline, 15u)) {
+    if gone_by <= 0.0 || (!scrolls && mask < knot(timeline, KNOTS - 1u)) {
         return -1.0;
     }
     var time = 0.0;
-    for (var index = 1u; index < 16u; index++) {
+    for (var index = 1u; index < KNOTS; index++) {
         let next_time = (first_step + f32(index - 1u)) / STEPS_PER_LIFETIME;
         if scrolls {
             let drift = scroll_speed(style.noise_velocity) * (next_time * style.ember_lifetime * time_direction);

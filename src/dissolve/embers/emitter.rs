@@ -6,20 +6,22 @@ use bevy::{
     camera::primitives::Aabb, ecs::entity::EntityHashSet, mesh::skinning::SkinnedMesh, prelude::*,
 };
 
-use super::{Embers, timeline::Timeline};
+use super::{Embers, Shedding, timeline::Timeline};
 use crate::{
     dissolve::{
-        Dissolve, DissolveFinished, DissolveStyle, LengthUnit,
+        Dissolve, DissolveFinished, LengthUnit,
         clock::Waiting,
         hierarchy::{Model, Part},
+        style_source::Styles,
         warm_up::Ticket,
     },
     instance::{InstanceRow, InstanceTable, RowKind},
 };
 
-// After a copy of the part's row. `embers.wgsl` has the same numbers.
+// After a copy of the part's row.
 const TIMELINE: usize = RowKind::Dissolve.lines();
 const EMITTER: usize = TIMELINE + 2;
+crate::shader_numbers::same_in_shader!("embers.wgsl": TIMELINE, EMITTER);
 
 /// Gathering embers are already in flight when they start, and when they are called off.
 const FADE_SECONDS: f32 = 0.15;
@@ -36,7 +38,6 @@ pub(in crate::dissolve) struct Emitter {
     gathers: bool,
     timeline: Timeline,
     opacity: f32,
-
     is_visible: bool,
     /// Its dissolve was still to start when it was made, and so can wait for it.
     holds_the_clock: bool,
@@ -95,7 +96,7 @@ impl Emitter {
             timeline: Timeline::flat(dissolve.progress()),
             opacity: if gathers { 0.0 } else { 1.0 },
             is_visible: false,
-            holds_the_clock: !dissolve.is_ready() && dissolve.progress().fract() == 0.0,
+            holds_the_clock: !dissolve.is_ready() && !dissolve.is_under_way(),
             transform: default(),
             joints: Vec::new(),
         }
@@ -168,60 +169,55 @@ pub(in crate::dissolve) fn follow_parts(
         (&mut GlobalTransform, &mut Aabb, &mut InheritedVisibility),
     )>,
     mut parts: Query<
-        (&mut Part, &InstanceRow, &InheritedVisibility, Option<&Aabb>),
+        (&mut Shedding, (&Part, &InstanceRow, &InheritedVisibility, Option<&Aabb>)),
         Without<Emitter>,
     >,
     transforms: Query<&GlobalTransform, Without<Emitter>>,
-    (models, styles): (Query<(&Model, &Dissolve)>, Res<Assets<DissolveStyle>>),
+    (models, styles): (Query<(&Model, &Dissolve)>, Styles),
     (mut table, time): (ResMut<InstanceTable>, Res<Time<Virtual>>),
     mut vanished: ResMut<JustVanished>,
 ) {
-    let fallback = DissolveStyle::default();
+    let pose_of = |entity: Entity| transforms.get(entity).copied().unwrap_or_default();
     for ((entity, mut emitter, row, mut skin), (mut transform, mut bounds, mut visibility)) in
         &mut emitters
     {
-        let style = styles.get(&emitter.ticket.derived.style).unwrap_or(&fallback);
+        let style = styles.get(&emitter.ticket.derived.style);
         let embers = &style.embers;
         let lifetime = if embers.lifetime > 0.01 { embers.lifetime.min(60.0) } else { 0.01 };
-        let mut followed = None;
         let has_ended =
             emitter.part.is_some() && !emitter.gathers && vanished.0.contains(&emitter.root);
 
-        if let Some(source) = emitter.part {
-            let part = parts.get_mut(source).ok().filter(|(part, ..)| part.emitter == Some(entity));
-            if let Some((mut part, part_row, part_visibility, part_bounds)) = part {
-                let model = models.get(part.root).ok().filter(|_| part.root == emitter.root);
-                if let Some((model, dissolve)) =
-                    model.filter(|(model, dissolve)| emitter.suits(model, dissolve, embers))
-                {
-                    followed = Some(dissolve);
-                    for line in 0..TIMELINE {
-                        let texel = table.get(part_row.address, line);
-                        table.set(row.address, line, texel);
-                    }
-                    emitter.is_visible = part_visibility.get();
-                    emitter.transform = transforms.get(source).copied().unwrap_or_default();
-                    let speed = embers.drift.length() * 1.5 + embers.turbulence * 2.0;
-                    let unit =
-                        if style.unit == LengthUnit::World { 1.0 } else { model.measure.size };
-                    let reach = unit * (speed * lifetime + embers.size * 8.0);
-                    bounds.set_if_neq(padded(part_bounds, &emitter.transform, reach));
-                    let joints = skin.iter().flat_map(|skin| &skin.joints);
-                    emitter.joints.clear();
-                    emitter.joints.extend(
-                        joints.map(|&joint| transforms.get(joint).copied().unwrap_or_default()),
-                    );
-                } else {
-                    (part.emitter, emitter.part) = (None, None);
-                }
-            } else {
-                emitter.part = None;
+        let followed = emitter.part.and_then(|source| {
+            let (mut shedding, (part, part_row, part_visibility, part_bounds)) =
+                parts.get_mut(source).ok().filter(|(by, _)| **by == Shedding::By(entity))?;
+            let Some((model, dissolve)) =
+                (models.get(part.root).ok()).filter(|(model, dissolve)| {
+                    part.root == emitter.root && emitter.suits(model, dissolve, embers)
+                })
+            else {
+                *shedding = Shedding::Wanted;
+                return None;
+            };
+            for line in 0..TIMELINE {
+                let texel = table.get(part_row.address, line);
+                table.set(row.address, line, texel);
             }
-            if emitter.part.is_none()
-                && let Some(skin) = &mut skin
-            {
-                freeze_joints(&mut commands, entity, skin, &emitter.joints);
-            }
+            emitter.is_visible = part_visibility.get();
+            emitter.transform = pose_of(source);
+            emitter.joints.clear();
+            emitter.joints.extend(skin.iter().flat_map(|skin| &skin.joints).copied().map(pose_of));
+
+            let speed = embers.drift.length() * 1.5 + embers.turbulence * 2.0;
+            let unit = if style.unit == LengthUnit::World { 1.0 } else { model.measure.size };
+            let reach = unit * (speed * lifetime + embers.size * 8.0);
+            bounds.set_if_neq(padded(part_bounds, &emitter.transform, reach));
+            Some(dissolve)
+        });
+        if followed.is_none()
+            && emitter.part.take().is_some()
+            && let Some(skin) = &mut skin
+        {
+            freeze_joints(&mut commands, entity, skin, &emitter.joints);
         }
 
         if has_ended {

@@ -15,14 +15,15 @@ use bevy::{
     shader::{ShaderRef, load_shader_library},
 };
 
-use super::derived;
+use super::{derived, warm_up::check_tickets};
 use crate::{
     mesh_cache::MeshCache,
-    plugin::Stage,
+    schedule::Stage,
     settings::{choice, settings},
 };
 
 pub(super) use emitter::follow_parts;
+pub(super) use spawn::Shedding;
 
 choice! {
     /// What an ember looks like.
@@ -35,6 +36,8 @@ choice! {
         Flake,
     }
 }
+
+crate::shader_numbers::same_in_shader!("embers.wgsl": SPARK = EmberKind::Spark as u32, FLAKE = EmberKind::Flake as u32);
 
 settings! {
     /// Particles born where and when the surface disappears. As a model appears, they gather instead.
@@ -103,14 +106,9 @@ pub(super) fn plugin(app: &mut App) {
         .init_resource::<emitter::JustVanished>()
         .add_observer(emitter::note_vanished)
         .add_plugins((derived::plugin::<EmberBase>, MeshCache::<samples::Surface>::plugin))
-        .add_systems(
-            PostUpdate,
-            (
-                emitter::despawn_spent.in_set(Stage::Release),
-                spawn::spawn_emitters.in_set(Stage::Claim),
-                emitter::hold_for_emitters.in_set(Stage::Gate),
-            ),
-        );
+        .add_systems(Stage::Release, emitter::despawn_spent)
+        .add_systems(Stage::Claim, spawn::spawn_emitters)
+        .add_systems(Stage::Gate, emitter::hold_for_emitters.after(check_tickets));
     let mut bases = app.world_mut().resource_mut::<Assets<EmberBase>>();
     bases.insert(AssetId::default(), EmberBase {}).expect("an id that is a UUID is always valid");
 }

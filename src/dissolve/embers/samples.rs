@@ -1,8 +1,8 @@
-//! Builds the mesh of an emitter: a quad at each of many points of a surface.
+//! Builds the mesh of an emitter: a triangle at each of many points of a surface.
 
 use bevy::{
     asset::RenderAssetUsages,
-    mesh::{Indices, PrimitiveTopology, VertexAttributeValues},
+    mesh::{PrimitiveTopology, VertexAttributeValues},
     prelude::*,
 };
 
@@ -10,6 +10,9 @@ use crate::{
     dissolve::sampler::{SurfacePoint, SurfaceSampler},
     mesh_cache::{skin_weights, vectors},
 };
+
+/// Not a quad, because embers are a few pixels wide and their cost is in the vertices.
+const AROUND_UNIT_CIRCLE: [[f32; 2]; 3] = [[-1.0, -1.732_051], [2.0, 0.0], [-1.0, 1.732_051]];
 
 pub(super) struct Surface {
     /// `None` if the vertices are only on the GPU.
@@ -48,7 +51,7 @@ fn blend_joints(
 }
 
 /// The first so many samples are themselves evenly spread, so emitters can share one mesh and each
-/// draw its own number. The colour attribute holds the quad's corner and the sample's number.
+/// draw its own number. The colour attribute holds the corner and the sample's number.
 pub(super) fn ember_mesh(source: &Mesh, count: u32) -> Option<Mesh> {
     let positions = vectors(source, Mesh::ATTRIBUTE_POSITION)?;
     let sampler = SurfaceSampler::new(source)?;
@@ -62,23 +65,20 @@ pub(super) fn ember_mesh(source: &Mesh, count: u32) -> Option<Mesh> {
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for number in 0..count {
         let SurfacePoint { position, corners: [a, b, c], shares } = sampler.point(number)?;
-        points.extend([position; 4]);
+        points.extend([position; 3]);
         if let Some(from) = source_uvs {
             let [a, b, c] = [a, b, c].map(|corner| Vec2::from(from[corner]));
-            uvs.extend([a * shares.x + b * shares.y + c * shares.z; 4]);
+            uvs.extend([a * shares.x + b * shares.y + c * shares.z; 3]);
         }
         if let Some(skin) = skin {
-            influences.extend([blend_joints(skin, [a, b, c], shares); 4]);
+            influences.extend([blend_joints(skin, [a, b, c], shares); 3]);
         }
-        let quad = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
-        corners.extend(quad.map(|[x, y]| [x, y, number as f32, 0.0]));
+        corners.extend(AROUND_UNIT_CIRCLE.map(|[x, y]| [x, y, number as f32, 0.0]));
     }
 
-    let indices = (0..count).flat_map(|quad| [0, 1, 2, 0, 2, 3].map(|corner| quad * 4 + corner));
     let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, points)
-        .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, corners)
-        .with_inserted_indices(Indices::U32(indices.collect()));
+        .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, corners);
     if source_uvs.is_some() {
         mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, uvs);
     }

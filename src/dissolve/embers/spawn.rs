@@ -23,8 +23,30 @@ use crate::{
     },
     instance::{InstanceRow, InstanceTable, RowKind},
     mesh_cache::{MeshCache, Poses},
+    settings::repaired,
     warnings::Warnings,
 };
+
+/// On a part whose style has had embers.
+#[derive(Component, Clone, Copy, PartialEq)]
+#[component(clone_behavior = Ignore)]
+pub(in crate::dissolve) enum Shedding {
+    Wanted,
+    By(Entity),
+    /// Its share is none, or its mesh cannot be sampled. It is not tried again every frame.
+    Nothing,
+}
+
+impl Shedding {
+    /// Has `part` get an emitter, unless it has one.
+    pub fn request(commands: &mut Commands, part: Entity, current: Option<Mut<Self>>) {
+        match current {
+            None => _ = commands.entity(part).try_insert(Self::Wanted),
+            Some(mut current) if *current == Self::Nothing => *current = Self::Wanted,
+            Some(_) => {}
+        }
+    }
+}
 
 #[derive(SystemParam)]
 pub(super) struct EmberMeshes<'w> {
@@ -55,24 +77,18 @@ impl EmberMeshes<'_> {
 pub(super) fn spawn_emitters(
     mut commands: Commands,
     mut parts: Query<(
-        NameOrEntity,
-        &mut Part,
-        &Mesh3d,
-        Option<&RenderLayers>,
-        Option<&VisibilityRange>,
+        (NameOrEntity, &Part, &mut Shedding),
+        (&Mesh3d, Option<&RenderLayers>, Option<&VisibilityRange>),
     )>,
     models: Query<(&Model, &Dissolve)>,
     (poses, mut meshes): (Poses, EmberMeshes),
     (mut deriver, mut tickets): (Deriver<EmberBase>, ResMut<Tickets>),
     (mut table, warnings): (ResMut<InstanceTable>, Res<Warnings>),
 ) {
-    let lacks_emitter = |part: &Part| part.sheds && part.fitted && part.emitter.is_none();
+    let is_running = |root| models.get(root).is_ok_and(|(_, dissolve)| !dissolve.is_finished());
     let mut model_areas: EntityHashMap<f32> = (parts.iter())
-        .filter(|(_, part, ..)| lacks_emitter(part))
-        .filter(|(_, part, ..)| {
-            models.get(part.root).is_ok_and(|(_, dissolve)| !dissolve.is_finished())
-        })
-        .map(|(_, part, ..)| (part.root, 0.0))
+        .filter(|((_, part, shedding), _)| **shedding == Shedding::Wanted && is_running(part.root))
+        .map(|((_, part, _), _)| (part.root, 0.0))
         .collect();
     if model_areas.is_empty() {
         return;
@@ -81,20 +97,24 @@ pub(super) fn spawn_emitters(
         let scale = poses.rest_scale(entity).unwrap_or_default();
         Some(meshes.area(mesh.id())? * scale.dot(scale.yzx()) / 3.0)
     };
-    for (name, part, mesh, ..) in &parts {
+    for ((name, part, _), (mesh, ..)) in &parts {
         if let Some(total) = model_areas.get_mut(&part.root) {
             *total += world_area(&mut meshes, name.entity, mesh).unwrap_or(0.0);
         }
     }
 
-    for (name, mut part, mesh, layers, range) in &mut parts {
-        let (true, Some(total), Ok((model, dissolve))) =
-            (lacks_emitter(&part), model_areas.get(&part.root), models.get(part.root))
+    for ((name, part, mut shedding), (mesh, layers, range)) in &mut parts {
+        let (Shedding::Wanted, Some(total), Ok((model, dissolve))) =
+            (*shedding, model_areas.get(&part.root), models.get(part.root))
         else {
             continue;
         };
-        // Until it has an emitter, so that a mesh which cannot shed is not tried every frame.
-        part.sheds = false;
+        *shedding = Shedding::Nothing;
+        let embers = &deriver.styles.get(&model.style).embers;
+        let (asked, allowed) = (embers.count, repaired(embers, &mut drop).count);
+        if asked == 0 {
+            continue;
+        }
         let Some(area) = world_area(&mut meshes, name.entity, mesh) else {
             warnings.once_for(format!("embers {}", mesh.id()), || {
                 format!(
@@ -103,24 +123,17 @@ pub(super) fn spawn_emitters(
             });
             continue;
         };
-        let Some(style) = deriver.styles.get(&model.style) else {
-            continue;
-        };
 
-        let count = (warnings.repaired(style).embers.count as f32 * area / total).round() as u32;
-        let counts = (style.embers.count, count);
+        let count = (allowed as f32 * area / total).round() as u32;
+        let extras = Extras::new(Some(dissolve), false);
         if count > 0
             && let Some(samples) = meshes.get(mesh.id(), count)
-            && let Some(derived) = deriver.derive(
-                AssetId::default(),
-                &model.style,
-                Extras { origin: dissolve.has_origin(), cutters: false },
-            )
+            && let Some(derived) = deriver.derive(AssetId::default(), &model.style, extras)
             && let Some(row) = InstanceRow::allocate(RowKind::Embers, &mut table, &warnings)
         {
             let material = MeshMaterial3d::<Dissolving<EmberBase>>(derived.handle.clone().typed());
             let ticket = tickets.request(derived, samples.id(), entity_key_bits(None, range));
-            let emitter = Emitter::new((name.entity, part.root), dissolve, ticket, counts);
+            let emitter = Emitter::new((name.entity, part.root), dissolve, ticket, (asked, count));
             let mut entity = commands.spawn((
                 emitter,
                 row,
@@ -138,7 +151,7 @@ pub(super) fn spawn_emitters(
             if let Some(range) = range {
                 entity.insert(range.clone());
             }
-            (part.emitter, part.sheds) = (Some(entity.id()), true);
+            *shedding = Shedding::By(entity.id());
         }
     }
 }

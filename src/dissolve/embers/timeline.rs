@@ -3,9 +3,9 @@
 
 use crate::{dissolve::Dissolve, instance::Texel};
 
-/// `embers.wgsl` has the same numbers.
 const KNOTS: usize = 16;
 const STEPS_PER_LIFETIME: f32 = 14.0;
+crate::shader_numbers::same_in_shader!("embers.wgsl": KNOTS, STEPS_PER_LIFETIME);
 
 /// Knot 0 is now. The rest lie on a fixed grid of time, so that ages do not jitter as it moves.
 pub(super) struct Timeline {

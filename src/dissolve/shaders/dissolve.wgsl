@@ -88,15 +88,20 @@ fn dissolve_cut(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -> Di
 #endif
 #endif
 
-    // The prepass cuts a hair more. Were it to keep a pixel that the main pass, rounding
-    // differently, did not, the clear colour would show there.
+#ifdef DISSOLVE_CUT_BY_DEPTH
+    // The depth test has let through only what the prepass kept.
+    cut.depth = max(cut.depth, 0.0);
+#else
     var margin = 0.0;
-#ifdef PREPASS_PIPELINE
+#ifdef DISSOLVE_CUTS_WIDER
+    // Were the prepass to keep a pixel that the main pass, rounding differently, did not, the clear
+    // colour would show there.
     margin = 5e-4;
 #endif
     if cut.depth < margin || progress >= 1.0 || (cut.is_turned && mask + margin >= openness) {
         discard;
     }
+#endif
     return cut;
 }
 

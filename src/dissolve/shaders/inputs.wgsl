@@ -37,11 +37,12 @@ struct Style {
     map: NoiseMap,
 }
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(243) var<uniform> style: Style;
+@group(#{EFFECT_BIND_GROUP}) @binding(243) var<uniform> style: Style;
 
-// Any other code is a sphere.
-const SHAPE_NONE: u32 = 0u;
+// A code of 0 is no shape, and any above this is a sphere.
 const SHAPE_SWEEP: u32 = 1u;
+// A sweep's value where the row has none. It saves sending the code to the fragment stage.
+const NO_SWEEP: f32 = -1e6;
 
 // Goes from the vertex stage to the fragment stage, beside Bevy's `VertexOutput`.
 struct DissolveInput {
@@ -81,10 +82,12 @@ fn dissolve_input(instance_index: u32, rest_position: vec3<f32>, world_position:
     out.progress = select(progress, style.progress, progress < 0.0);
 #ifdef DISSOLVE_SHAPED
     let terms = row_floats(row, 3u);
-    let sweep = vec4(0.0, 0.0, 0.0, dot(terms.xyz, world_position) + terms.w);
-    let sphere = vec4((world_position - terms.xyz) * terms.w, f32(scale_and_seed.w & 1u));
+#ifdef DISSOLVE_SWEEP
+    out.shape.w = select(NO_SWEEP, dot(terms.xyz, world_position) + terms.w, offset_and_shape.w == SHAPE_SWEEP);
+#else
+    out.shape = vec4((world_position - terms.xyz) * terms.w, f32(scale_and_seed.w & 1u));
     out.shape_code = offset_and_shape.w;
-    out.shape = select(sphere, sweep, out.shape_code == SHAPE_SWEEP);
+#endif
 #endif
 #ifdef DISSOLVE_CUTTERS
     out.cutters = playback.yz;

@@ -3,7 +3,7 @@
 
 #import bevy_pbr::utils::interleaved_gradient_noise
 #import bevy_material_fx::{
-    dissolve_inputs::{DissolveInput, SHAPE_NONE, SHAPE_SWEEP, style},
+    dissolve_inputs::{DissolveInput, NO_SWEEP, SHAPE_SWEEP, style},
     textures::{has_image, map_rank, map_uv, noise_at, noise_for_pixel, random},
 }
 
@@ -42,13 +42,14 @@ fn sphere_rank(radius: f32, code: u32) -> f32 {
 }
 
 fn mask_at(in: DissolveInput, noise: f32, uv: vec2<f32>) -> f32 {
-#ifdef DISSOLVE_SHAPED
-    if in.shape_code != SHAPE_NONE {
-        var shape = saturate(in.shape.w);
-        if in.shape_code != SHAPE_SWEEP {
-            shape = abs(shape - sphere_rank(length(in.shape.xyz), in.shape_code));
-        }
-        return blend_evenly(shape, noise, style.noise_amount);
+#ifdef DISSOLVE_SWEEP
+    if in.shape.w > 0.5 * NO_SWEEP {
+        return blend_evenly(saturate(in.shape.w), noise, style.noise_amount);
+    }
+#else ifdef DISSOLVE_SHAPED
+    if in.shape_code > SHAPE_SWEEP {
+        let rank = abs(in.shape.w - sphere_rank(length(in.shape.xyz), in.shape_code));
+        return blend_evenly(rank, noise, style.noise_amount);
     }
 #endif
 #ifdef DISSOLVE_MAP

@@ -14,7 +14,8 @@
 
 // A vertex shader returns one flat struct, so this repeats `VertexOutput` and `DissolveInput`.
 struct DissolveVaryings {
-    @builtin(position) position: vec4<f32>,
+    // The main pass may keep only the fragments whose depth equals the prepass's.
+    @builtin(position) @invariant position: vec4<f32>,
 #ifdef PREPASS_PIPELINE
 #ifdef VERTEX_UVS_A
     @location(0) uv: vec2<f32>,

@@ -36,7 +36,7 @@ struct Field {
     map: NoiseMap,
 }
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(243) var<uniform> field: Field;
+@group(#{EFFECT_BIND_GROUP}) @binding(243) var<uniform> field: Field;
 
 // The lines of a row. `row.rs` writes them.
 const SCALE_AND_FORM: u32 = 0u;
@@ -45,7 +45,8 @@ const FRONT: u32 = 2u;
 const COUNTS: u32 = 3u;
 const CENTER: u32 = 4u;
 const HALF_SIZE: u32 = 5u;
-const FIRST_HIT: u32 = 6u;
+// Touches, then hits.
+const FIRST_IMPACT: u32 = 6u;
 
 const FORM_ROUND: u32 = 1u;
 const FORM_BOX: u32 = 2u;

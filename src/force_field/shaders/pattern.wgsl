@@ -7,7 +7,7 @@
     textures::{noise_at, tiling_sampler},
 }
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(245) var pattern_image: texture_2d<f32>;
+@group(#{EFFECT_BIND_GROUP}) @binding(245) var pattern_image: texture_2d<f32>;
 
 const QUARTER_TURN: f32 = 1.5707963;
 const GOLDEN: f32 = 1.618034;

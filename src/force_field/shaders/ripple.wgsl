@@ -2,11 +2,12 @@
 #define_import_path bevy_material_fx::field_ripple
 
 #import bevy_material_fx::{
-    field_inputs::{COUNTS, FIRST_HIT, FRONT, FieldState, falloff, field},
+    field_inputs::{COUNTS, FIRST_IMPACT, FRONT, FieldState, falloff, field},
     table::{row_floats, row_words},
 }
 
 const MAX_STRENGTH: f32 = 16.0;
+const FLASH_PACE: f32 = 3.0;
 
 struct Impacts {
     // The rings at this point.
@@ -27,21 +28,21 @@ fn ring(distance: f32, radius: f32) -> f32 {
 fn impacts_at(row: u32, state: FieldState, point: vec3<f32>, cell: vec3<f32>) -> Impacts {
     var sum: Impacts;
     for (var index = 0u; index < state.hits + state.touches; index++) {
-        let words = row_words(row, FIRST_HIT + index);
+        let words = row_words(row, FIRST_IMPACT + index);
         let center = bitcast<vec3<f32>>(words.xyz);
         let strength = f32(words.w & 0xffffu) * (MAX_STRENGTH / 65535.0);
         let age = f32(words.w >> 16u) / 65535.0;
         let apart = distance(point, center);
         let radius = age * field.ripple_reach;
         // A touch is a flash that never ages, with no ring.
-        let energy = select(0.0, strength * (1.0 - age) * (1.0 - age), index < state.hits);
+        let energy = select(0.0, strength * (1.0 - age) * (1.0 - age), index >= state.touches);
 
         sum.wave += energy * ring(apart, radius);
 #ifdef FIELD_HEXAGONS
         sum.cell_wave += energy * ring(distance(cell, center), radius);
 #endif
 #ifdef FIELD_GLOW
-        sum.flash += strength * saturate(1.0 - 3.0 * age) * falloff(apart, field.flash_radius);
+        sum.flash += strength * saturate(1.0 - age * FLASH_PACE) * falloff(apart, field.flash_radius);
 #endif
 #ifdef FIELD_ONLY_NEAR_HITS
         let reach = radius + field.ripple_width + field.flash_radius;

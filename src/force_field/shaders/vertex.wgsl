@@ -39,7 +39,13 @@ fn vertex(in: Vertex) -> FieldVaryings {
     let row = get_tag(in.instance_index);
     let scale_and_form = row_floats(row, inputs::SCALE_AND_FORM);
     let tint_and_health = row_floats(row, inputs::TINT_AND_HEALTH);
-    let counts = row_words(row, inputs::COUNTS);
+    // Touches, hits, and the hits that can still show on the rest pose.
+    let counts = (vec3(row_words(row, inputs::COUNTS).x) >> vec3(0u, 8u, 16u)) & vec3(255u);
+#ifdef FIELD_DEFORMS
+    let hits = counts.y;
+#else
+    let hits = counts.z;
+#endif
 
     let world_from_local = get_world_from_local(in.instance_index);
     let axes = mat3x3(
@@ -48,8 +54,8 @@ fn vertex(in: Vertex) -> FieldVaryings {
         safe_normalize(world_from_local[2].xyz),
     );
     let state = FieldState(
+        hits,
         counts.x,
-        counts.y,
         u32(scale_and_form.w),
         row_floats(row, inputs::FRONT).w != 0.0,
         determinant(axes) < 0.0,

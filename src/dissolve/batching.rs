@@ -1,0 +1,199 @@
+//! Lets meshes that dissolve in one style share a draw, whatever their base materials.
+//!
+//! Bevy draws many materials at once only if they are bindless, and a bindless group can hold
+//! neither a uniform nor the table. So a bindless base keeps the material's group to itself, and
+//! the style's bindings go in one more group, which equal styles share.
+
+use core::hash::Hash;
+use std::sync::Arc;
+
+use bevy::{
+    asset::UntypedAssetId,
+    core_pipeline::{
+        core_3d::{AlphaMask3d, Opaque3d, Transparent3d},
+        prepass::{AlphaMask3dPrepass, Opaque3dPrepass},
+    },
+    ecs::system::{ReadOnlySystemParam, SystemParamItem, SystemState, lifetimeless::SRes},
+    material::labels::{DrawFunctionLabel, InternedDrawFunctionLabel},
+    pbr::*,
+    platform::collections::{HashMap, hash_map::Entry},
+    prelude::*,
+    render::{
+        GpuResourceAppExt, Render, RenderApp, RenderSystems,
+        erased_render_asset::{ErasedRenderAssets, ExtractedAssets, prepare_erased_assets},
+        render_phase::*,
+        render_resource::*,
+        renderer::RenderDevice,
+    },
+};
+
+use super::{
+    DissolveStyle, Dissolving,
+    uniform::{bind_style, style_entries},
+};
+use crate::textures::{BindingParam, BoundResources};
+
+/// The first group that Bevy leaves free.
+pub(super) const STYLE_GROUP: usize = MATERIAL_BIND_GROUP_INDEX + 1;
+
+pub(super) fn style_layout() -> BindGroupLayoutDescriptor {
+    BindGroupLayoutDescriptor::new("dissolve_style", &style_entries())
+}
+
+type Changes<M> = ExtractedAssets<MeshMaterial3d<Dissolving<M>>>;
+type Draws = [(InternedDrawFunctionLabel, DrawFunctionId); 7];
+
+struct StyleGroup {
+    bind_group: BindGroup,
+    /// Bevy's batches know nothing of our group, but none spans two draw functions. So each style
+    /// has its own copies of the same ones.
+    draws: Draws,
+}
+
+#[derive(Resource, Default)]
+struct StyleGroups {
+    by_content: HashMap<BoundResources, Arc<StyleGroup>>,
+    by_material: HashMap<UntypedAssetId, Arc<StyleGroup>>,
+    /// A draw function cannot be unregistered, so those of a dropped style serve the next.
+    spare_draws: Vec<Draws>,
+    /// The style and progress of each material that Bevy has yet to prepare.
+    unbound: HashMap<UntypedAssetId, (DissolveStyle, f32)>,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.sub_app_mut(RenderApp).init_gpu_resource::<StyleGroups>().add_systems(
+        Render,
+        bind_styles
+            .in_set(RenderSystems::PrepareMeshes)
+            .run_if(|groups: Res<StyleGroups>| !groups.unbound.is_empty()),
+    );
+}
+
+pub(super) fn material_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
+    app.sub_app_mut(RenderApp).add_systems(
+        Render,
+        note_styles::<M>
+            .in_set(RenderSystems::PrepareAssets)
+            .before(prepare_erased_assets::<MeshMaterial3d<Dissolving<M>>>)
+            .run_if(|changes: Res<Changes<M>>| {
+                !(changes.added.is_empty() && changes.removed.is_empty())
+            }),
+    );
+}
+
+fn note_styles<M: Material<Data: Eq + Hash + Clone>>(
+    changes: Res<Changes<M>>,
+    groups: ResMut<StyleGroups>,
+) {
+    let StyleGroups { by_content, by_material, spare_draws, unbound } = groups.into_inner();
+
+    for id in changes.removed.iter().chain(&changes.added) {
+        by_material.remove(&id.untyped());
+        unbound.remove(&id.untyped());
+    }
+    let unused = by_content.extract_if(|_, group| Arc::strong_count(group) == 1);
+    spare_draws.extend(unused.map(|(_, group)| group.draws));
+    for (id, material) in &changes.extracted {
+        unbound.insert(id.untyped(), (material.style.clone(), material.progress));
+    }
+}
+
+/// Exclusive, because a draw function is made from the whole world.
+fn bind_styles(world: &mut World, textures: &mut SystemState<BindingParam>) {
+    world.resource_scope(|world, groups: Mut<StyleGroups>| {
+        let StyleGroups { by_content, by_material, spare_draws, unbound } = groups.into_inner();
+        let prepared = world.resource::<ErasedRenderAssets<PreparedMaterial>>();
+        let ready: Vec<_> = (unbound.extract_if(|id, _| prepared.get(*id).is_some()))
+            .filter(|(id, _)| prepared.get(*id).is_some_and(|ready| ready.properties.bindless))
+            .collect();
+
+        for (id, (style, progress)) in ready {
+            let Some(Ok(entries)) =
+                textures.get(world).ok().map(|textures| bind_style(&textures, &style, progress))
+            else {
+                continue;
+            };
+            let group = match by_content.entry(BoundResources::of(&entries)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(Arc::new(StyleGroup {
+                    bind_group: create_bind_group(world, entries),
+                    draws: spare_draws.pop().unwrap_or_else(|| register_draws(world)),
+                })),
+            };
+            let mut prepared = world.resource_mut::<ErasedRenderAssets<PreparedMaterial>>();
+            // Nothing else holds the properties until meshes are specialised.
+            if let Some(properties) =
+                prepared.get_mut(id).and_then(|material| Arc::get_mut(&mut material.properties))
+            {
+                properties.draw_functions = group.draws.into_iter().collect();
+            }
+            by_material.insert(id, group.clone());
+        }
+    });
+}
+
+fn create_bind_group(world: &World, mut entries: BindingResources) -> BindGroup {
+    let device = world.resource::<RenderDevice>();
+    for (_, resource) in entries.iter_mut() {
+        if let OwnedBindingResource::Data(contents) = resource {
+            let uniform =
+                BufferInitDescriptor { label: None, contents, usage: BufferUsages::UNIFORM };
+            *resource = OwnedBindingResource::Buffer(device.create_buffer_with_data(&uniform));
+        }
+    }
+    let entries: Vec<_> = (entries.iter())
+        .map(|&(binding, ref resource)| BindGroupEntry {
+            binding,
+            resource: resource.get_binding(),
+        })
+        .collect();
+    let layout = world.resource::<PipelineCache>().get_bind_group_layout(&style_layout());
+    device.create_bind_group("dissolve_style", &layout, &entries)
+}
+
+/// One for each phase that a forward-rendered material with its own prepass shader can be in.
+fn register_draws(world: &mut World) -> Draws {
+    fn register<
+        P: PhaseItem,
+        C: RenderCommand<P, Param: ReadOnlySystemParam> + Send + Sync + 'static,
+    >(
+        world: &mut World,
+        label: impl DrawFunctionLabel,
+    ) -> (InternedDrawFunctionLabel, DrawFunctionId) {
+        let draw = RenderCommandState::<P, (SetStyleGroup, C)>::new(world);
+        (label.intern(), world.resource::<DrawFunctions<P>>().write().add(draw))
+    }
+    [
+        register::<Opaque3d, DrawMaterial>(world, MainPassOpaqueDrawFunction),
+        register::<AlphaMask3d, DrawMaterial>(world, MainPassAlphaMaskDrawFunction),
+        register::<Transmissive3d, DrawMaterial>(world, MainPassTransmissiveDrawFunction),
+        register::<Transparent3d, DrawMaterial>(world, MainPassTransparentDrawFunction),
+        register::<Opaque3dPrepass, DrawPrepass>(world, PrepassOpaqueDrawFunction),
+        register::<AlphaMask3dPrepass, DrawPrepass>(world, PrepassAlphaMaskDrawFunction),
+        register::<Shadow, DrawPrepass>(world, ShadowsDrawFunction),
+    ]
+}
+
+struct SetStyleGroup;
+
+impl<P: PhaseItem> RenderCommand<P> for SetStyleGroup {
+    type Param = (SRes<StyleGroups>, SRes<RenderMaterialInstances>);
+    type ViewQuery = ();
+    type ItemQuery = ();
+
+    fn render<'w>(
+        item: &P,
+        _view: (),
+        _entity: Option<()>,
+        (groups, materials): SystemParamItem<'w, '_, Self::Param>,
+        pass: &mut TrackedRenderPass<'w>,
+    ) -> RenderCommandResult {
+        let material = materials.instances.get(&item.main_entity());
+        let groups = &groups.into_inner().by_material;
+        let Some(group) = material.and_then(|material| groups.get(&material.asset_id)) else {
+            return RenderCommandResult::Skip;
+        };
+        pass.set_bind_group(STYLE_GROUP, &group.bind_group, &[]);
+        RenderCommandResult::Success
+    }
+}
