@@ -18,18 +18,20 @@ fn main() -> AppExit {
         common::inspector,
         figure::plugin,
     ));
-    let subject = app.world().resource::<Arguments>().subject.as_ref();
-    if subject.is_some_and(|subject| subject.as_os_str() == "fields") {
-        app.add_systems(
-            Startup,
-            (stage::seen_from(Vec3::new(0.0, 3.0, 7.6), Vec3::Y * 0.9), fields),
-        );
-    } else {
-        app.add_systems(
-            Startup,
-            (stage::seen_from(Vec3::new(0.0, 1.7, 4.2), Vec3::Y * 0.9), dissolves),
-        );
-    }
+    let subject = app.world().resource::<Arguments>().subject.clone().unwrap_or("dissolves".into());
+    let focus = Vec3::Y * 0.9;
+    match subject.to_str() {
+        Some("fields") => {
+            app.add_systems(Startup, (stage::seen_from(Vec3::new(0.0, 3.0, 7.6), focus), fields))
+        }
+        Some("dissolves") => {
+            app.add_systems(Startup, (stage::seen_from(Vec3::new(0.0, 1.7, 4.2), focus), dissolves))
+        }
+        _ => {
+            error!("the gallery shows `dissolves` or `fields`, not `{}`", subject.display());
+            return AppExit::error();
+        }
+    };
     app.add_systems(PostStartup, fit_the_width).run()
 }
 

@@ -9,7 +9,7 @@ use bevy::{
 use bevy_material_fx::prelude::*;
 use common::{
     figure::{self, Figure},
-    orbit::Pointer,
+    input::Pointer,
     stage::{self, Stage},
     turret,
 };

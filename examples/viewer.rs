@@ -10,7 +10,7 @@ use bevy::{
     world_serialization::WorldInstanceReady,
 };
 use bevy_material_fx::prelude::*;
-use common::{Arguments, stage};
+use common::{Arguments, Loading, bounds, input::Keys, stage};
 
 /// The longest side that a model is scaled to.
 const SIZE: f32 = 2.0;
@@ -84,6 +84,7 @@ fn open(
             commands.spawn((
                 Name::new("Model"),
                 Exhibit { path, gltf },
+                Loading,
                 Transform::default(),
                 Visibility::default(),
             ));
@@ -151,23 +152,20 @@ fn animate(
 /// Stands the model on the floor at a known size, which frames it.
 fn frame(
     mut commands: Commands,
-    exhibit: Single<(Entity, &mut Transform), With<Unframed>>,
+    exhibit: Single<(Entity, &Exhibit, &mut Transform), With<Unframed>>,
     children: Query<&Children>,
     meshes: Query<(&Aabb, &GlobalTransform)>,
 ) {
-    let (entity, mut transform) = exhibit.into_inner();
-    let (mut min, mut max) = (Vec3A::MAX, Vec3A::MIN);
-    for (bounds, at) in meshes.iter_many(children.iter_descendants(entity)) {
-        let center = at.affine().transform_point3a(bounds.center);
-        let half_size = at.affine().matrix3.abs() * bounds.half_extents;
-        (min, max) = (min.min(center - half_size), max.max(center + half_size));
-    }
-    if max.cmpgt(min).any() {
+    let (entity, exhibit, mut transform) = exhibit.into_inner();
+    if let Some((min, max)) = bounds::corners(meshes.iter_many(children.iter_descendants(entity))) {
         let scale = SIZE / (max - min).max_element();
-        let foot = Vec3::from(min.midpoint(max)).with_y(min.y);
+        let foot = min.midpoint(max).with_y(min.y);
         *transform = Transform::from_translation(Vec3::Y * 0.01 - foot * scale)
             .with_scale(Vec3::splat(scale));
-        commands.entity(entity).remove::<Unframed>().insert(burning());
+        commands.entity(entity).remove::<(Unframed, Loading)>().insert(burning());
+    } else {
+        commands.entity(entity).despawn();
+        commands.trigger(cannot_open(&exhibit.path, "it has no mesh"));
     }
 }
 
@@ -177,7 +175,7 @@ fn burning() -> Dissolve {
 
 fn switch_effect(
     mut commands: Commands,
-    keys: Res<ButtonInput<KeyCode>>,
+    keys: Keys,
     (exhibit, field): (
         Single<(Entity, Has<Dissolve>), With<Exhibit>>,
         Option<Single<&mut ForceField>>,

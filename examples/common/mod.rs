@@ -1,9 +1,11 @@
 //! What the examples share. None of it is needed in a game.
 #![allow(dead_code, reason = "each example uses only some of this")]
 
+pub mod bounds;
 pub mod figure;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod headless;
+pub mod input;
 pub mod orbit;
 #[cfg(not(target_arch = "wasm32"))]
 mod screenshot;
@@ -42,6 +44,10 @@ pub struct Arguments {
     #[arg(long, default_value_t = 720, value_parser = clap::value_parser!(u32).range(16..=8192))]
     pub height: u32,
 }
+
+/// A screenshot waits while any entity has this.
+#[derive(Component)]
+pub struct Loading;
 
 /// `DefaultPlugins`, with `--screenshot` and an orbit camera. A game writes `DefaultPlugins`.
 pub fn default_plugins(app: &mut App) {

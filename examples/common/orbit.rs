@@ -5,26 +5,11 @@ use bevy::{
     prelude::*,
 };
 
+use super::input::Pointer;
+
 /// The point that the camera circles.
 #[derive(Component)]
 pub struct Orbit(pub Vec3);
-
-/// Whether the pointer belongs to the inspector.
-#[derive(bevy::ecs::system::SystemParam)]
-pub struct Pointer<'w> {
-    pub buttons: Res<'w, ButtonInput<MouseButton>>,
-    #[cfg(feature = "inspector")]
-    egui: Option<Res<'w, bevy_material_fx::bevy_egui::input::EguiWantsInput>>,
-}
-
-impl Pointer<'_> {
-    pub fn is_on_panel(&self) -> bool {
-        #[cfg(feature = "inspector")]
-        return self.egui.as_ref().is_some_and(|egui| egui.wants_any_pointer_input());
-        #[cfg(not(feature = "inspector"))]
-        false
-    }
-}
 
 pub fn orbit(
     mut cameras: Query<(&mut Transform, &Orbit)>,

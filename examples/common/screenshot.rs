@@ -1,6 +1,9 @@
 //! `--screenshot`: plays an example to a set moment at a fixed time step, and saves its picture.
 
-use std::{error::Error, time::Duration};
+use std::{
+    error::Error,
+    time::{Duration, Instant},
+};
 
 use bevy::{
     camera::{RenderTarget, ShadowLodOrigin},
@@ -9,9 +12,10 @@ use bevy::{
     time::TimeUpdateStrategy,
 };
 
-use super::{Arguments, headless};
+use super::{Arguments, Loading, headless};
 
 const STEP: f32 = 1.0 / 15.0;
+const PATIENCE: Duration = Duration::from_secs(300);
 
 pub fn run(mut app: App) -> AppExit {
     match record(&mut app) {
@@ -37,6 +41,7 @@ fn record(app: &mut App) -> Result<(), Box<dyn Error>> {
             .insert((RenderTarget::from(handle.clone()), ShadowLodOrigin));
     });
     headless::start(app);
+    app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::MAX);
 
     settle(app)?;
     let steps = (arguments.at / STEP).ceil();
@@ -67,14 +72,19 @@ fn play(app: &mut App, seconds: f32) {
 
 /// With time stopped, waits for shaders, noise and models.
 fn settle(app: &mut App) -> Result<(), Box<dyn Error>> {
-    let mut quiet_frames = 0;
+    let (mut quiet_frames, start) = (0, Instant::now());
     while quiet_frames < 5 {
         play(app, 0.0);
         if app.should_exit().is_some() {
             return Err("the example stopped".into());
         }
 
-        quiet_frames = if headless::is_preparing(app) { 0 } else { quiet_frames + 1 };
+        if start.elapsed() > PATIENCE {
+            return Err("a shader or an asset never became ready".into());
+        }
+        let world = app.world_mut();
+        let is_loading = world.query::<&Loading>().iter(world).next().is_some();
+        quiet_frames = if is_loading || headless::is_preparing(app) { 0 } else { quiet_frames + 1 };
         std::thread::sleep(Duration::from_millis(30));
     }
     Ok(())
