@@ -2,7 +2,12 @@
 
 mod volume;
 
-use bevy::{camera::primitives::Aabb, prelude::*, shader::load_shader_library};
+use bevy::{
+    camera::primitives::Aabb,
+    math::bounding::{Aabb3d, IntersectsVolume},
+    prelude::*,
+    shader::load_shader_library,
+};
 
 use super::{StyleSource, fit::CUTTERS, hierarchy::Part};
 use crate::{
@@ -10,7 +15,7 @@ use crate::{
     settings::{choice, settings},
     warnings::Warnings,
 };
-use volume::Volume;
+use volume::{EVERYWHERE, Volume};
 
 /// A row names its cutters by one byte each, and 0 means none.
 const MAX_CUTTERS: usize = 255;
@@ -141,11 +146,17 @@ pub(super) fn assign_cutters(
             center: transform.affine().transform_point3a(bounds.center),
             half_extents: transform.affine().matrix3.abs() * bounds.half_extents,
         });
+        let region =
+            bounds.map_or(EVERYWHERE, |bounds| Aabb3d { min: bounds.min(), max: bounds.max() });
         near.clear();
-        for (volume, number) in volumes.iter().zip(1..=u8::MAX) {
-            if volume.layers & part.cut_layers != 0 {
-                near.extend(volume.gap_if_in_reach(bounds).map(|gap| (gap, number)));
+        for (index, volume) in volumes.iter().enumerate() {
+            // Nearly every pair in a level fails the first test.
+            if volume.region.intersects(&region) && volume.layers & part.cut_layers != 0 {
+                near.extend(volume.gap_if_in_reach(bounds).map(|gap| (gap, index as u8 + 1)));
             }
+        }
+        if near.is_empty() && !part.is_cut {
+            continue;
         }
         part.is_cut = !near.is_empty();
         if near.len() > MAX_PER_MESH {

@@ -1,6 +1,6 @@
 //! A cutter in the world. Sphere, box and capsule are all a box with rounded corners.
 
-use bevy::{camera::primitives::Aabb, prelude::*};
+use bevy::{camera::primitives::Aabb, math::bounding::Aabb3d, prelude::*};
 
 use super::{Cutter, CutterShape};
 use crate::{
@@ -13,7 +13,11 @@ const IS_INVERTED: u32 = 2;
 const CUTS_SHADOWS: u32 = 4;
 crate::shader_numbers::same_in_shader!("cutter.wgsl": IS_PLANE, IS_INVERTED, CUTS_SHADOWS);
 
+pub(super) const EVERYWHERE: Aabb3d = Aabb3d { min: Vec3A::NEG_INFINITY, max: Vec3A::INFINITY };
+
 pub(super) struct Volume {
+    /// Holds all that it can change.
+    pub region: Aabb3d,
     pub layers: u32,
     center: Vec3,
     to_local: Quat,
@@ -23,8 +27,6 @@ pub(super) struct Volume {
     flags: u32,
     /// How far from `half_size` it can change a surface.
     reach: f32,
-    /// The same from its centre, in any direction.
-    outer_radius: f32,
 }
 
 impl Volume {
@@ -59,7 +61,11 @@ impl Volume {
             rounding,
             softness,
             reach,
-            outer_radius: half_size.length() + reach,
+            region: if is_plane || cutter.inverted {
+                EVERYWHERE
+            } else {
+                Aabb3d::new(center, Vec3::splat(half_size.length() + reach))
+            },
             flags: flag(is_plane, IS_PLANE)
                 | flag(cutter.inverted, IS_INVERTED)
                 | flag(cutter.cuts_shadows, CUTS_SHADOWS),
@@ -86,18 +92,14 @@ impl Volume {
     }
 
     /// A low estimate of the distance to these world bounds, unless they are out of reach.
-    #[inline]
     pub fn gap_if_in_reach(&self, bounds: Option<Aabb>) -> Option<f32> {
         let (Some(bounds), 0) = (bounds, self.flags & (IS_PLANE | IS_INVERTED)) else {
             return Some(f32::MIN);
         };
         let offset = bounds.center - Vec3A::from(self.center);
-        // Nearly every pair in a level ends here, with no square root.
         let beyond = |offset: Vec3A, half_size: Vec3A| (offset.abs() - half_size).max(Vec3A::ZERO);
         let beyond_mesh = beyond(offset, bounds.half_extents);
-        if beyond_mesh.cmpge(Vec3A::splat(self.outer_radius)).any() {
-            return None;
-        }
+
         // Each in turn as a sphere: one of the two is tight for a long wall, the other for a long cutter.
         let beyond_cutter = beyond(self.to_local * offset, self.half_size.into());
         let gap = (beyond_mesh.length() - self.half_size.length())
