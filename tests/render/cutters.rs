@@ -92,10 +92,11 @@ fn eight_follow_their_transforms_with_no_asset_edited(studio: &mut Studio) {
 }
 
 fn the_cut_has_the_styles_noise_and_edge(studio: &mut Studio) {
-    scenery(
-        studio,
-        DissolveStyle { edge: Edge { width: 0.2, colors: vec![RED], ..default() }, ..bare_style() },
-    );
+    let mut style = bare_style();
+    style.edge = Edge { width: 0.2, colors: vec![RED], ..default() };
+    // Or the shares below would depend on the wall's entity number, and so on earlier tests.
+    style.noise.per_entity = false;
+    scenery(studio, style);
     studio.spawn(Cutter { softness: 0.6, ..Cutter::sphere(1.2) });
     let picture = studio.shoot();
     let ring = |from: f32, to: f32| move |at: Vec2| (from..to).contains(&at.length());
