@@ -322,7 +322,8 @@ fn noise_stays_on_a_morphing_mesh_with_vertex_colours(studio: &mut Studio) {
     let before = studio.shoot();
     studio.insert(wall, MeshMorphWeights::Value { weights: vec![1.0] });
     let after = studio.shoot();
-    assert!(before.count(is_green) > 1500 && shifted_differences(&before, &after) < 10);
+    assert_near(before.share(|at| within(1.0)(at + Vec2::X), is_green), 0.5, 0.1, "holes");
+    assert!(shifted_differences(&before, &after) < 10);
 }
 
 /// How many pixels of the left half of one picture are not in the right half of the other.

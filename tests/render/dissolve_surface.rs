@@ -230,6 +230,7 @@ fn scrolling_noise_moves_with_its_shadow(studio: &mut Studio) {
     style.noise.scroll = Vec3::X * 0.25;
     studio.mesh(square(1.8), material(flat(GREEN), style, 0.5), at(-1.0, 0.0, 0.0));
     let before = studio.shoot();
+    assert_near(before.share(|at| within(0.9)(at + Vec2::X), is_green), 0.5, 0.1, "holes");
     // A quarter of the model's size in a second is 12 pixels in this time.
     let after = studio.shoot_after(12.0 / 32.0 / 0.45);
     let followed = (8..44)

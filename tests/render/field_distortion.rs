@@ -62,6 +62,7 @@ fn shifts_are_the_same_at_any_resolution(studio: &mut Studio) {
     ruler(studio);
     studio.mesh(square(4.0), lens(0.1), ORIGIN);
     let small = studio.shoot();
+    assert!(mean_length(shifts(&small).into_iter()) > 0.06, "nothing is bent");
     // Three times as fine, and half as wide again, with the same height of scene.
     studio.retarget(UVec2::new(576, 384), TextureFormat::Rgba16Float);
     let large = studio.shoot();
