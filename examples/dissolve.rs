@@ -2,7 +2,7 @@
 
 mod common;
 
-use bevy::{post_process::bloom::Bloom, prelude::*};
+use bevy::{core_pipeline::prepass::DepthPrepass, post_process::bloom::Bloom, prelude::*};
 use bevy_material_fx::prelude::*;
 
 fn main() -> AppExit {
@@ -47,6 +47,8 @@ fn setup(
     commands.spawn((
         Camera3d::default(),
         Bloom::NATURAL,
+        // Neither effect needs it. Where a game has one, both make use of it.
+        DepthPrepass,
         Transform::from_xyz(0.0, 2.4, 5.0).looking_at(Vec3::Y * 0.7, Vec3::Y),
     ));
 }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use bevy::prelude::*;
+use bevy::{core_pipeline::prepass::DepthPrepass, prelude::*};
 use bevy_material_fx::{
     bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui},
     inspector::{Inspected, MaterialFxInspector},
@@ -37,13 +37,19 @@ fn main() -> AppExit {
     .add_systems(
         Startup,
         (stage::seen_from(Vec3::new(0.4, 2.5, 8.0), Vec3::new(0.0, 1.3, 0.0)), exhibits, backdrop),
-    );
+    )
+    .add_systems(PostStartup, add_a_prepass);
     if app.world().resource::<Arguments>().screenshot.is_none() {
         app.add_plugins(MaterialFxInspectorPlugin::default())
             .add_systems(EguiPrimaryContextPass, preset_bar)
             .add_systems(PostStartup, make_room_for_the_panel);
     }
     app.run()
+}
+
+/// Neither effect needs it. Where a game has one, both make use of it.
+fn add_a_prepass(mut commands: Commands, camera: Single<Entity, With<Camera3d>>) {
+    commands.entity(*camera).insert(DepthPrepass);
 }
 
 fn exhibits(

@@ -1,4 +1,4 @@
-// Takes added light through the camera's fog and, without an HDR target, its tonemapper.
+// Takes added light through the camera's fog and tonemapper, and into the picture.
 #define_import_path bevy_material_fx::glow
 
 #import bevy_pbr::mesh_view_bindings as view_bindings
@@ -8,8 +8,18 @@
 #ifdef TONEMAP_IN_SHADER
 #import bevy_core_pipeline::tonemapping::tone_mapping
 #endif
+#ifdef OIT_ENABLED
+#import bevy_core_pipeline::oit::oit_draw
+#endif
 
 const MAX_BRIGHTNESS: f32 = 1000.0;
+// The brightness at which a glow is half opaque.
+const HALF_OPAQUE: f32 = 0.12;
+
+// From 0 to 1: how solid a glow of this brightness looks.
+fn opacity_of(brightness: f32) -> f32 {
+    return brightness / (brightness + HALF_OPAQUE);
+}
 
 // `glow` is premultiplied. Fog and tonemappers lift black, and the scene behind has had that
 // lift already, so each is applied as a difference from black.
@@ -33,8 +43,27 @@ fn glow_as_seen(glow: vec4<f32>, world_position: vec3<f32>, pixel: vec2<f32>) ->
     return vec4(light, cover);
 }
 
+// What a fragment shader returns for `glow`. `glow.rs` sets the blending to match.
+fn glow_output(glow: vec4<f32>, world_position: vec3<f32>, position: vec4<f32>) -> vec4<f32> {
+    var color = glow_as_seen(glow, world_position, position.xy);
+#ifdef GLOW_ONLY_ADDS
+    // Alpha holds nothing back here. It lets the glow show when a clear target is laid on another.
+    let opacity = max(color.a, opacity_of(max(color.r, max(color.g, color.b))));
+#ifdef OIT_ENABLED
+    // The list keeps straight alpha in eight bits, so pure light goes in as bright and barely there.
+    let alpha = ceil(max(max(color.a, view_bindings::oit_settings.alpha_threshold) * 255.0, 1.0)) / 255.0;
+    if opacity > 0.0 {
+        oit_draw(position, vec4(color.rgb / alpha, alpha));
+    }
+    color = vec4(0.0);
+#endif
+    color.a = opacity;
+#endif
+    return color;
+}
+
 // The size of a pixel in world units, at a point whose clip position has this `w`.
 fn pixel_size(clip_w: f32) -> f32 {
     let view = view_bindings::view;
-    return 2.0 * abs(clip_w / view.clip_from_view[1][1]) / view.viewport.w;
+    return 2.0 * abs(clip_w / view.clip_from_view[1][1]) / view.main_pass_viewport.w;
 }

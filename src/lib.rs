@@ -16,38 +16,37 @@
 //!
 //! Lengths are world units and times are seconds of virtual time, unless a setting says otherwise.
 //! What differs between entities lives in one table on the GPU, so any number of them share one
-//! material and no asset is edited as they animate. The table is indexed by `MeshTag`: an entity's
-//! own tag is put aside while it has an effect.
+//! material and no asset is edited as they animate. The game's cameras, tags, bounds and visibility
+//! are left as it set them.
 //!
 //! The `docs` folder has the manual.
 
 mod activity;
-mod camera;
-mod conceal;
 mod dissolve;
+mod engine;
 mod force_field;
+mod glow;
 #[cfg(feature = "inspector")]
 pub mod inspector;
 mod instance;
 mod mesh_cache;
 mod noise_texture;
-mod pipelines;
 mod plugin;
 mod preset;
+mod scene_copy;
+mod scene_migration;
 mod schedule;
 pub mod settings;
 mod shader_numbers;
-mod shared_targets;
 mod textures;
 mod warnings;
 
 #[cfg(feature = "inspector")]
 pub use bevy_egui;
-pub use camera::NoAutoDepthPrepass;
 pub use dissolve::{
-    Cut, Cuttable, Cutter, CutterShape, Displacement, Dissolve, DissolveFinished, DissolveMaterial,
-    DissolveNoise, DissolvePlugin, DissolveShape, DissolveStyle, Dissolving, Edge, EmberKind,
-    Embers, Interior, LengthUnit, NoDissolve, Scorch, ShapeKind, StyleSource,
+    ClearParticles, Cut, Cuttable, Cutter, CutterShape, Displacement, Dissolve, DissolveFinished,
+    DissolveMaterial, DissolveNoise, DissolvePlugin, DissolveShape, DissolveStyle, Dissolving,
+    Edge, EmberKind, Embers, Interior, LengthUnit, NoDissolve, Scorch, ShapeKind, StyleSource,
 };
 pub use force_field::{
     Border, Contact, Damage, Distortion, FieldNoise, ForceField, ForceFieldDown, ForceFieldHit,
@@ -66,10 +65,10 @@ pub mod prelude {
     #[cfg(feature = "inspector")]
     pub use crate::inspector::MaterialFxInspectorPlugin;
     pub use crate::{
-        Cuttable, Cutter, Dissolve, DissolveFinished, DissolveMaterial, DissolvePlugin,
-        DissolveShape, DissolveStyle, ForceField, ForceFieldDown, ForceFieldHit,
+        ClearParticles, Cuttable, Cutter, Dissolve, DissolveFinished, DissolveMaterial,
+        DissolvePlugin, DissolveShape, DissolveStyle, ForceField, ForceFieldDown, ForceFieldHit,
         ForceFieldMaterial, ForceFieldRaised, ForceFieldTouch, MaterialFxPlugin, MaterialFxSystems,
-        NoAutoDepthPrepass, NoDissolve, Preset,
+        NoDissolve, Preset,
     };
 }
 

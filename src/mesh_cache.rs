@@ -61,6 +61,13 @@ pub(crate) fn vectors(
     mesh.try_attribute(attribute).ok()?.as_float3()
 }
 
+/// Equal for the copies of a vertex, whose positions can differ by rounding. `size` is the mesh's.
+pub(crate) fn weld(position: Vec3, size: f32) -> IVec3 {
+    // Not a round number, so that round positions do not fall on the line between two cells.
+    const CELLS: f32 = 16_381.3;
+    (position * (CELLS / size)).round().as_ivec3()
+}
+
 /// Each vertex's joints and their weights.
 pub(crate) fn skin_weights(mesh: &Mesh) -> Option<(&[[u16; 4]], &[[f32; 4]])> {
     match (

@@ -6,8 +6,10 @@
 use bevy::{
     asset::AssetEventSystems,
     camera::visibility::VisibilitySystems,
-    ecs::schedule::{ScheduleLabel, SingleThreadedExecutor},
-    mesh::mark_3d_meshes_as_changed_if_their_assets_changed,
+    ecs::{
+        entity_disabling::DefaultQueryFilters,
+        schedule::{ScheduleLabel, SingleThreadedExecutor},
+    },
     prelude::*,
     render::{Extract, RenderApp},
 };
@@ -37,12 +39,26 @@ pub(crate) enum Stage {
     Gate,
     /// Moves time on. It needs no renderer.
     Play,
-    /// Sets tags, and has stale materials prepared again.
+    /// Marks the fields that are down, and has stale materials prepared again.
     Show,
-    /// Once asset events are sent and transforms are known: chooses what each mesh is drawn with.
+    /// Collects the cutters and touches, once transforms are known.
+    Gather,
+    /// Once asset events are sent: chooses what each mesh is drawn with.
     Restyle,
-    /// Writes rows, and hides what is gone.
+    /// Writes rows.
     Write,
+    /// Hides what is gone from Bevy's visibility check, and widens what is displaced.
+    Cull,
+    /// In `Last`: holds back for a frame what was spawned too late for the stages above.
+    Withhold,
+}
+
+impl Stage {
+    /// A disabled entity does not play, cut or touch. Its meshes are kept up to date all the same,
+    /// so that nothing is missed, and so that those which are still enabled keep their look.
+    fn includes_disabled(self) -> bool {
+        !matches!(self, Self::Play | Self::Gather)
+    }
 }
 
 /// The plugin's systems in `ExtractSchedule`, which sleep with the rest.
@@ -52,9 +68,18 @@ pub(crate) struct Extraction;
 pub(crate) fn plugin(app: &mut App) {
     use MaterialFxSystems::*;
 
-    run_in(app, Prepare, &[Stage::Release, Stage::Claim, Stage::Gate]);
-    run_in(app, Playback, &[Stage::Play, Stage::Show]);
-    run_in(app, Upload, &[Stage::Restyle, Stage::Write]);
+    let is_awake = |activity: Res<Activity>| activity.is_awake();
+    for (set, stages) in [
+        (Prepare, &[Stage::Release, Stage::Claim, Stage::Gate][..]),
+        (Playback, &[Stage::Play, Stage::Show]),
+        (Upload, &[Stage::Gather, Stage::Restyle, Stage::Write, Stage::Cull]),
+    ] {
+        let run = runner(app, stages);
+        app.add_systems(PostUpdate, run.in_set(set))
+            .configure_sets(PostUpdate, set.run_if(is_awake));
+    }
+    let withhold = runner(app, &[Stage::Withhold]);
+    app.add_systems(Last, withhold.run_if(is_awake));
     app.configure_sets(
         PostUpdate,
         (
@@ -66,7 +91,7 @@ pub(crate) fn plugin(app: &mut App) {
                 .after(AssetEventSystems)
                 .after(TransformSystems::Propagate)
                 .after(VisibilitySystems::VisibilityPropagate)
-                .before(mark_3d_meshes_as_changed_if_their_assets_changed)
+                .after(VisibilitySystems::CalculateBounds)
                 .before(VisibilitySystems::CheckVisibility),
         ),
     );
@@ -78,13 +103,29 @@ pub(crate) fn plugin(app: &mut App) {
     }
 }
 
-fn run_in(app: &mut App, set: MaterialFxSystems, stages: &'static [Stage]) {
+/// A system that runs these stages.
+fn runner(app: &mut App, stages: &'static [Stage]) -> impl FnMut(&mut World) + use<> {
     for &stage in stages {
         app.edit_schedule(stage, |schedule| {
             _ = schedule.set_executor(SingleThreadedExecutor::new())
         });
     }
-    let run = move |world: &mut World| stages.iter().for_each(|&stage| world.run_schedule(stage));
-    app.add_systems(PostUpdate, run.in_set(set))
-        .configure_sets(PostUpdate, set.run_if(|activity: Res<Activity>| activity.is_awake()));
+    let mut is_first_run = true;
+    move |world| {
+        if core::mem::take(&mut is_first_run) {
+            for &stage in stages.iter().filter(|stage| stage.includes_disabled()) {
+                initialize_unfiltered(world, stage);
+            }
+        }
+        stages.iter().for_each(|&stage| world.run_schedule(stage));
+    }
+}
+
+/// A query takes the default filters when it is made. This has the effect of `Allow<Disabled>` on
+/// every query of the stage, and covers a game's own disabling components too.
+fn initialize_unfiltered(world: &mut World, stage: Stage) {
+    world.try_resource_scope(|world, _: Mut<DefaultQueryFilters>| {
+        // Running the stage reports an error.
+        world.schedule_scope(stage, |world, schedule| drop(schedule.initialize(world)));
+    });
 }

@@ -20,18 +20,22 @@ use bevy::{
     prelude::*,
     render::{
         GpuResourceAppExt, Render, RenderApp, RenderSystems,
-        erased_render_asset::{ErasedRenderAssets, ExtractedAssets, prepare_erased_assets},
-        render_phase::*,
-        render_resource::*,
-        renderer::RenderDevice,
+        erased_render_asset::ErasedRenderAssets, render_phase::*, render_resource::*,
     },
 };
 
 use super::{
-    DissolveStyle, Dissolving,
+    Dissolving,
     uniform::{bind_style, style_entries},
 };
-use crate::textures::{BindingParam, BoundResources};
+use crate::{
+    engine::materials::{
+        Extracted, MaterialsExtracted, Unedited, any_unedited, outdated, properties_mut,
+        set_draw_functions,
+    },
+    schedule::Extraction,
+    textures::{BindingParam, BoundResources, bindings::create_bind_group},
+};
 
 /// The first group that Bevy leaves free.
 pub(super) const STYLE_GROUP: usize = MATERIAL_BIND_GROUP_INDEX + 1;
@@ -40,7 +44,6 @@ pub(super) fn style_layout() -> BindGroupLayoutDescriptor {
     BindGroupLayoutDescriptor::new("dissolve_style", &style_entries())
 }
 
-type Changes<M> = ExtractedAssets<MeshMaterial3d<Dissolving<M>>>;
 type Draws = [(InternedDrawFunctionLabel, DrawFunctionId); 7];
 
 struct StyleGroup {
@@ -56,58 +59,51 @@ struct StyleGroups {
     by_material: HashMap<UntypedAssetId, Arc<StyleGroup>>,
     /// A draw function cannot be unregistered, so those of a dropped style serve the next.
     spare_draws: Vec<Draws>,
-    /// The style and progress of each material that Bevy has yet to prepare.
-    unbound: HashMap<UntypedAssetId, (DissolveStyle, f32)>,
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.sub_app_mut(RenderApp).init_gpu_resource::<StyleGroups>().add_systems(
-        Render,
-        bind_styles
-            .in_set(RenderSystems::PrepareMeshes)
-            .run_if(|groups: Res<StyleGroups>| !groups.unbound.is_empty()),
-    );
+    app.sub_app_mut(RenderApp).init_gpu_resource::<StyleGroups>();
 }
 
 pub(super) fn material_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
-    app.sub_app_mut(RenderApp).add_systems(
-        Render,
-        note_styles::<M>
-            .in_set(RenderSystems::PrepareAssets)
-            .before(prepare_erased_assets::<MeshMaterial3d<Dissolving<M>>>)
-            .run_if(|changes: Res<Changes<M>>| {
-                !(changes.added.is_empty() && changes.removed.is_empty())
-            }),
-    );
+    app.sub_app_mut(RenderApp)
+        .add_systems(
+            ExtractSchedule,
+            forget_outdated::<Dissolving<M>>.in_set(Extraction).after(MaterialsExtracted),
+        )
+        .add_systems(
+            Render,
+            bind_styles::<M>
+                .in_set(RenderSystems::PrepareMeshes)
+                .run_if(any_unedited::<Dissolving<M>>),
+        );
 }
 
-fn note_styles<M: Material<Data: Eq + Hash + Clone>>(
-    changes: Res<Changes<M>>,
+fn forget_outdated<M: Material<Data: Eq + Hash + Clone>>(
+    extracted: Res<Extracted<M>>,
     groups: ResMut<StyleGroups>,
 ) {
-    let StyleGroups { by_content, by_material, spare_draws, unbound } = groups.into_inner();
-
-    for id in changes.removed.iter().chain(&changes.added) {
+    let StyleGroups { by_content, by_material, spare_draws } = groups.into_inner();
+    let before = by_material.len();
+    for id in outdated(&extracted) {
         by_material.remove(&id.untyped());
-        unbound.remove(&id.untyped());
     }
-    let unused = by_content.extract_if(|_, group| Arc::strong_count(group) == 1);
-    spare_draws.extend(unused.map(|(_, group)| group.draws));
-    for (id, material) in &changes.extracted {
-        unbound.insert(id.untyped(), (material.style.clone(), material.progress));
+    if by_material.len() < before {
+        let unused = by_content.extract_if(|_, group| Arc::strong_count(group) == 1);
+        spare_draws.extend(unused.map(|(_, group)| group.draws));
     }
 }
 
 /// Exclusive, because a draw function is made from the whole world.
-fn bind_styles(world: &mut World, textures: &mut SystemState<BindingParam>) {
-    world.resource_scope(|world, groups: Mut<StyleGroups>| {
-        let StyleGroups { by_content, by_material, spare_draws, unbound } = groups.into_inner();
+fn bind_styles<M: Material>(world: &mut World, textures: &mut SystemState<BindingParam>) {
+    let ready = world.resource_scope(|world, mut unedited: Mut<Unedited<Dissolving<M>>>| {
         let prepared = world.resource::<ErasedRenderAssets<PreparedMaterial>>();
-        let ready: Vec<_> = (unbound.extract_if(|id, _| prepared.get(*id).is_some()))
-            .filter(|(id, _)| prepared.get(*id).is_some_and(|ready| ready.properties.bindless))
-            .collect();
-
-        for (id, (style, progress)) in ready {
+        let is_bindless = |id| prepared.get(id).is_some_and(|ready| ready.properties.bindless);
+        unedited.extract_if(|&id, _| is_bindless(id)).collect::<Vec<_>>()
+    });
+    world.resource_scope(|world, groups: Mut<StyleGroups>| {
+        let StyleGroups { by_content, by_material, spare_draws } = groups.into_inner();
+        for (id, Dissolving { style, progress, .. }) in ready {
             let Some(Ok(entries)) =
                 textures.get(world).ok().map(|textures| bind_style(&textures, &style, progress))
             else {
@@ -116,39 +112,21 @@ fn bind_styles(world: &mut World, textures: &mut SystemState<BindingParam>) {
             let group = match by_content.entry(BoundResources::of(&entries)) {
                 Entry::Occupied(known) => known.into_mut(),
                 Entry::Vacant(new) => new.insert(Arc::new(StyleGroup {
-                    bind_group: create_bind_group(world, entries),
+                    bind_group: create_bind_group(
+                        world.resource(),
+                        world.resource(),
+                        &style_layout(),
+                        entries,
+                    ),
                     draws: spare_draws.pop().unwrap_or_else(|| register_draws(world)),
                 })),
             };
-            let mut prepared = world.resource_mut::<ErasedRenderAssets<PreparedMaterial>>();
-            // Nothing else holds the properties until meshes are specialised.
-            if let Some(properties) =
-                prepared.get_mut(id).and_then(|material| Arc::get_mut(&mut material.properties))
-            {
-                properties.draw_functions = group.draws.into_iter().collect();
+            if let Some(properties) = properties_mut(&mut world.resource_mut(), id) {
+                set_draw_functions(properties, &group.draws);
             }
-            by_material.insert(id, group.clone());
+            by_material.insert(id.untyped(), group.clone());
         }
     });
-}
-
-fn create_bind_group(world: &World, mut entries: BindingResources) -> BindGroup {
-    let device = world.resource::<RenderDevice>();
-    for (_, resource) in entries.iter_mut() {
-        if let OwnedBindingResource::Data(contents) = resource {
-            let uniform =
-                BufferInitDescriptor { label: None, contents, usage: BufferUsages::UNIFORM };
-            *resource = OwnedBindingResource::Buffer(device.create_buffer_with_data(&uniform));
-        }
-    }
-    let entries: Vec<_> = (entries.iter())
-        .map(|&(binding, ref resource)| BindGroupEntry {
-            binding,
-            resource: resource.get_binding(),
-        })
-        .collect();
-    let layout = world.resource::<PipelineCache>().get_bind_group_layout(&style_layout());
-    device.create_bind_group("dissolve_style", &layout, &entries)
 }
 
 /// One for each phase that a forward-rendered material with its own prepass shader can be in.

@@ -2,17 +2,21 @@
 
 use core::{any::TypeId, hash::Hash};
 
-use bevy::{camera::visibility::VisibilityRange, pbr::Lightmap, prelude::*};
+use bevy::{
+    camera::visibility::VisibilityRange, ecs::entity::EntityHashSet, pbr::Lightmap, prelude::*,
+};
 
 use super::{
     Dissolve, Dissolving,
+    clock::Waiting,
     derived::{Deriver, Extras},
     fit::{OwnLook, Unfitted},
     hierarchy::{Model, Part},
-    shape::ShapeRequest,
+    registration::{Explainer, Refusals, Unchecked},
     warm_up::{Tickets, entity_key_bits},
 };
 use crate::{
+    engine::{culling::withhold, overrides::MeshOverride},
     instance::{InstanceRow, InstanceTable, RowKind, release_row},
     warnings::Warnings,
 };
@@ -40,8 +44,12 @@ pub(super) fn claim_parts<M: Material<Data: Hash>>(
     models: Query<(&Model, Option<&Dissolve>)>,
     (mut deriver, mut tickets): (Deriver<M>, ResMut<Tickets>),
     (mut table, warnings): (ResMut<InstanceTable>, Res<Warnings>),
+    (unchecked, refusals, mut clocks): (Res<Unchecked<M>>, Res<Refusals>, ResMut<Waiting>),
 ) {
     let mut claims = core::mem::take(&mut *waiting);
+    if refusals.contains::<M>() {
+        return unclaimed.0.extend(claims);
+    }
     claims.extend(unclaimed.0.extract_if(.., |entity| parts.contains(*entity)).chain(&changed));
     claims.retain(|entity| parts.contains(*entity));
     // Rows are handed out in this order, which keeps a crowd's writes close together.
@@ -53,12 +61,17 @@ pub(super) fn claim_parts<M: Material<Data: Hash>>(
         let Ok(((mut part, material, mesh), (row, lightmap, range))) = parts.get_mut(entity) else {
             continue;
         };
+        if unchecked.is_loading() {
+            clocks.add(part.root, true);
+            waiting.push(entity);
+            continue;
+        }
         let ticket = models.get(part.root).ok().and_then(|(model, dissolve)| {
             let extras = Extras::new(dissolve, part.cut_layers != 0);
             let derived = deriver.derive(material.id(), &model.style, extras)?;
             if !has_row(row) {
                 let row = InstanceRow::allocate(RowKind::Dissolve, &mut table, &warnings)?;
-                new_rows.push((entity, row));
+                new_rows.push((entity, (row, MeshOverride::default())));
                 part.placed = false;
             }
             // A dissolve that is not under way can afford to wait for its new look.
@@ -96,14 +109,29 @@ pub(super) fn claim_own<M: Material>(
         let Some(material) = materials.get(material) else {
             continue;
         };
-        let request = ShapeRequest::from(&material.style);
+        let look = OwnLook::new(&material.style, own.as_deref());
         if let Some(mut own) = own {
-            own.request = request;
+            *own = look;
         } else if has_row(row) {
-            commands.entity(entity).try_insert(OwnLook::new(request));
+            commands.entity(entity).try_insert(look);
         } else if let Some(row) = InstanceRow::allocate(RowKind::Dissolve, &mut table, &warnings) {
-            commands.entity(entity).try_insert((OwnLook::new(request), row));
+            commands.entity(entity).try_insert((look, row, MeshOverride::default()));
         }
+    }
+}
+
+/// A mesh that was given a `Dissolving<M>` since `claim_own` ran has no row to be drawn from.
+pub(super) fn withhold_unclaimed<M: Material>(
+    mut commands: Commands,
+    meshes: Query<
+        (Entity, &ViewVisibility),
+        (With<MeshMaterial3d<Dissolving<M>>>, Without<OwnLook>),
+    >,
+) {
+    let late: EntityHashSet =
+        meshes.iter().filter(|(_, in_view)| in_view.get()).map(|(entity, _)| entity).collect();
+    if !late.is_empty() {
+        commands.queue(withhold(late));
     }
 }
 
@@ -141,16 +169,10 @@ pub(super) fn release_rows(
 /// For the parts that no type of material has claimed.
 pub(super) fn warn_of_unsupported(
     mut unclaimed: ResMut<Unclaimed>,
-    parts: Query<(NameOrEntity, &Mesh3d), With<Part>>,
-    warnings: Res<Warnings>,
+    parts: Query<Entity, With<Part>>,
+    explainer: Explainer,
 ) {
-    for (name, mesh) in parts.iter_many(unclaimed.0.drain(..)) {
-        warnings.once_for(format!("{:?} {}", name.name, mesh.id()), || {
-            format!(
-                "the material of {name} cannot dissolve, so that mesh stays whole until the rest \
-                 has gone. Add DissolvePlugin::<ItsMaterial>::default() to the app, or put \
-                 NoDissolve on the entity"
-            )
-        });
+    for part in parts.iter_many(unclaimed.0.drain(..)) {
+        explainer.warn(part);
     }
 }

@@ -74,7 +74,7 @@ pub(super) fn plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
             MaterialPlugin::<Dissolving<M>>::default(),
             textures::material_plugin::<Dissolving<M>>,
         ))
-        .add_systems(Stage::Restyle, (follow_edits::<M>, requeue::<M>).chain());
+        .add_systems(Stage::Restyle, follow_edits::<M>);
 }
 
 #[derive(SystemParam)]
@@ -162,25 +162,6 @@ fn follow_edits<M: Material<Data: Hash>>(
             if part.ticket.as_ref().is_some_and(|ticket| ticket.derived.is_superseded()) {
                 unclaimed.0.push(entity);
             }
-        }
-    }
-}
-
-/// Bevy queues a mesh again when its own material changes, but knows nothing of stand-ins, nor of
-/// events sent by hand.
-fn requeue<M: Material>(
-    mut events: MessageReader<AssetEvent<Dissolving<M>>>,
-    mut meshes: Query<(&mut Mesh3d, AnyOf<(&Part, &MeshMaterial3d<Dissolving<M>>)>)>,
-) {
-    let edited: HashSet<_> = edited(&mut events).into_iter().map(AssetId::untyped).collect();
-    if edited.is_empty() {
-        return;
-    }
-    for (mut mesh, (part, own)) in &mut meshes {
-        let stand_in =
-            part.and_then(|part| part.shown.as_ref()).map(|shown| shown.derived.handle.id());
-        if stand_in.or(own.map(|own| own.id().untyped())).is_some_and(|id| edited.contains(&id)) {
-            mesh.set_changed();
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Measures models, and writes each mesh's noise placement and shape to its row.
 
 use bevy::{
-    ecs::{entity::EntityHashSet, system::SystemParam},
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled, system::SystemParam},
     math::{Affine3A, Vec3A},
     mesh::skinning::SkinnedMesh,
     prelude::*,
@@ -17,6 +17,7 @@ use super::{
     style_source::Styles,
 };
 use crate::{
+    engine::overrides::MeshOverride,
     instance::{InstanceRow, InstanceTable, RowKind},
     mesh_cache::{MeshCache, Poses, unit_axes},
     warnings::Warnings,
@@ -32,9 +33,13 @@ const SEED_AND_SHRINKS: (usize, usize) = (1, 3);
 const REST_OFFSET: usize = 2;
 const SHAPE_CODE: (usize, usize) = (2, 3);
 const SHAPE: usize = 3;
+/// How many lines the mask is made from.
+pub(super) const MASK_LINES: usize = 4;
+pub(super) const MESH_TAG: (usize, usize) = (MASK_LINES, 0);
 
 /// Scenery can be a whole level, whose size says nothing about how large its holes should be.
 const SCENERY_SIZE: f32 = 2.0;
+crate::shader_numbers::same_in_shader!("cutter/cutter.wgsl": SCENERY_SIZE);
 
 /// A model's longest side, which is 0 until it is known, and its root's scale at that size.
 #[derive(Clone, Copy, Default)]
@@ -47,13 +52,21 @@ pub(super) struct Measure {
 #[derive(Component)]
 #[component(clone_behavior = Ignore)]
 pub(super) struct OwnLook {
-    pub request: ShapeRequest,
+    request: ShapeRequest,
+    unit: LengthUnit,
+    /// How far its vertices can move, in `unit`s.
+    displacement: f32,
     measure: Measure,
 }
 
 impl OwnLook {
-    pub fn new(request: ShapeRequest) -> Self {
-        Self { request, measure: default() }
+    pub fn new(style: &DissolveStyle, before: Option<&Self>) -> Self {
+        Self {
+            request: style.into(),
+            unit: style.unit,
+            displacement: style.displacement.greatest(),
+            measure: before.map_or_else(default, |before| before.measure),
+        }
     }
 }
 
@@ -163,7 +176,15 @@ pub(super) fn fit_models(
     mut commands: Commands,
     mut parts: ParamSet<(
         Query<&Part, Or<(Changed<GlobalTransform>, With<SkinnedMesh>)>>,
-        Query<(Entity, &mut Part, &Mesh3d, &InstanceRow, Option<&mut Shedding>)>,
+        Query<(
+            Entity,
+            &mut Part,
+            &Mesh3d,
+            &InstanceRow,
+            Has<Disabled>,
+            &mut MeshOverride,
+            Option<&mut Shedding>,
+        )>,
     )>,
     mut models: Query<(Entity, &mut Model, Option<&mut Dissolve>, Has<Cuttable>)>,
     (styles, mut style_events): (Styles, MessageReader<AssetEvent<DissolveStyle>>),
@@ -184,10 +205,14 @@ pub(super) fn fit_models(
 
     let mut parts = parts.p1();
     let mut members: Vec<_> = (parts.iter())
-        .filter(|(_, part, _, row, _)| {
-            part.ticket.is_some() && row.kind == RowKind::Dissolve && stale.contains(&part.root)
+        .filter(|(_, part, _, row, is_disabled, ..)| {
+            // One that was spawned disabled has no true transform until it is enabled.
+            part.ticket.is_some()
+                && row.kind == RowKind::Dissolve
+                && stale.contains(&part.root)
+                && (part.placed || !is_disabled)
         })
-        .map(|(entity, part, mesh, row, _)| Member {
+        .map(|(entity, part, mesh, row, ..)| Member {
             entity,
             root: part.root,
             mesh: mesh.id(),
@@ -216,10 +241,12 @@ pub(super) fn fit_models(
         let sheds = style.embers.count > 0;
         let uses_size =
             sheds || style.displacement.moves_vertices() || style.unit == LengthUnit::World;
+        let margin = style.displacement.greatest() * style.unit.in_world_units(model.measure.size);
         for member in members {
-            let Ok((_, mut part, .., shedding)) = parts.get_mut(member.entity) else {
+            let Ok((_, mut part, .., mut values, shedding)) = parts.get_mut(member.entity) else {
                 continue;
             };
+            values.set_if_neq(MeshOverride { margin, ..*values });
             (part.placed, part.follows_pose) = (member.placed, request.follows_pose() || uses_size);
             if !member.placed {
                 unfitted.0.insert(root);
@@ -231,27 +258,40 @@ pub(super) fn fit_models(
 }
 
 pub(super) fn fit_own_looks(
-    mut meshes: Query<(
-        Entity,
-        &mut OwnLook,
-        &Mesh3d,
-        &InstanceRow,
-        Ref<GlobalTransform>,
-        Has<Part>,
-    )>,
+    mut meshes: Query<
+        (
+            Entity,
+            &mut OwnLook,
+            &Mesh3d,
+            &InstanceRow,
+            &mut MeshOverride,
+            Ref<GlobalTransform>,
+            Has<Part>,
+        ),
+        Without<Disabled>,
+    >,
     mut fitter: Fitter,
 ) {
-    for (entity, mut own, mesh, row, transform, is_part) in &mut meshes {
+    for (entity, mut own, mesh, row, mut values, transform, is_part) in &mut meshes {
+        // For a frame after its material was swapped for a field's, the row is the field's.
+        if row.kind != RowKind::Dissolve {
+            continue;
+        }
         if !is_part {
             let size = own.measure.size.to_bits();
             fitter.table.set(row.address, 0, [(-1.0_f32).to_bits(), 0, 0, size]);
+            let tag = values.tag.or(Some(row.address));
+            values.set_if_neq(MeshOverride { material: None, tag, ..*values });
         }
         let placed = own.measure.size > 0.0;
         let has_moved = transform.is_changed() || fitter.poses.skins.contains(entity);
-        if !placed || own.is_changed() || (own.request.follows_pose() && has_moved) {
-            let OwnLook { request, measure } = own.bypass_change_detection();
+        let follows_pose = own.request.follows_pose() || own.displacement > 0.0;
+        if !placed || own.is_changed() || (follows_pose && has_moved) {
+            let OwnLook { request, unit, displacement, measure } = own.bypass_change_detection();
             let member = Member { entity, root: entity, mesh: mesh.id(), row: row.address, placed };
             fitter.fit(entity, &mut [member], request, measure);
+            let margin = *displacement * unit.in_world_units(measure.size);
+            values.set_if_neq(MeshOverride { margin, ..*values });
         }
     }
 }

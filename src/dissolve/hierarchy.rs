@@ -12,15 +12,10 @@ use bevy::{
 };
 
 use super::{
-    Cuttable, Dissolve, DissolveStyle, NoDissolve,
-    claim::Unclaimed,
-    embers::Shedding,
-    fit::Measure,
-    stand_in::{Released, Vanished},
-    style_source::SharedStyles,
-    warm_up::Ticket,
+    Cuttable, Dissolve, DissolveStyle, NoDissolve, claim::Unclaimed, embers::Shedding,
+    fit::Measure, stand_in::Vanished, style_source::SharedStyles, warm_up::Ticket,
 };
-use crate::{activity, schedule::Stage};
+use crate::{activity, engine::culling::withhold, schedule::Stage};
 
 /// On each entity that has a `Dissolve` or a `Cuttable`.
 #[derive(Component)]
@@ -94,7 +89,8 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(note_change::<Remove, (Dissolve, Cuttable)>)
         .add_observer(note_move::<Insert, (ChildOf, Mesh3d, NoDissolve, WorldAssetRoot)>)
         .add_observer(note_move::<Remove, (ChildOf, Mesh3d, NoDissolve, Disabled)>)
-        .add_systems(Stage::Release, settle);
+        .add_systems(Stage::Release, settle)
+        .add_systems(Stage::Withhold, withhold_latecomers);
 }
 
 fn note_change<E: EntityEvent, B: Bundle>(event: On<E, B>, mut unsettled: ResMut<Unsettled>) {
@@ -160,6 +156,24 @@ impl Tree<'_, '_> {
         }
         owners
     }
+
+    /// Each entity at or below `starts`, once, with its owners.
+    fn walk(&self, starts: &[Entity]) -> Vec<(Entity, Owners)> {
+        let (mut known, mut visited) = (EntityHashMap::new(), EntityHashSet::new());
+        let (mut stack, mut found) = (Vec::new(), Vec::new());
+        for &start in starts {
+            stack.push((start, self.inherited(start, &mut known)));
+            while let Some((entity, inherited)) = stack.pop() {
+                if visited.insert(entity) {
+                    let owners = self.owners(entity, inherited);
+                    let children = self.children.get(entity).into_iter().flatten();
+                    stack.extend(children.map(|&child| (child, owners)));
+                    found.push((entity, owners));
+                }
+            }
+        }
+        found
+    }
 }
 
 #[derive(SystemParam)]
@@ -203,10 +217,9 @@ fn settle(
     mut tree: ParamSet<(Query<Entity, Changed<Cuttable>>, Tree, Query<(Entity, &Dissolve)>)>,
     mut models: Models,
     mut leaves: Query<(Has<Mesh3d>, Has<WorldAssetRoot>, Option<&mut Part>)>,
-    (mut scenes, mut released): (ResMut<Scenes>, ResMut<Released>),
+    mut scenes: ResMut<Scenes>,
     mut unclaimed: ResMut<Unclaimed>,
 ) {
-    released.0.clear();
     let mut starts = core::mem::take(&mut unsettled.0);
     starts.extend(&tree.p0());
     // Assigning to a `Dissolve` in place triggers no observer, and playing marks them all changed.
@@ -214,42 +227,52 @@ fn settle(
         tree.p2().iter().filter(|(_, dissolve)| !dissolve.is_settled).map(|(entity, _)| entity),
     );
     let mut tree = tree.p1();
-    let (mut known, mut visited) = (EntityHashMap::new(), EntityHashSet::new());
-    let (mut stack, mut new_parts) = (Vec::new(), Vec::new());
-
-    for start in starts {
-        stack.push((start, tree.inherited(start, &mut known)));
-        while let Some((entity, inherited)) = stack.pop() {
-            let Ok((is_mesh, is_scene, part)) = leaves.get_mut(entity) else {
-                continue;
-            };
-            if !visited.insert(entity) {
-                continue;
+    let mut new_parts = Vec::new();
+    for (entity, owners) in tree.walk(&starts) {
+        let Ok((is_mesh, is_scene, part)) = leaves.get_mut(entity) else {
+            continue;
+        };
+        models.update(&mut commands, entity, &mut tree);
+        if let Some(root) = owners.dissolve.filter(|_| is_scene) {
+            scenes.0.insert(entity, root);
+        }
+        let root = owners.dissolve.or(owners.cuttable.map(|(root, _)| root)).filter(|_| is_mesh);
+        unclaimed.0.extend(root.map(|_| entity));
+        let cut_layers = owners.cuttable.map_or(0, |(_, layers)| layers);
+        match (root, part) {
+            (Some(root), Some(mut part)) => part.reassign(root, cut_layers),
+            (Some(root), None) => new_parts.push((entity, Part::new(root, cut_layers))),
+            (None, Some(_)) => {
+                _ = commands.entity(entity).try_remove::<(Part, Shedding, Vanished)>()
             }
-            let owners = tree.owners(entity, inherited);
-            models.update(&mut commands, entity, &mut tree);
-            let children = tree.children.get(entity).into_iter().flatten();
-            stack.extend(children.map(|&child| (child, owners)));
-
-            if let Some(root) = owners.dissolve.filter(|_| is_scene) {
-                scenes.0.insert(entity, root);
-            }
-            let root =
-                owners.dissolve.or(owners.cuttable.map(|(root, _)| root)).filter(|_| is_mesh);
-            unclaimed.0.extend(root.map(|_| entity));
-            let cut_layers = owners.cuttable.map_or(0, |(_, layers)| layers);
-            match (root, part) {
-                (Some(root), Some(mut part)) => part.reassign(root, cut_layers),
-                (Some(root), None) => new_parts.push((entity, Part::new(root, cut_layers))),
-                (None, Some(_)) => {
-                    commands.entity(entity).try_remove::<(Part, Shedding, Vanished)>();
-                    released.0.push(entity);
-                }
-                (None, None) => {}
-            }
+            (None, None) => {}
         }
     }
     if !new_parts.is_empty() {
         commands.try_insert_batch(new_parts);
+    }
+}
+
+/// A mesh that came under a `Dissolve` since `settle` ran would be drawn whole. It is left out of
+/// this frame, unless it was whole on screen before and would blink.
+fn withhold_latecomers(
+    mut commands: Commands,
+    unsettled: Res<Unsettled>,
+    tree: Tree,
+    meshes: Query<(Ref<ViewVisibility>, Option<&Part>), With<Mesh3d>>,
+    mut enabled: RemovedComponents<Disabled>,
+) {
+    let enabled: EntityHashSet = enabled.read().collect();
+    let late = tree.walk(&unsettled.0).into_iter().filter_map(|(entity, owners)| {
+        let (in_view, part) = meshes.get(entity).ok()?;
+        let progress = tree.nodes.get(owners.dissolve?).ok()?.0?.progress();
+        let is_new = in_view.is_changed() || enabled.contains(&entity);
+        let is_whole = part.is_none_or(|part| part.shown.is_none());
+        (in_view.get() && (progress == 1.0 || (progress > 0.0 && is_new && is_whole)))
+            .then_some(entity)
+    });
+    let late: EntityHashSet = late.collect();
+    if !late.is_empty() {
+        commands.queue(withhold(late));
     }
 }

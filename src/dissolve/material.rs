@@ -18,7 +18,7 @@ use super::{
     uniform::{StyleKey, bind_style, style_entries},
 };
 use crate::{
-    pipelines::{define, is_defined},
+    engine::pipelines::{define, is_defined},
     textures::{BindingParam, EffectMaterial, ImageUse, TextureNeeds, bind_at},
     warnings::Warnings,
 };
@@ -119,9 +119,15 @@ fn is_same(a: &ShaderRef, b: &ShaderRef) -> bool {
     matches!((a, b), (ShaderRef::Path(a), ShaderRef::Path(b)) if a == b)
 }
 
-/// Ours in place of a shader of Bevy's. A shader of the game's stays, and makes the cut itself.
-fn unless_custom(base: ShaderRef, standard: ShaderRef, ours: &'static str) -> ShaderRef {
-    if matches!(base, ShaderRef::Default) || is_same(&base, &standard) { ours.into() } else { base }
+/// Whether it is a shader of the game's, which stays and makes the cut itself.
+pub(super) fn is_custom(shader: &ShaderRef) -> bool {
+    let standard =
+        [StandardMaterial::fragment_shader(), StandardMaterial::prepass_fragment_shader()];
+    !matches!(shader, ShaderRef::Default) && !standard.iter().any(|bevys| is_same(shader, bevys))
+}
+
+fn unless_custom(base: ShaderRef, ours: &'static str) -> ShaderRef {
+    if is_custom(&base) { base } else { ours.into() }
 }
 
 impl<M: Material> Dissolving<M> {
@@ -133,6 +139,8 @@ impl<M: Material> Dissolving<M> {
     ) -> bool {
         let is_in_prepass = key.contains(MeshPipelineKey::DEPTH_PREPASS)
             && !key.contains(MeshPipelineKey::READS_VIEW_TRANSMISSION_TEXTURE)
+            // A mirror's prepass culls the wrong faces.
+            && !key.contains(MeshPipelineKey::INVERT_CULLING)
             && M::enable_prepass();
         // A blended material writes no depth, in either pass.
         let Some(depth) = (descriptor.depth_stencil.as_mut())
@@ -161,7 +169,7 @@ impl<M: Material> Dissolving<M> {
 
 impl<M: Material> Material for Dissolving<M> {
     fn vertex_shader() -> ShaderRef {
-        unless_custom(M::vertex_shader(), ShaderRef::Default, VERTEX_SHADER)
+        unless_custom(M::vertex_shader(), VERTEX_SHADER)
     }
 
     fn fragment_shader() -> ShaderRef {
@@ -170,12 +178,11 @@ impl<M: Material> Material for Dissolving<M> {
     }
 
     fn prepass_vertex_shader() -> ShaderRef {
-        unless_custom(M::prepass_vertex_shader(), ShaderRef::Default, DEPTH_SHADER)
+        unless_custom(M::prepass_vertex_shader(), DEPTH_SHADER)
     }
 
     fn prepass_fragment_shader() -> ShaderRef {
-        let standard = StandardMaterial::prepass_fragment_shader();
-        unless_custom(M::prepass_fragment_shader(), standard, DEPTH_SHADER)
+        unless_custom(M::prepass_fragment_shader(), DEPTH_SHADER)
     }
 
     /// Bevy runs no fragment shader in the shadow pass of an opaque material.
@@ -230,12 +237,21 @@ impl<M: Material> Material for Dissolving<M> {
         let material_entries = &descriptor.layout[MATERIAL_BIND_GROUP_INDEX].entries;
         if material_entries.ends_with(&style_entries()) {
             bind_at(descriptor, MATERIAL_BIND_GROUP_INDEX);
+            if let Some(kept) = style.reduced.filter(|_| !is_depth_pass) {
+                let layout = &mut descriptor.layout[MATERIAL_BIND_GROUP_INDEX];
+                *layout = kept.reduce(layout);
+                if !kept.table
+                    && let Some(fragment) = &mut descriptor.fragment
+                {
+                    fragment.shader_defs.push("DISSOLVE_NO_TABLE".into());
+                }
+            }
         } else {
             descriptor.layout.push(style_layout());
             bind_at(descriptor, STYLE_GROUP);
         }
 
-        let is_cut_by_depth = !is_depth_pass && Self::reuse_prepass_depth(descriptor, mesh_key);
+        let follows_prepass = !is_depth_pass && Self::reuse_prepass_depth(descriptor, mesh_key);
         let culled = descriptor.primitive.cull_mode.take_if(|_| style.interior);
         let standard_prepass = StandardMaterial::prepass_fragment_shader();
         // Among the depth passes, only a light's key has a projection.
@@ -244,7 +260,8 @@ impl<M: Material> Material for Dissolving<M> {
         let names = [
             (true, "DISSOLVE"),
             (is_shadow, "DISSOLVE_SHADOW_PASS"),
-            (is_cut_by_depth, "DISSOLVE_CUT_BY_DEPTH"),
+            (follows_prepass, "DISSOLVE_CUTS_NARROWER"),
+            (style.reduced.is_some_and(|kept| !kept.noise), "DISSOLVE_COMPUTES_NOISE"),
             (is_depth_pass && !is_shadow && !Self::has_exact_depth(), "DISSOLVE_CUTS_WIDER"),
             (is_same(&M::prepass_fragment_shader(), &standard_prepass), "DISSOLVE_STANDARD_BASE"),
             (culled == Some(Face::Back), "DISSOLVE_BASE_CULLS_BACK"),

@@ -4,6 +4,7 @@
 //! `warm_up` holds back those that would blink, `clock` plays, `stand_in` shows, and `fit` measures.
 
 mod batching;
+mod binding_limits;
 mod claim;
 mod clock;
 mod cutter;
@@ -14,8 +15,10 @@ mod hierarchy;
 mod hull;
 mod material;
 mod playback;
+mod registration;
 mod sampler;
 mod shape;
+mod sheet;
 mod stand_in;
 mod style;
 mod style_source;
@@ -24,27 +27,24 @@ mod warm_up;
 
 use core::{hash::Hash, marker::PhantomData};
 
-use bevy::{
-    pbr::{MeshExtractionSystems, late_sweep_material_instances},
-    prelude::*,
-    render::RenderApp,
-    shader::load_shader_library,
-};
+use bevy::{prelude::*, render::RenderApp, shader::load_shader_library};
 
 use crate::{
-    activity, conceal,
+    activity,
+    engine::{culling, overrides},
     mesh_cache::MeshCache,
     plugin::Drawing,
     preset,
-    schedule::{Extraction, Stage},
+    schedule::Stage,
 };
 
 pub use cutter::{Cuttable, Cutter, CutterShape};
-pub use embers::{EmberKind, Embers};
+pub use embers::{ClearParticles, EmberKind, Embers};
 #[cfg(feature = "inspector")]
 pub(crate) use hierarchy::Model;
 pub use material::{DissolveMaterial, Dissolving};
 pub use playback::{Dissolve, DissolveFinished, NoDissolve};
+use registration::{Refusals, Unchecked};
 pub use style::*;
 pub use style_source::StyleSource;
 
@@ -52,7 +52,8 @@ pub use style_source::StyleSource;
 /// [`MaterialFxPlugin`](crate::MaterialFxPlugin), which adds the one for `StandardMaterial`.
 ///
 /// While a mesh dissolves, `M`'s shaders are compiled with `DISSOLVE` defined, and its fragment
-/// shader must call `dissolve_cut`. `docs/custom-materials.md` shows how.
+/// shader must call `dissolve_cut`. `docs/custom-materials.md` shows how. Until it does, its meshes
+/// stay whole, and one warning says what is missing.
 pub struct DissolvePlugin<M>(PhantomData<M>);
 
 impl<M> Default for DissolvePlugin<M> {
@@ -63,21 +64,32 @@ impl<M> Default for DissolvePlugin<M> {
 
 impl<M: Material<Data: Eq + Hash + Clone>> Plugin for DissolvePlugin<M> {
     fn build(&self, app: &mut App) {
+        if app.world().get_resource::<Refusals>().is_some_and(Refusals::contains::<M>) {
+            return;
+        }
         if app.world().contains_resource::<Drawing>() {
-            app.add_plugins((
-                derived::plugin::<M>,
-                batching::material_plugin::<M>,
-                activity::wake_for::<MeshMaterial3d<Dissolving<M>>>,
-            ))
-            .add_systems(Stage::Release, claim::unclaim::<M>)
-            .add_systems(Stage::Claim, (claim::claim_parts::<M>, claim::claim_own::<M>))
-            .add_systems(Stage::Restyle, stand_in::restore::<M>.after(stand_in::show_parts));
+            app.init_resource::<Unchecked<M>>()
+                .add_plugins((
+                    derived::plugin::<M>,
+                    batching::material_plugin::<M>,
+                    binding_limits::material_plugin::<M>,
+                    overrides::material_plugin::<M>,
+                    activity::wake_for::<MeshMaterial3d<Dissolving<M>>>,
+                ))
+                .add_systems(Stage::Release, (claim::unclaim::<M>, registration::check::<M>))
+                .add_systems(Stage::Claim, (claim::claim_parts::<M>, claim::claim_own::<M>))
+                .add_systems(Stage::Withhold, claim::withhold_unclaimed::<M>);
         } else if app.get_sub_app(RenderApp).is_some() {
             error!("add DissolvePlugin after MaterialFxPlugin, not before; it has no effect now");
         } else if app.world().contains_resource::<AssetServer>() {
             app.init_asset::<Dissolving<M>>();
         }
     }
+}
+
+/// Makes `DissolvePlugin<M>` do nothing, and gives the reason to warn with.
+pub(crate) fn refuse<M: Material>(app: &mut App, reason: &str) {
+    app.world_mut().get_resource_or_init::<Refusals>().insert::<M>(reason.into());
 }
 
 pub(crate) fn plugin(app: &mut App) {
@@ -114,15 +126,17 @@ fn drawing_plugin(app: &mut App) {
     app.init_resource::<style_source::SharedStyles>()
         .init_resource::<claim::Unclaimed>()
         .init_resource::<fit::Unfitted>()
-        .init_resource::<stand_in::Released>()
+        .init_resource::<Refusals>()
         .add_plugins((
             batching::plugin,
+            binding_limits::plugin,
             hierarchy::plugin,
             warm_up::plugin,
             cutter::plugin,
             embers::plugin,
             MeshCache::<hull::Hull>::plugin,
-            conceal::plugin_for::<stand_in::Vanished>,
+            MeshCache::<sheet::IsSheet>::plugin,
+            culling::plugin_for::<stand_in::Vanished>,
         ))
         .add_systems(
             Stage::Gate,
@@ -131,13 +145,13 @@ fn drawing_plugin(app: &mut App) {
         .add_systems(Stage::Restyle, (cutter::assign_cutters, stand_in::show_parts).chain())
         .add_systems(
             Stage::Write,
-            (fit::fit_own_looks, fit::fit_models, embers::follow_parts).chain_ignore_deferred(),
+            (
+                fit::fit_own_looks,
+                fit::fit_models,
+                sheet::tag_sheets,
+                stand_in::copy_mesh_tags,
+                embers::follow_parts,
+            )
+                .chain_ignore_deferred(),
         );
-    app.sub_app_mut(RenderApp).add_systems(
-        ExtractSchedule,
-        stand_in::substitute
-            .in_set(Extraction)
-            .after(late_sweep_material_instances)
-            .before(MeshExtractionSystems),
-    );
 }

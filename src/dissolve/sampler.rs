@@ -30,6 +30,11 @@ impl<'a> SurfaceSampler<'a> {
         self.triangles.last().map_or(0.0, |last| last.area_so_far)
     }
 
+    /// The vertices of each.
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [usize; 3]> {
+        self.triangles.iter().map(|triangle| triangle.corners)
+    }
+
     /// However many points are taken from number 0 on, they are evenly spread.
     pub fn point(&self, number: u32) -> Option<SurfacePoint> {
         // Roberts' R3 sequence.

@@ -5,19 +5,15 @@
 
 use std::sync::Arc;
 
-use bevy::{
-    pbr::RenderMaterialInstances,
-    prelude::*,
-    render::{Extract, sync_world::MainEntity},
-};
+use bevy::{mesh::MeshTag, prelude::*};
 
 use super::{
     Dissolve,
-    fit::{OwnLook, PROGRESS},
+    fit::{MESH_TAG, OwnLook, PROGRESS},
     hierarchy::Part,
 };
 use crate::{
-    conceal::set_concealed,
+    engine::{culling::set_concealed, overrides::MeshOverride},
     instance::{InstanceRow, InstanceTable, RowKind},
 };
 
@@ -26,28 +22,19 @@ use crate::{
 #[component(clone_behavior = Ignore)]
 pub(super) struct Vanished;
 
-/// The meshes that go back to their own material this frame.
-#[derive(Resource, Default)]
-pub(super) struct Released(pub Vec<Entity>);
-
 pub(super) fn show_parts(
     mut commands: Commands,
     mut parts: Query<(
-        (Entity, &mut Part, &mut Mesh3d),
-        (Option<&InstanceRow>, Has<OwnLook>, Has<Vanished>),
+        (Entity, &mut Part),
+        (Option<(&InstanceRow, &mut MeshOverride)>, Has<OwnLook>, Has<Vanished>),
     )>,
     dissolves: Query<&Dissolve>,
     mut table: ResMut<InstanceTable>,
-    mut released: ResMut<Released>,
 ) {
-    for ((entity, part, mut mesh), (row, has_own_look, concealed)) in &mut parts {
+    for ((entity, part), (row, has_own_look, concealed)) in &mut parts {
         let part = part.into_inner();
         let dissolve = dissolves.get(part.root).ok();
         let progress = dissolve.map_or(0.0, Dissolve::progress);
-        if let Some(row) = row.filter(|row| row.kind == RowKind::Dissolve) {
-            let value = if dissolve.is_none() && has_own_look { -1.0 } else { progress };
-            table.set_word(row.address, PROGRESS, f32::to_bits(value));
-        }
 
         let mut is_waiting = false;
         if let Some(ticket) = &part.ticket {
@@ -57,7 +44,7 @@ pub(super) fn show_parts(
             let is_idle =
                 progress == 0.0 && !part.is_cut && !dissolve.is_some_and(Dissolve::is_playing);
             if is_idle {
-                released.0.extend(part.shown.take().map(|_| entity));
+                part.shown = None;
             } else if !is_shown {
                 // Too early, the mesh is not drawn at all, which is right only if it was not there before.
                 let can_show = match &part.shown {
@@ -66,37 +53,33 @@ pub(super) fn show_parts(
                 };
                 if can_show || ticket.is_ready() {
                     part.shown = Some(ticket.clone());
-                    mesh.set_changed();
                 }
             }
+        }
+        if let Some((row, mut values)) = row.filter(|(row, _)| row.kind == RowKind::Dissolve) {
+            let value = if dissolve.is_none() && has_own_look { -1.0 } else { progress };
+            table.set_word(row.address, PROGRESS, f32::to_bits(value));
+            let material = part.shown.as_ref().map(|shown| shown.derived.handle.id());
+            let reads_row = material.is_some() || has_own_look;
+            let tag = reads_row.then(|| values.tag.unwrap_or(row.address));
+            values.set_if_neq(MeshOverride { material, tag, ..*values });
         }
         // One that waits to appear must stay in view, or we could not tell that a camera sees it.
         set_concealed::<Vanished>(&mut commands, entity, concealed, progress == 1.0 && !is_waiting);
     }
 }
 
-/// Has Bevy read the real material again.
-pub(super) fn restore<M: Material>(
-    released: Res<Released>,
-    mut materials: Query<&mut MeshMaterial3d<M>>,
+/// Shaders get a row's address in place of the game's tag, so that goes in the row.
+pub(super) fn copy_mesh_tags(
+    changed: Query<(&InstanceRow, &MeshTag), Or<(Changed<MeshTag>, Changed<InstanceRow>)>>,
+    untagged: Query<&InstanceRow, Without<MeshTag>>,
+    mut removed: RemovedComponents<MeshTag>,
+    mut table: ResMut<InstanceTable>,
 ) {
-    for &entity in &released.0 {
-        if let Ok(mut material) = materials.get_mut(entity) {
-            material.set_changed();
-        }
-    }
-}
-
-/// Bevy writes the real material whenever one of these two changes, just before this runs.
-pub(super) fn substitute(
-    parts: Extract<Query<(Entity, &Part), Or<(Changed<Mesh3d>, Changed<ViewVisibility>)>>>,
-    mut instances: ResMut<RenderMaterialInstances>,
-) {
-    for (entity, part) in &parts {
-        if let Some(shown) = &part.shown
-            && let Some(instance) = instances.instances.get_mut(&MainEntity::from(entity))
-        {
-            instance.asset_id = shown.derived.handle.id();
+    let cleared = untagged.iter_many(removed.read()).map(|row| (row, 0));
+    for (row, tag) in changed.iter().map(|(row, tag)| (row, tag.0)).chain(cleared) {
+        if row.kind == RowKind::Dissolve {
+            table.set_word(row.address, MESH_TAG, tag);
         }
     }
 }

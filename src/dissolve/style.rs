@@ -65,6 +65,12 @@ choice! {
     }
 }
 
+impl LengthUnit {
+    pub(super) fn in_world_units(self, model_size: f32) -> f32 {
+        if self == Self::World { 1.0 } else { model_size }
+    }
+}
+
 choice! {
     /// The texture of a dissolve's cut.
     pub enum Cut {
@@ -208,5 +214,11 @@ settings! {
 impl Displacement {
     pub(super) fn moves_vertices(&self) -> bool {
         self.reach > 0.0 && (self.offset != Vec3::ZERO || self.scatter > 0.0)
+    }
+
+    /// The farthest that it moves a vertex, in lengths.
+    pub(super) fn greatest(&self) -> f32 {
+        let greatest = self.offset.length() + self.scatter * 3.0_f32.sqrt();
+        if self.moves_vertices() && !greatest.is_nan() { greatest } else { 0.0 }
     }
 }

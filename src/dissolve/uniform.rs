@@ -4,7 +4,8 @@ use bevy::{
     ecs::system::SystemParamItem,
     prelude::*,
     render::render_resource::{
-        AsBindGroupError, BindGroupLayoutEntry, BindingResources, ShaderType,
+        AsBindGroupError, BindGroupLayoutDescriptor, BindGroupLayoutEntry, BindingResources,
+        ShaderStages, ShaderType,
     },
 };
 
@@ -12,7 +13,11 @@ use super::{Cut, DissolveStyle, LengthUnit, ShapeKind};
 use crate::{
     instance::scroll_velocity,
     settings::{MAX_GRADIENT_COLORS, repaired},
-    textures::{BindingParam, Bindings, MapUniform, layout_entries},
+    textures::{
+        BindingParam, Bindings, MapUniform,
+        bindings::{FIRST_IMAGE, NOISE, SAMPLER, TABLE},
+        layout_entries,
+    },
 };
 
 /// Blocks across one tile of noise.
@@ -61,6 +66,7 @@ struct StyleUniform {
     noise_frequency: f32,
     edge_steps: f32,
     ember_steps: f32,
+    noise_cells: u32,
     edge_colors: [Vec4; MAX_GRADIENT_COLORS],
     ember_colors: [Vec4; MAX_GRADIENT_COLORS],
     map: MapUniform,
@@ -98,6 +104,7 @@ impl StyleUniform {
             noise_frequency: frequency,
             edge_steps: edge.colors.len() as f32 - 1.0,
             ember_steps: embers.colors.len() as f32 - 1.0,
+            noise_cells: noise.bake.cells,
             edge_colors: gradient(&edge.colors),
             ember_colors: gradient(&embers.colors),
             map,
@@ -125,6 +132,34 @@ pub struct StyleKey {
     pub(super) opaque_base: bool,
     pub(super) interior: bool,
     pub(super) displaces: bool,
+    /// `None` where there is room for them all.
+    pub(super) reduced: Option<FragmentTextures>,
+}
+
+/// Those of the style's textures that the main pass's fragment stage has room for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct FragmentTextures {
+    pub table: bool,
+    pub map: bool,
+    pub noise: bool,
+}
+
+impl FragmentTextures {
+    /// A material's layout without the others. The vertex stage always needs the table.
+    pub fn reduce(self, full: &BindGroupLayoutDescriptor) -> BindGroupLayoutDescriptor {
+        let mut layout = full.clone();
+        layout.entries.retain_mut(|entry| match entry.binding {
+            TABLE => {
+                entry.visibility.set(ShaderStages::FRAGMENT, self.table);
+                true
+            }
+            FIRST_IMAGE => self.map,
+            NOISE => self.noise,
+            SAMPLER => self.map || self.noise,
+            _ => true,
+        });
+        layout
+    }
 }
 
 impl StyleKey {
@@ -138,6 +173,12 @@ impl StyleKey {
             opaque_base: base == AlphaMode::Opaque,
             interior: style.interior.visible,
             displaces: style.displacement.moves_vertices(),
+            reduced: None,
         }
+    }
+
+    pub(super) fn reduced_to(self, kept: FragmentTextures) -> Self {
+        let (map, cutters) = (self.map && kept.map, self.cutters && kept.table);
+        Self { map, cutters, reduced: Some(kept), ..self }
     }
 }

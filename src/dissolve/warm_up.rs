@@ -12,6 +12,7 @@ use bevy::{
     asset::UntypedAssetId,
     camera::visibility::VisibilityRange,
     core_pipeline::prepass::DeferredPrepass,
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled},
     pbr::*,
     platform::{
         collections::{HashMap, HashSet},
@@ -34,7 +35,7 @@ use super::{
     hierarchy::{Part, Scenes},
 };
 use crate::{
-    pipelines::Drawable,
+    engine::pipelines::Drawable,
     schedule::{Extraction, Stage},
     textures::TextureLibrary,
 };
@@ -163,21 +164,25 @@ pub(super) fn check_tickets(
 }
 
 fn hold_unready(
-    mut parts: Query<(&mut Part, &ViewVisibility)>,
+    mut parts: Query<(Entity, &mut Part, &ViewVisibility, Has<Disabled>)>,
+    mut enabled: RemovedComponents<Disabled>,
     mut tickets: ResMut<Tickets>,
     mut waiting: ResMut<Waiting>,
 ) {
+    let enabled: EntityHashSet = enabled.read().collect();
     if !core::mem::take(&mut tickets.stirred) {
         return;
     }
-    for (part, visibility) in &mut parts {
+    for (entity, part, visibility, is_disabled) in &mut parts {
         let part = part.into_inner();
+        // Bevy leaves a disabled mesh's visibility as it last was.
+        let was_seen = visibility.get() && !is_disabled && !enabled.contains(&entity);
         match &part.ticket {
             Some(ticket) if ticket.is_ready() => part.warmed = true,
-            Some(_) => waiting.add(part.root, !part.warmed && (part.fresh || visibility.get())),
+            Some(_) => waiting.add(part.root, !part.warmed && (part.fresh || was_seen)),
             None => {}
         }
-        (part.fresh, part.seen) = (false, visibility.get());
+        (part.fresh, part.seen) = (false, was_seen);
     }
 }
 

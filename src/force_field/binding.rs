@@ -1,7 +1,6 @@
 //! `ForceFieldMaterial` as the GPU sees it.
 
 use bevy::{
-    core_pipeline::core_3d::DEPTH_PREPASS_TEXTURE_SUPPORTED,
     ecs::system::SystemParamItem,
     mesh::MeshVertexBufferLayoutRef,
     pbr::{MATERIAL_BIND_GROUP_INDEX, MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
@@ -12,8 +11,10 @@ use bevy::{
 
 use super::{ForceFieldMaterial, PatternKind};
 use crate::{
+    engine::pipelines::{define, is_defined},
+    glow,
     instance::scroll_velocity,
-    pipelines::{define, is_defined},
+    scene_copy::{SCENE_GROUP, scene_layout},
     settings::repaired,
     textures::{
         BindingParam, Bindings, Channel, EffectMaterial, ImageUse, MapUniform, TextureNeeds,
@@ -88,7 +89,11 @@ impl FieldUniform {
             distortion: material.distortion.strength,
             fringe: material.distortion.fringe,
             line_width: pattern.line_width,
-            pattern_intensity: pattern.intensity,
+            pattern_intensity: if pattern.kind == PatternKind::None {
+                0.0
+            } else {
+                pattern.intensity
+            },
             has_pattern_image: has_pattern_image.into(),
             energy_frequency: frequency(pattern.size),
             ripple_reach: ripple.speed * ripple.duration,
@@ -126,6 +131,27 @@ pub struct FieldKey {
     ripples: bool,
     displaces: bool,
     only_near_hits: bool,
+    shades: bool,
+}
+
+/// Overlapping ripples lift a vertex by at most this many times `ripple.displacement`.
+const MAX_LIFT: f32 = 2.0;
+crate::shader_numbers::same_in_shader!("shaders/vertex.wgsl": MAX_LIFT);
+
+impl ForceFieldMaterial {
+    pub(super) fn has_contact_glow(&self) -> bool {
+        self.contact.width > 0.0 && self.contact.intensity > 0.0
+    }
+
+    fn has_ripples(&self) -> bool {
+        self.ripple.intensity > 0.0 && self.ripple.duration > 0.0
+    }
+
+    /// How far ripples can move a vertex, in world units.
+    pub(super) fn greatest_lift(&self) -> f32 {
+        let lift = MAX_LIFT * self.ripple.displacement.abs();
+        if self.has_ripples() && !lift.is_nan() { lift } else { 0.0 }
+    }
 }
 
 impl AsBindGroup for ForceFieldMaterial {
@@ -137,18 +163,18 @@ impl AsBindGroup for ForceFieldMaterial {
     }
 
     fn bind_group_data(&self) -> FieldKey {
-        let ripples = self.ripple.intensity > 0.0 && self.ripple.duration > 0.0;
         FieldKey {
             pass: Pass::Glow,
             pattern: self.pattern.kind,
             rim: self.rim.width > 0.0 && self.rim.intensity > 0.0,
-            contact: self.contact.width > 0.0 && self.contact.intensity > 0.0,
+            contact: self.has_contact_glow(),
             border: self.border.width > 0.0 && self.border.intensity > 0.0,
             fringe: self.distortion.fringe > 0.0,
             map: self.noise.map.image.is_some(),
-            ripples,
-            displaces: ripples && self.ripple.displacement != 0.0,
+            ripples: self.has_ripples(),
+            displaces: self.greatest_lift() > 0.0,
             only_near_hits: self.only_near_hits,
+            shades: self.shade > 0.0,
         }
     }
 
@@ -211,26 +237,26 @@ impl Material for ForceFieldMaterial {
         key: MaterialPipelineKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
         bind_at(descriptor, MATERIAL_BIND_GROUP_INDEX);
+        descriptor.layout[SCENE_GROUP] = scene_layout();
         let field = key.bind_group_data;
         let mirrored_view = key.mesh_key.contains(MeshPipelineKey::INVERT_CULLING);
         let far_side = if mirrored_view { Face::Front } else { Face::Back };
         descriptor.primitive.cull_mode = (field.pass == Pass::DistortFront).then_some(far_side);
 
         let glow = field.pass == Pass::Glow;
-        if !glow && let Some(fragment) = &mut descriptor.fragment {
+        if glow {
+            glow::specialize(descriptor, key.mesh_key, field.shades);
+        } else if let Some(fragment) = &mut descriptor.fragment {
             fragment.targets.iter_mut().flatten().for_each(|target| target.blend = None);
         }
         let pattern = |kind| glow && field.pattern == kind;
-        // A game may have added the prepass itself, where it cannot be read.
-        let reads_depth = DEPTH_PREPASS_TEXTURE_SUPPORTED
-            && key.mesh_key.contains(MeshPipelineKey::DEPTH_PREPASS);
         let deforms = is_defined(descriptor, "SKINNED") || is_defined(descriptor, "MORPH_TARGETS");
         define(
             descriptor,
             [
                 (glow, "FIELD_GLOW"),
                 (deforms, "FIELD_DEFORMS"),
-                (reads_depth, "FIELD_READS_DEPTH"),
+                (mirrored_view, "FIELD_MIRRORED_VIEW"),
                 (
                     glow && !matches!(field.pattern, PatternKind::None | PatternKind::Energy),
                     "FIELD_PROJECTED",

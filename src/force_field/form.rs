@@ -1,8 +1,8 @@
 //! Recognises the shapes that patterns and borders treat specially.
 
-use bevy::{camera::primitives::MeshAabb, prelude::*};
+use bevy::{camera::primitives::MeshAabb, platform::collections::HashMap, prelude::*};
 
-use crate::mesh_cache::vectors;
+use crate::mesh_cache::{vectors, weld};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
 pub(super) enum FormKind {
@@ -29,6 +29,8 @@ pub(super) struct Form {
     pub half_size: Vec3,
     /// A whole sphere, whose far side is hidden from anyone outside it.
     pub is_closed: bool,
+    /// Some corner has several normals, so moving along them would open the surface.
+    pub has_creases: bool,
 }
 
 impl Form {
@@ -37,6 +39,8 @@ impl Form {
         let (center, half_size) = (Vec3::from(bounds.center), Vec3::from(bounds.half_extents));
         let positions = vectors(mesh, Mesh::ATTRIBUTE_POSITION).unwrap_or_default();
         let normals = vectors(mesh, Mesh::ATTRIBUTE_NORMAL).unwrap_or_default();
+
+        let has_creases = has_creases(positions, normals, half_size.max_element());
 
         let thin = half_size.cmplt(Vec3::splat(half_size.max_element() * 1e-3));
         let mut spans = positions.iter().map(|&position| {
@@ -67,6 +71,7 @@ impl Form {
                 center,
                 half_size: Vec3::splat(radius),
                 is_closed,
+                has_creases,
             };
         } else if spans.clone().any(|span| span.min_element() > 0.99)
             && spans.all(|span| span.max_element() > 0.99)
@@ -75,7 +80,7 @@ impl Form {
         } else {
             FormKind::Other
         };
-        Self { kind, center, half_size, is_closed: false }
+        Self { kind, center, half_size, is_closed: false, has_creases }
     }
 
     /// The same form in world units. A sphere that is stretched far is no longer round.
@@ -86,7 +91,7 @@ impl Form {
             kind: if stretched { FormKind::Other } else { self.kind },
             center: self.center * scale,
             half_size: self.half_size * scale,
-            is_closed: self.is_closed,
+            ..self
         }
     }
 
@@ -104,6 +109,16 @@ impl Form {
         }
         ((offset - self.half_size).max(Vec3::ZERO).length(), (offset + self.half_size).length())
     }
+}
+
+/// A mesh whose data is only on the GPU may have them.
+fn has_creases(positions: &[[f32; 3]], normals: &[[f32; 3]], size: f32) -> bool {
+    let mut first_normals = HashMap::new();
+    normals.is_empty()
+        || positions.iter().zip(normals).any(|(&position, &normal)| {
+            let first = *first_normals.entry(weld(position.into(), size)).or_insert(normal);
+            !Vec3::from(first).abs_diff_eq(normal.into(), 1e-3)
+        })
 }
 
 /// The point nearest to all the normals' lines, if most vertices lie on a sphere around it. Most

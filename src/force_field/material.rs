@@ -27,6 +27,8 @@ settings! {
         back_intensity: f32 = 0.45; 0.0..=1.0 "",
         /// The field fades out over this distance before the camera's near plane.
         near_fade: f32 = 0.3; 0.0..=100.0 "world units",
+        /// Sorts the glow among blended meshes as if it were this much nearer the camera.
+        depth_bias: f32 = 0.0; -100000.0..=100000.0 "world units",
         /// Draws the field only around hits and touches.
         only_near_hits: bool = false,
         /// Glow where the surface turns away from the camera.

@@ -1,11 +1,12 @@
 //! Force fields.
 //!
-//! A field is drawn twice. Its distortion replaces the background early in the transmissive phase,
+//! A field is drawn twice. Its distortion replaces the background just after the opaque pass,
 //! and its glow is added in the transparent phase. One draw cannot do both for overlapping fields:
 //! it either erases the glow beneath or adds up the shifted backgrounds.
 
 mod binding;
 mod distortion;
+mod draws;
 mod form;
 mod hits;
 mod material;
@@ -15,7 +16,8 @@ mod shield;
 use bevy::{prelude::*, shader::load_shader_library};
 
 use crate::{
-    activity, conceal, mesh_cache::MeshCache, plugin::Drawing, preset, schedule::Stage, textures,
+    activity, engine::culling, mesh_cache::MeshCache, plugin::Drawing, preset, schedule::Stage,
+    textures,
 };
 
 pub use hits::{ForceFieldHit, ForceFieldTouch};
@@ -54,11 +56,14 @@ fn drawing_plugin(app: &mut App) {
         MaterialPlugin::<ForceFieldMaterial>::default(),
         textures::material_plugin::<ForceFieldMaterial>,
         MeshCache::<form::Form>::plugin,
-        conceal::plugin_for::<row::Lowered>,
+        culling::plugin_for::<row::Lowered>,
         distortion::plugin,
+        draws::plugin,
     ))
     .add_systems(Stage::Release, row::release_rows)
     .add_systems(Stage::Claim, row::claim_rows)
     .add_systems(Stage::Show, row::conceal_lowered)
-    .add_systems(Stage::Write, (hits::gather_touches, row::write_rows).chain());
+    .add_systems(Stage::Gather, hits::gather_touches)
+    .add_systems(Stage::Write, (row::write_rows, row::set_margins))
+    .add_systems(Stage::Withhold, row::withhold_latecomers);
 }

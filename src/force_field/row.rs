@@ -1,7 +1,7 @@
 //! Writes each shield's row of the table. Points are from the middle of the mesh, along the
 //! entity's axes, in world units.
 
-use bevy::{platform::collections::HashSet, prelude::*};
+use bevy::{ecs::entity::EntityHashSet, platform::collections::HashSet, prelude::*};
 
 use super::{
     ForceField, ForceFieldMaterial,
@@ -10,7 +10,10 @@ use super::{
     shield::Transition,
 };
 use crate::{
-    conceal::set_concealed,
+    engine::{
+        culling::{set_concealed, withhold},
+        overrides::MeshOverride,
+    },
     instance::{InstanceRow, InstanceTable, RowKind, release_row, texel},
     mesh_cache::{MeshCache, Poses},
     warnings::Warnings,
@@ -20,6 +23,7 @@ const SCALE_AND_FORM: usize = 0;
 const TINT_AND_HEALTH: usize = 1;
 const FRONT: usize = 2;
 const COUNTS: usize = 3;
+/// With 1 if ripples push the surface out from there, and 0 if along its normals.
 const CENTER: usize = 4;
 const HALF_SIZE: usize = 5;
 const FIRST_IMPACT: usize = 6;
@@ -49,7 +53,10 @@ pub(super) fn claim_rows(
 ) {
     for entity in &new {
         match InstanceRow::allocate(RowKind::ForceField, &mut table, &warnings) {
-            Some(row) => commands.entity(entity).try_insert((row, FieldForm::default())),
+            Some(row) => {
+                let tag = MeshOverride::tagged(row.address);
+                commands.entity(entity).try_insert((row, tag, FieldForm::default()))
+            }
             None => commands.entity(entity).try_insert(Lowered),
         };
     }
@@ -71,6 +78,30 @@ pub(super) fn conceal_lowered(
 ) {
     for (entity, field, concealed) in &fields {
         set_concealed::<Lowered>(&mut commands, entity, concealed, field.is_down());
+    }
+}
+
+/// A field that was spawned or lowered since `claim_rows` and `conceal_lowered` ran.
+pub(super) fn withhold_latecomers(
+    mut commands: Commands,
+    fields: Query<(Entity, &ForceField, &ViewVisibility, Has<FieldForm>), With<FieldMaterial>>,
+) {
+    let late: EntityHashSet = (fields.iter())
+        .filter(|&(_, field, in_view, has_row)| in_view.get() && (field.is_down() || !has_row))
+        .map(|(entity, ..)| entity)
+        .collect();
+    if !late.is_empty() {
+        commands.queue(withhold(late));
+    }
+}
+
+pub(super) fn set_margins(
+    mut fields: Query<(&FieldMaterial, &mut MeshOverride), With<FieldForm>>,
+    materials: Res<Assets<ForceFieldMaterial>>,
+) {
+    for (material, mut values) in &mut fields {
+        let margin = materials.get(material).map_or(0.0, ForceFieldMaterial::greatest_lift);
+        values.set_if_neq(MeshOverride { margin, ..*values });
     }
 }
 
@@ -112,7 +143,7 @@ pub(super) fn write_rows(
         {
             let form = form.scaled(scale);
             set(SCALE_AND_FORM, texel(scale, form.kind as u32 as f32));
-            set(CENTER, texel(form.center, 0.0));
+            set(CENTER, texel(form.center, f32::from(form.has_creases && !form.is_flat())));
             set(HALF_SIZE, texel(form.half_size, 0.0));
             placed_form.0 = Some(form);
         }

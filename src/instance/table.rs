@@ -37,7 +37,7 @@ pub(crate) enum RowKind {
 impl RowKind {
     pub const fn lines(self) -> usize {
         match self {
-            Self::Dissolve => 4,
+            Self::Dissolve => 5,
             Self::Embers => 7,
             Self::ForceField => 26,
         }
@@ -127,7 +127,7 @@ mod tests {
         table.set(rows[7], 1, [1; 4]);
         table.set(rows[3], 1, [2; 4]);
         table.set(rows[8], 2, [0; 4]);
-        assert_eq!(table.dirty[HEADER_LINES..], [0..0, 3..8, 0..0, 0..0]);
+        assert_eq!(table.dirty[HEADER_LINES..], [0..0, 3..8, 0..0, 0..0, 0..0]);
     }
 
     #[test]

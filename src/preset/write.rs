@@ -83,7 +83,9 @@ fn value_as_rust(name: &'static str, value: Value, depth: usize) -> Result<Strin
         }
         Value::Group(group) => {
             let fields = fields(group, name, depth + 1, value_as_rust)?;
-            format!("{} {{\n{fields}{}}}", group.type_name(), indent(depth))
+            // So that pasted code still compiles when a release adds a setting.
+            let rest = format!("{}..default()\n", indent(depth + 1));
+            format!("{} {{\n{fields}{rest}{}}}", group.type_name(), indent(depth))
         }
         same_in_both => value_as_ron(name, same_in_both, depth)?,
     })

@@ -7,20 +7,23 @@ use bevy::{
     render::{
         render_asset::RenderAssets,
         render_resource::{binding_types::*, encase::internal::WriteInto, *},
+        renderer::RenderDevice,
         texture::{FallbackImage, GpuImage},
     },
     shader::ShaderDefVal,
 };
 
 use super::{Channel, ImageUse, NoiseMap, inspect::RANK_STEPS, library::ReadyTextures};
-use crate::{instance::GpuTable, noise_texture::NoiseSettings, pipelines::define_in_both_stages};
+use crate::{
+    engine::pipelines::define_in_both_stages, instance::GpuTable, noise_texture::NoiseSettings,
+};
 
-const TABLE: u32 = 240;
-const SAMPLER: u32 = 241;
-const NOISE: u32 = 242;
+pub(crate) const TABLE: u32 = 240;
+pub(crate) const SAMPLER: u32 = 241;
+pub(crate) const NOISE: u32 = 242;
 const UNIFORM: u32 = 243;
 /// The game's images take this number and the next.
-const FIRST_IMAGE: u32 = 244;
+pub(crate) const FIRST_IMAGE: u32 = 244;
 
 pub(crate) type BindingParam =
     (SRes<GpuTable>, SRes<ReadyTextures>, SRes<RenderAssets<GpuImage>>, SRes<FallbackImage>);
@@ -132,6 +135,30 @@ impl<'a> Bindings<'a> {
         self.entries.push((UNIFORM, OwnedBindingResource::Data(OwnedData(bytes.into_inner()))));
         BindingResources(self.entries)
     }
+}
+
+/// From those of `resources` that `layout` has a place for.
+pub(crate) fn create_bind_group(
+    device: &RenderDevice,
+    pipelines: &PipelineCache,
+    layout: &BindGroupLayoutDescriptor,
+    mut resources: BindingResources,
+) -> BindGroup {
+    resources.retain(|(binding, _)| layout.entries.iter().any(|entry| entry.binding == *binding));
+    for (_, resource) in resources.iter_mut() {
+        if let OwnedBindingResource::Data(contents) = resource {
+            let uniform =
+                BufferInitDescriptor { label: None, contents, usage: BufferUsages::UNIFORM };
+            *resource = OwnedBindingResource::Buffer(device.create_buffer_with_data(&uniform));
+        }
+    }
+    let entries: Vec<_> = (resources.iter())
+        .map(|&(binding, ref resource)| BindGroupEntry {
+            binding,
+            resource: resource.get_binding(),
+        })
+        .collect();
+    device.create_bind_group(&*layout.label, &pipelines.get_bind_group_layout(layout), &entries)
 }
 
 /// Equal for entries that could share a bind group. The sampler goes with the noise.

@@ -13,6 +13,7 @@ use super::{
     inspect::{UsableImage, inspect},
 };
 use crate::{
+    engine::materials::Stale,
     instance::InstanceTable,
     noise_texture::{NoiseKind, NoiseSettings},
     warnings::Warnings,
@@ -182,15 +183,12 @@ pub(super) fn check_images(
 pub(super) fn rebind<M: EffectMaterial>(
     library: Res<TextureLibrary>,
     table: Res<InstanceTable>,
-    mut materials: ResMut<Assets<M>>,
+    materials: Res<Assets<M>>,
+    mut stale: ResMut<Stale<M>>,
     mut bound_capacity: Local<usize>,
 ) {
     if core::mem::replace(&mut *bound_capacity, table.capacity()) != table.capacity() {
-        materials.iter_mut().for_each(drop);
+        stale.extend(materials.ids());
     }
-    for id in library.stale.iter().filter_map(|id| id.try_typed::<M>().ok()) {
-        if let Some(material) = materials.get_mut(id) {
-            material.into_inner();
-        }
-    }
+    stale.extend(library.stale.iter().filter_map(|id| id.try_typed::<M>().ok()));
 }

@@ -3,7 +3,7 @@
 //! A material never waits for a game's image. It draws with the built-in noise until the image is
 //! known to be usable, and is prepared again then.
 
-mod bindings;
+pub(crate) mod bindings;
 mod inspect;
 mod library;
 
@@ -17,6 +17,7 @@ use bevy::{
 };
 
 use crate::{
+    engine::materials,
     noise_texture::NoiseSettings,
     schedule::{Extraction, MaterialFxSystems, Stage},
     settings::{choice, settings},
@@ -101,12 +102,14 @@ pub(crate) fn plugin(app: &mut App) {
 pub(crate) fn material_plugin<M: EffectMaterial<Data: Eq + core::hash::Hash + Clone>>(
     app: &mut App,
 ) {
-    app.add_systems(Stage::Show, library::rebind::<M>).add_systems(
-        PostUpdate,
-        library::note_needs::<M>
-            .after(MaterialFxSystems::Upload)
-            .run_if(on_message::<AssetEvent<M>>),
-    );
+    app.add_plugins(materials::plugin::<M>)
+        .add_systems(Stage::Show, library::rebind::<M>)
+        .add_systems(
+            PostUpdate,
+            library::note_needs::<M>
+                .after(MaterialFxSystems::Upload)
+                .run_if(on_message::<AssetEvent<M>>),
+        );
     // A material that was prepared before a new image would wait a frame, and its meshes would blink.
     app.sub_app_mut(RenderApp)
         .configure_sets(Render, ImagesPrepared.before(prepare_erased_assets::<MeshMaterial3d<M>>));

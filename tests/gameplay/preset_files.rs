@@ -22,12 +22,18 @@ fn load<P: Preset>(app: &mut App, path: &str) -> Result<(P, Handle<P>), String> 
 
 /// The fixtures are files that version 1 wrote. They must never be edited.
 #[test]
+#[expect(clippy::needless_update, reason = "copied Rust must survive new settings")]
 fn version_1_files_load_whole() {
     let app = &mut server_with_assets("tests/fixtures");
     let asset_server = app.world().resource::<AssetServer>().clone();
     let field: ForceFieldMaterial = include!("../fixtures/every_field.force_field.rs");
     let style: DissolveStyle = include!("../fixtures/every_field.dissolve.rs");
-    assert_eq!(load::<ForceFieldMaterial>(app, "v1/every_field.force_field.ron").unwrap().0, field);
+    // The settings that the file is too old to have.
+    let saved_field = ForceFieldMaterial { depth_bias: 0.0, ..field.clone() };
+    assert_eq!(
+        load::<ForceFieldMaterial>(app, "v1/every_field.force_field.ron").unwrap().0,
+        saved_field
+    );
     assert_eq!(load::<DissolveStyle>(app, "v1/every_field.dissolve.ron").unwrap().0, style);
 
     // The two includes above show that this Rust compiles, and means the same.

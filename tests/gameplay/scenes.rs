@@ -34,12 +34,7 @@ fn populated() -> App {
     let material =
         MeshMaterial3d::<ForceFieldMaterial>(server.load("v1/every_field.force_field.ron"));
     let shield = world.spawn((Name::new("a"), field, material)).id();
-    world.spawn((
-        Name::new("b"),
-        ForceFieldTouch { field: shield, strength: 2.0 },
-        NoDissolve,
-        NoAutoDepthPrepass,
-    ));
+    world.spawn((Name::new("b"), ForceFieldTouch { field: shield, strength: 2.0 }, NoDissolve));
     world.spawn((
         Name::new("c"),
         returning.with_seed(5).with_delay(0.25).ping_pong().then_despawn(),
@@ -84,6 +79,7 @@ fn load(text: &str) -> App {
         WorldDeserializer { type_registry: &registry.read(), load_from_path: &mut server };
     let scene = deserializer.deserialize(&mut ron::Deserializer::from_str(text).unwrap()).unwrap();
     scene.write_to_world(app.world_mut(), &mut EntityHashMap::new()).unwrap();
+    app.world_mut().flush();
     app
 }
 
@@ -125,4 +121,27 @@ fn a_scene_loads_as_it_was_saved_and_so_does_one_from_version_1() {
         );
         assert_eq!(loaded.world().get::<ForceField>(shield).unwrap().level, 0.375);
     }
+}
+
+#[test]
+fn a_version_1_mesh_saved_during_an_effect_gets_its_own_tag_back() {
+    let mesh = |name: &str, game: &str, tag: u32| {
+        format!(
+            r#"(components: {{
+                "bevy_ecs::name::Name": "{name}",
+                "bevy_material_fx::DisplacedTag": (game: {game}, ours: 4096),
+                "bevy_mesh::components::MeshTag": ({tag}),
+            }})"#
+        )
+    };
+    let [own, none, later] =
+        [mesh("a", "Some(7)", 4096), mesh("b", "None", 4096), mesh("c", "Some(7)", 9)];
+    let mut app =
+        load(&format!("(resources: {{}}, entities: {{1: {own}, 2: {none}, 3: {later}}})"));
+    let entities = named(&mut app);
+    let tags = entities
+        .iter()
+        .map(|&entity| app.world().get::<bevy::mesh::MeshTag>(entity).map(|tag| tag.0));
+    assert_eq!(tags.collect::<Vec<_>>(), [Some(7), None, Some(9)]);
+    assert!(!save(&mut app, &entities).contains("DisplacedTag"));
 }

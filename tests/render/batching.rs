@@ -2,12 +2,9 @@
 
 use bevy::{
     core_pipeline::core_3d::AlphaMask3d,
-    pbr::{Transmissive3d, material_uses_bindless_resources},
+    pbr::material_uses_bindless_resources,
     prelude::*,
-    render::{
-        render_phase::{ViewBinnedRenderPhases, ViewSortedRenderPhases},
-        renderer::RenderDevice,
-    },
+    render::{render_phase::ViewBinnedRenderPhases, renderer::RenderDevice},
 };
 use bevy_material_fx::{prelude::*, *};
 
@@ -17,7 +14,7 @@ crate::tests![
     each_mesh_keeps_its_own_base_and_style,
     bindless_bases_in_one_style_share_a_draw,
     a_dropped_style_leaves_nothing_to_the_next,
-    like_fields_bend_the_scene_in_one_draw,
+    like_fields_bend_the_scene_as_they_do_apart,
 ];
 
 /// All edge beyond the first holes, in one colour.
@@ -104,7 +101,7 @@ fn a_dropped_style_leaves_nothing_to_the_next(studio: &mut Studio) {
     }
 }
 
-fn like_fields_bend_the_scene_in_one_draw(studio: &mut Studio) {
+fn like_fields_bend_the_scene_as_they_do_apart(studio: &mut Studio) {
     studio.checkered_backdrop();
     let plain = studio.shoot();
     let lens = ForceFieldMaterial {
@@ -116,24 +113,12 @@ fn like_fields_bend_the_scene_in_one_draw(studio: &mut Studio) {
         .map(|index| Transform::from_translation(cell(index).extend(0.0)))
         .map(|place| studio.spawn((mesh.clone(), shared.clone(), place)))
         .collect();
-    let draws = |studio: &mut Studio| {
-        let phases = studio.render_world().resource::<ViewSortedRenderPhases<Transmissive3d>>();
-        let items = phases.values().flat_map(|phase| phase.items.values());
-        items.filter(|item| !item.batch_range.is_empty()).count()
-    };
     let together = studio.shoot();
-    assert_eq!(draws(studio), 1);
     assert!(together.differences(&plain) > 1000);
-
-    // More steps split the phase by count, through the middle of the draw.
-    studio.set_camera(bevy::pbr::ScreenSpaceTransmission { steps: 3, ..default() });
-    assert_eq!(studio.shoot().differences(&together), 0);
-    studio.set_camera(bevy::pbr::ScreenSpaceTransmission::default());
 
     for field in fields {
         let own = MeshMaterial3d(studio.add(lens.clone()));
         studio.insert(field, own);
     }
     assert_eq!(studio.shoot().differences(&together), 0);
-    assert_eq!(draws(studio), 16);
 }

@@ -54,6 +54,7 @@ impl Material for Unregistered {}
 
 pub fn plugin(app: &mut App) {
     app.add_plugins((MaterialPlugin::<Toon>::default(), DissolvePlugin::<Toon>::default()))
+        .add_plugins(DissolvePlugin::<crate::game_materials::Tagged>::default())
         .add_plugins((MaterialPlugin::<Extended>::default(), DissolvePlugin::<Extended>::default()))
         .add_plugins((MaterialPlugin::<Bindless>::default(), DissolvePlugin::<Bindless>::default()))
         .add_plugins(MaterialPlugin::<Unregistered>::default());

@@ -1,13 +1,15 @@
 //! What `Dissolve` does to a hierarchy and its assets, and what it leaves alone.
 
-use bevy::{mesh::MeshTag, prelude::*};
+use std::collections::HashSet;
+
+use bevy::{mesh::MeshTag, pbr::RenderMeshInstances, prelude::*};
 use bevy_material_fx::prelude::*;
 
 use crate::{custom_material::Unregistered, log, picture::*, props::*, studio::Studio};
 
 crate::tests![
     it_covers_late_children_and_respects_nesting,
-    each_entity_has_its_own_progress_and_gets_its_tag_back,
+    each_entity_has_its_own_progress_and_keeps_its_tag,
     a_crowd_shares_one_asset_that_is_never_edited,
     edits_and_replacements_show_at_once_and_survive,
     cloning_reparenting_and_despawning_are_safe,
@@ -62,7 +64,7 @@ fn it_covers_late_children_and_respects_nesting(studio: &mut Studio) {
     assert_gone(&studio.shoot_after(0.0), [0.0; 4]);
 }
 
-fn each_entity_has_its_own_progress_and_gets_its_tag_back(studio: &mut Studio) {
+fn each_entity_has_its_own_progress_and_keeps_its_tag(studio: &mut Studio) {
     studio.shadow_wall();
     let lit = studio.shoot().at(100, 64).x;
     let material = MeshMaterial3d(studio.add(flat(GREEN)));
@@ -218,7 +220,7 @@ fn an_unsupported_material_warns_once_and_is_hidden_at_the_end(studio: &mut Stud
     assert_gone(&studio.shoot(), [0.0, 1.0, 1.0, 1.0]);
     studio.insert(parent, dithered(1.0));
     assert_gone(&studio.shoot(), [1.0; 4]);
-    log::expect_warning(&["Cape", "DissolvePlugin", "NoDissolve"]);
+    log::expect_warning(&["Cape", "DissolvePlugin::<Unregistered>", "NoDissolve"]);
 }
 
 fn it_drives_a_dissolve_material(studio: &mut Studio) {
@@ -248,8 +250,7 @@ fn many_cycles_leak_nothing(studio: &mut Studio) {
         ];
         (assets, studio.world().query::<Entity>().iter(studio.app.world()).count())
     };
-    let mut censuses = Vec::new();
-    let mut tags = std::collections::HashSet::new();
+    let (mut censuses, mut rows) = (Vec::new(), HashSet::new());
     // 400 at a time, 10,000 in all, over 2,000 frames.
     for wave in 0..25 {
         let materials = [RED, GREEN, BLUE].map(|color| MeshMaterial3d(studio.add(flat(color))));
@@ -263,12 +264,22 @@ fn many_cycles_leak_nothing(studio: &mut Studio) {
             ));
         }
         studio.play(0.5, 40);
-        tags.extend(studio.world().query::<&MeshTag>().iter(studio.app.world()).map(|tag| tag.0));
+        let meshes = studio
+            .world()
+            .query_filtered::<Entity, With<Mesh3d>>()
+            .iter(studio.app.world())
+            .collect::<Vec<_>>();
+        let drawn = studio.render_world().resource::<RenderMeshInstances>();
+        rows.extend(
+            meshes
+                .iter()
+                .filter_map(|&mesh| Some(drawn.render_mesh_queue_data(mesh.into())?.tag())),
+        );
         studio.play(0.5, 30);
         censuses.push(census(studio));
     }
     assert!(censuses.iter().all(|census| *census == censuses[0]), "{censuses:?}");
-    assert!((400..500).contains(&tags.len()), "{} rows were used", tags.len());
+    assert!(rows.len() >= 400 && rows.len() < 500, "{} rows were used", rows.len());
 }
 
 fn it_starts_on_a_pooled_entity_once_that_is_enabled(studio: &mut Studio) {

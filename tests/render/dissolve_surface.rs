@@ -190,7 +190,7 @@ fn every_pass_cuts_every_alpha_mode(studio: &mut Studio) {
         WgpuSettings { disabled_features: Some(WgpuFeatures::DEPTH_CLIP_CONTROL), ..default() };
     let emulating = &mut Studio::new(Options { gpu, ..default() });
     let prepasses: [fn(&mut Studio); 4] = [
-        |studio| studio.set_camera(NoAutoDepthPrepass),
+        |_| {},
         |studio| studio.set_camera((DepthPrepass, Msaa::Sample4)),
         |studio| studio.set_camera((DepthPrepass, NormalPrepass)),
         |studio| studio.set_camera((DepthPrepass, MotionVectorPrepass)),

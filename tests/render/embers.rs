@@ -1,6 +1,10 @@
 //! Where and when embers are born, and that they end.
 
-use bevy::{asset::RenderAssetUsages, prelude::*};
+use bevy::{
+    asset::RenderAssetUsages,
+    camera::visibility::{RenderLayers, VisibilityRange},
+    prelude::*,
+};
 use bevy_material_fx::{prelude::*, *};
 
 use crate::{log, picture::*, props::*, studio::Studio};
@@ -13,6 +17,10 @@ crate::tests![
     they_gather_ahead_of_an_appearing_edge,
     they_outlive_a_despawned_skinned_model_and_then_end,
     a_mesh_that_is_only_on_the_gpu_dissolves_without_them,
+    they_add_no_entity_for_a_game_to_save,
+    a_game_can_clear_them,
+    they_go_when_their_scene_is_torn_down,
+    they_keep_to_their_models_layers_and_range,
 ];
 
 /// Red sparks that stand still, on a surface that is swept along X.
@@ -169,4 +177,115 @@ fn they_grow_with_a_model_that_starts_as_a_speck(studio: &mut Studio) {
         studio.picture()
     });
     assert!(sparks(&steady).len() > 500 && steady.differences(&grown) < 20);
+}
+
+/// Half-way through, with embers in flight.
+fn burning_wall(studio: &mut Studio) -> Entity {
+    let wall = studio.mesh(square(4.0), flat(GREEN), ORIGIN);
+    studio.insert(wall, Dissolve::vanish(1.0).with_style(shedding(5.0)).then_despawn());
+    studio.settle();
+    studio.play(0.5, 5);
+    assert!(sparks(&studio.picture()).len() > 500);
+    wall
+}
+
+fn they_add_no_entity_for_a_game_to_save(studio: &mut Studio) {
+    // Disabled ones too, as a save of the whole world has them.
+    let entities = |studio: &mut Studio| {
+        studio.world().archetypes().iter().map(|each| each.len()).sum::<u32>()
+    };
+    // Some of the plugin's resources, which are entities, are made by its first effect.
+    let first = burning_wall(studio);
+    studio.world().despawn(first);
+    studio.play(9.0, 9);
+    let before = entities(studio);
+    let figure = studio.figure(ORIGIN);
+    let with_figure = entities(studio);
+    studio.insert(figure, Dissolve::vanish(1.0).with_style(shedding(5.0)).then_despawn());
+    studio.settle();
+    for expected in [with_figure, before] {
+        studio.play(0.6, 6);
+        assert!(sparks(&studio.picture()).len() > 100);
+        assert_eq!(entities(studio), expected);
+    }
+}
+
+fn a_game_can_clear_them(studio: &mut Studio) {
+    burning_wall(studio);
+    studio.world().trigger(ClearParticles);
+    assert!(sparks(&studio.shoot_after(0.0)).is_empty());
+    studio.play(0.6, 6);
+    assert!(span(sparks(&studio.picture()).iter().map(|at| at.x)).0 > -0.2, "it sheds on");
+    studio.world().trigger(ClearParticles);
+    assert_eq!(studio.shoot_after(0.0).count(is_lit), 0);
+}
+
+#[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Screen {
+    #[default]
+    Playing,
+    Elsewhere,
+}
+
+pub fn plugin(app: &mut App) {
+    app.init_state::<Screen>();
+}
+
+fn they_go_when_their_scene_is_torn_down(studio: &mut Studio) {
+    fn enter(studio: &mut Studio, screen: Screen) {
+        studio.world().resource_mut::<NextState<Screen>>().set(screen);
+    }
+    let teardowns: [(fn(&mut Studio, Entity, Entity), bool); 5] = [
+        (|studio, level, _| _ = studio.world().despawn(level), true),
+        (
+            |studio, _, floor| {
+                studio.world().resource_mut::<Time<Virtual>>().pause();
+                let level = studio.entity(floor).get::<ChildOf>().unwrap().parent();
+                studio.entity(level).despawn_children();
+            },
+            true,
+        ),
+        (
+            |studio, level, _| {
+                for child in studio.entity(level).get::<Children>().unwrap().to_vec() {
+                    studio.insert(child, DespawnOnExit(Screen::Playing));
+                }
+                enter(studio, Screen::Elsewhere);
+            },
+            true,
+        ),
+        // Play goes on: a menu opens, or something else is destroyed.
+        (|studio, _, _| enter(studio, Screen::Elsewhere), false),
+        (|studio, _, floor| _ = studio.world().despawn(floor), false),
+    ];
+    for (index, (tear_down, clears)) in teardowns.into_iter().enumerate() {
+        for has_finished in [false, true] {
+            studio.reset();
+            enter(studio, Screen::Playing);
+            let level = studio.spawn((ORIGIN, Visibility::default()));
+            let floor = studio.mesh(square(4.0), flat(BLUE), at(0.0, 0.0, -1.0));
+            let wall = studio.mesh(square(4.0), flat(GREEN), ORIGIN);
+            studio.entity(level).add_children(&[floor, wall]);
+            studio.insert(wall, Dissolve::vanish(1.0).with_style(shedding(5.0)).then_despawn());
+            studio.settle();
+            studio.play(if has_finished { 1.2 } else { 0.5 }, 5);
+            assert!(sparks(&studio.picture()).len() > 500);
+            tear_down(studio, level, floor);
+            assert_eq!(
+                sparks(&studio.shoot_after(0.01)).is_empty(),
+                clears,
+                "{index}, {has_finished}"
+            );
+        }
+    }
+}
+
+fn they_keep_to_their_models_layers_and_range(studio: &mut Studio) {
+    let wall = burning_wall(studio);
+    studio.insert(wall, RenderLayers::layer(1));
+    assert!(sparks(&studio.shoot()).is_empty());
+    studio.set_camera(RenderLayers::layer(1));
+    assert!(!sparks(&studio.shoot()).is_empty());
+    studio.insert(wall, VisibilityRange::abrupt(0.0, 5.0));
+    assert!(sparks(&studio.shoot()).is_empty());
 }

@@ -2,7 +2,7 @@
 
 use bevy::{
     camera::{Hdr, Viewport, visibility::RenderLayers},
-    pbr::{ScreenSpaceTransmission, ViewTransmissionTexture},
+    pbr::ScreenSpaceTransmission,
     prelude::*,
     render::render_resource::TextureFormat,
 };
@@ -22,7 +22,6 @@ crate::tests![
     a_bowl_bends_from_its_open_side,
     a_dome_around_the_camera_does_not_hide_nearer_haze,
     fringing_parts_red_from_blue,
-    without_it_the_screen_is_not_copied,
 ];
 
 fn lens(strength: f32) -> ForceFieldMaterial {
@@ -110,7 +109,7 @@ fn a_noise_map_drives_it(studio: &mut Studio) {
 }
 
 fn it_never_shows_what_is_in_front(studio: &mut Studio) {
-    for msaa in [Msaa::Off, Msaa::Sample4] {
+    for msaa in studio.sample_counts_with_depth() {
         studio.reset();
         studio.set_camera(msaa);
         studio.backdrop(|_| GREEN);
@@ -217,25 +216,6 @@ fn fringing_parts_red_from_blue(studio: &mut Studio) {
         assert_near(shift.z, shift.x * 3.0, 0.015, place);
     }
     assert!(picture.mean(within(1.6), |color| (color.x - color.z).abs()) > 0.005);
-}
-
-fn without_it_the_screen_is_not_copied(studio: &mut Studio) {
-    let is_copied = |studio: &mut Studio| {
-        studio.settle();
-        let world = studio.render_world();
-        world.query::<&ViewTransmissionTexture>().iter(world).count() > 0
-    };
-    assert!(!is_copied(studio));
-    studio.mesh(
-        ball(1.0),
-        ForceFieldMaterial { distortion: Distortion { strength: 0.0, ..default() }, ..default() },
-        ORIGIN,
-    );
-    let lowered = studio.mesh(ball(1.0), lens(0.1), ORIGIN);
-    studio.insert(lowered, ForceField::lowered());
-    assert!(!is_copied(studio));
-    studio.mesh(ball(1.0), lens(0.1), ORIGIN);
-    assert!(is_copied(studio));
 }
 
 fn a_bowl_bends_from_its_open_side(studio: &mut Studio) {

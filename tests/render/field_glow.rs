@@ -2,7 +2,7 @@
 
 use bevy::{
     camera::Exposure,
-    core_pipeline::{prepass::DepthPrepass, tonemapping::Tonemapping},
+    core_pipeline::tonemapping::Tonemapping,
     pbr::SpecializedMaterialPipelineCache,
     prelude::*,
     render::{render_resource::PipelineCache, sync_world::MainEntity},
@@ -19,7 +19,6 @@ crate::tests![
     contact_ignores_what_does_not_touch,
     everything_in_and_behind_a_field_stays_visible,
     a_field_casts_no_shadow,
-    a_camera_can_opt_out_of_the_prepass,
     a_barrier_has_a_base_glow_and_a_border,
     it_reads_against_a_bright_sky,
     it_shows_from_inside_and_fades_at_the_near_plane,
@@ -146,7 +145,7 @@ fn contact_ignores_what_does_not_touch(studio: &mut Studio) {
     studio.mesh(ball(0.5), flat(Color::BLACK), at(1.0, 1.0, -0.9));
     studio.mesh(Cuboid::default(), flat(Color::BLACK), at(-1.0, -1.0, 0.6));
     studio.mesh(Cuboid::default(), flat(Color::BLACK), at(1.0, -1.0, -0.85));
-    for msaa in [Msaa::Off, Msaa::Sample4] {
+    for msaa in studio.sample_counts_with_depth() {
         studio.set_camera((msaa, perspective(4.0, 4.0), at(0.0, 0.0, 4.0)));
         assert_eq!(studio.shoot().count(is_lit), 0, "{msaa:?}");
     }
@@ -191,24 +190,6 @@ fn a_field_casts_no_shadow(studio: &mut Studio) {
     let change = studio.shoot().minus(&before);
     assert!(change.share(|at| at.x < 0.0, |apart| apart.z > 1.0) > 0.1);
     assert_eq!(change.share(|at| at.x > 0.0, |apart| apart.z > 1.0), 0.0);
-}
-
-fn a_camera_can_opt_out_of_the_prepass(studio: &mut Studio) {
-    studio.step(0.0);
-    assert!(studio.entity(studio.camera).contains::<DepthPrepass>());
-    studio.reset();
-    studio.set_camera(NoAutoDepthPrepass);
-    studio.backdrop(|uv| Color::linear_rgb(uv.x, uv.y, 0.0));
-    let before = studio.shoot();
-    let distortion = Distortion { strength: 0.2, ..default() };
-    studio.mesh(ball(1.5), ForceFieldMaterial { color: BLUE, distortion, ..default() }, ORIGIN);
-    let picture = studio.shoot();
-    assert!(!studio.entity(studio.camera).contains::<DepthPrepass>());
-    assert!(picture.at_place(1.45, 0.0).z > 0.2, "the rim glows");
-    assert!(
-        picture.minus(&before).share(within(0.8), |apart| apart.x > 1.0) > 0.4,
-        "the backdrop bends"
-    );
 }
 
 fn a_barrier_has_a_base_glow_and_a_border(studio: &mut Studio) {
@@ -276,7 +257,7 @@ fn features_that_are_off_are_not_compiled(studio: &mut Studio) {
             .get_render_pipeline_descriptor(id)
             .vertex
             .shader_defs;
-        format!("{defs:?}").replace("FIELD_READS_DEPTH", "").matches("FIELD_").count()
+        format!("{defs:?}").matches("FIELD_").count()
     };
     assert_eq!(
         features(ForceFieldMaterial {

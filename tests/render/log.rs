@@ -10,6 +10,7 @@ use bevy::log::{
 
 static ERRORS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+static OTHER_WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 struct Collector;
 
@@ -18,6 +19,7 @@ impl<S: Subscriber> Layer<S> for Collector {
         let list = match *event.metadata().level() {
             Level::ERROR => &ERRORS,
             Level::WARN if event.metadata().target().starts_with("bevy_material_fx") => &WARNINGS,
+            Level::WARN => &OTHER_WARNINGS,
             _ => return,
         };
         let mut text = String::new();
@@ -38,6 +40,11 @@ pub fn take_errors() -> Vec<String> {
 
 pub fn take_warnings() -> Vec<String> {
     std::mem::take(&mut WARNINGS.lock().unwrap())
+}
+
+/// Those of Bevy and its dependencies.
+pub fn take_other_warnings() -> Vec<String> {
+    std::mem::take(&mut OTHER_WARNINGS.lock().unwrap())
 }
 
 /// Asserts that there has been exactly one warning, and that it says each of these things.

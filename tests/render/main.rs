@@ -12,6 +12,7 @@ mod figure;
 #[path = "../../examples/common/headless.rs"]
 mod headless;
 
+mod back_ends;
 mod bad_input;
 mod batching;
 mod cameras;
@@ -25,11 +26,15 @@ mod embers;
 mod field_distortion;
 mod field_glow;
 mod field_patterns;
+mod game_components;
+mod game_materials;
 #[cfg(feature = "inspector")]
 mod inspector;
 mod log;
 mod models;
 mod picture;
+mod pipelined;
+mod pooling;
 mod presets;
 mod props;
 mod shields;
@@ -49,6 +54,26 @@ macro_rules! tests {
 }
 use tests;
 
+/// Whether it is among those that also run on OpenGL.
+fn is_core(name: &str) -> bool {
+    let groups = [
+        "field_glow",
+        "field_distortion",
+        "field_in_a_level",
+        "scene_depth",
+        "shields",
+        "dissolve_surface",
+        "dissolve_in_a_level",
+        "game_components",
+        "embers",
+        "cutters",
+        "custom_material",
+    ];
+    // These two make a device of their own, with features that OpenGL lacks.
+    let needs_more = name.contains("bindless") || name.contains("every_alpha_mode");
+    groups.iter().any(|group| name.starts_with(group)) && !needs_more
+}
+
 fn main() -> ExitCode {
     let mut arguments = Arguments::from_args();
     // The tests share one app, to compile each pipeline once.
@@ -61,41 +86,62 @@ fn main() -> ExitCode {
         eprintln!("no graphics adapter was found, so the render tests cannot run");
         return ExitCode::FAILURE;
     }
-    let groups = [
-        field_glow::TESTS,
+    // These run twice: frame by frame, and then with pipelined rendering and background compiling.
+    let in_both = [
         field_distortion::TESTS,
-        field_patterns::TESTS,
         shields::TESTS,
-        dissolve_surface::TESTS,
-        dissolve_shapes::TESTS,
         dissolve_hierarchy::TESTS,
+        game_components::TESTS,
+        pooling::TESTS,
         cold_start::TESTS,
-        models::TESTS,
         embers::TESTS,
         cutters::TESTS,
-        custom_material::TESTS,
         batching::TESTS,
+    ]
+    .concat();
+    let frame_by_frame = [
+        field_glow::TESTS,
+        field_patterns::TESTS,
+        dissolve_surface::TESTS,
+        dissolve_shapes::TESTS,
+        models::TESTS,
+        custom_material::TESTS,
         presets::TESTS,
         #[cfg(feature = "inspector")]
         inspector::TESTS,
         bad_input::TESTS,
         cameras::TESTS,
+    ]
+    .concat();
+    let runs = [
+        (&frame_by_frame[..], false),
+        (&in_both, false),
+        (&in_both, true),
+        (back_ends::TESTS, false),
     ];
-    let trials = groups.concat().into_iter().map(|(path, test)| {
+    let tests = runs
+        .into_iter()
+        .flat_map(|(tests, as_in_a_game)| tests.iter().map(move |&test| (test, as_in_a_game)));
+    let trials = tests.map(|((path, test), as_in_a_game)| {
         let name = path.trim_start_matches("render::");
         let obstacle = if no_adapter {
             "no graphics adapter"
         } else if name.starts_with("models::") && models::folder().is_none() {
             "MATERIAL_FX_MODELS is not set"
+        } else if studio::is_opengl() && (as_in_a_game || !is_core(name)) {
+            "not run on OpenGL"
         } else if name.contains("atmosphere") && !draws_atmosphere {
             "this driver crashes on atmospheres"
         } else {
             ""
         };
-        let trial = Trial::test(name, move || {
-            studio::run(name, test);
-            Ok(())
-        });
+        let trial = Trial::test(
+            format!("{}{name}", if as_in_a_game { "as_in_a_game::" } else { "" }),
+            move || {
+                studio::run(name, test, as_in_a_game);
+                Ok(())
+            },
+        );
         trial.with_kind(obstacle).with_ignored_flag(!obstacle.is_empty())
     });
     let conclusion = libtest_mimic::run(&arguments, trials.collect());

@@ -55,6 +55,17 @@ impl Picture {
         values.iter().sum::<f32>() / values.len() as f32
     }
 
+    pub fn cropped(&self, corner: UVec2, size: UVec2) -> Self {
+        let pixel = |index: u32| self.at(corner.x + index % size.x, corner.y + index / size.x);
+        Self { size, pixels: (0..size.x * size.y).map(pixel).collect() }
+    }
+
+    /// Left for right.
+    pub fn flipped(mut self) -> Self {
+        self.pixels.chunks_mut(self.size.x as usize).for_each(<[_]>::reverse);
+        self
+    }
+
     /// How far apart each channel is, on the sRGB scale from 0 to 255.
     pub fn minus(&self, other: &Self) -> Self {
         let encode = |color: Vec3| color.map(Srgba::gamma_function_inverse) * 255.0;

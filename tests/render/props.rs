@@ -3,8 +3,11 @@
 use bevy::{
     camera::ScalingMode,
     light::CascadeShadowConfigBuilder,
+    pbr::Lightmap,
     prelude::*,
-    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+    render::render_resource::{
+        Extent3d, TextureDimension, TextureFormat, TextureViewDescriptor, TextureViewDimension,
+    },
 };
 use bevy_material_fx::{prelude::*, *};
 
@@ -85,7 +88,39 @@ pub fn image(size: UVec2, format: TextureFormat, color: impl Fn(Vec2) -> Color) 
     image
 }
 
+/// Dark grey on every side.
+pub fn cube_map() -> Image {
+    let size = Extent3d { width: 1, height: 1, depth_or_array_layers: 6 };
+    let mut image =
+        Image::new_fill(size, TextureDimension::D2, &[60; 4], TextureFormat::Rgba8Unorm, default());
+    image.texture_view_descriptor =
+        Some(TextureViewDescriptor { dimension: Some(TextureViewDimension::Cube), ..default() });
+    image
+}
+
 impl Studio {
+    /// Turns the camera into a mirror's, which sees the same picture left for right.
+    pub fn mirror_camera(&mut self) {
+        self.get::<Camera>(self.camera).invert_culling = true;
+        self.get::<Transform>(self.camera).scale.x = -1.0;
+    }
+
+    /// Three by three unit squares under one root. They differ only in their lightmaps.
+    pub fn lightmapped_tiles(&mut self, place: Transform) -> Entity {
+        let root = self.spawn((place, Visibility::default()));
+        let mesh = Mesh::from(square(1.0))
+            .with_inserted_attribute(Mesh::ATTRIBUTE_UV_1, vec![[0.5_f32; 2]; 4]);
+        let material = StandardMaterial { lightmap_exposure: 1000.0, ..default() };
+        let tile = (Mesh3d(self.add(mesh)), MeshMaterial3d(self.add(material)), ChildOf(root));
+        for index in 0..9 {
+            let light = |_| Color::hsl(index as f32 * 40.0, 1.0, 0.5);
+            let image = self.add(image(UVec2::ONE, TextureFormat::Rgba8Unorm, light));
+            let cell = at((index % 3 - 1) as f32, (index / 3 - 1) as f32, 0.0);
+            self.spawn((tile.clone(), cell, Lightmap { image, ..default() }));
+        }
+        root
+    }
+
     /// An unlit picture that fills the default view, behind everything.
     pub fn backdrop(&mut self, color: impl Fn(Vec2) -> Color) -> Entity {
         let texture = self.add(image(UVec2::splat(128), TextureFormat::Rgba16Float, color));
@@ -100,10 +135,13 @@ impl Studio {
     }
 
     pub fn sun(&mut self, toward: Vec3) -> Entity {
+        // On OpenGL, wgpu takes a texture with one layer for a plain one, and Bevy binds an array.
+        let num_cascades = if crate::studio::is_opengl() { 2 } else { 1 };
         self.spawn((
             DirectionalLight { illuminance: 3000.0, shadow_maps_enabled: true, ..default() },
             CascadeShadowConfigBuilder {
-                num_cascades: 1,
+                num_cascades,
+                first_cascade_far_bound: 12.9,
                 minimum_distance: 7.0,
                 maximum_distance: 13.0,
                 ..default()

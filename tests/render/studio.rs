@@ -1,7 +1,7 @@
 //! The app that the tests draw with.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     path::PathBuf,
     time::{Duration, Instant},
 };
@@ -10,12 +10,14 @@ use bevy::{
     asset::{AssetMetaCheck, UnapprovedPathMode},
     camera::{Hdr, RenderTarget, ShadowLodOrigin},
     core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    ecs::entity_disabling::Disabled,
     light::{DirectionalLightShadowMap, PointLightShadowMap},
     log::LogPlugin,
     pbr::DefaultOpaqueRendererMethod,
     prelude::*,
     render::{
         RenderApp,
+        pipelined_rendering::PipelinedRenderingPlugin,
         render_resource::{CachedPipelineState, PipelineCache, TextureFormat},
         settings::{WgpuFeatures, WgpuLimits, WgpuSettings, WgpuSettingsPriority},
     },
@@ -23,7 +25,10 @@ use bevy::{
 };
 use bevy_material_fx::prelude::*;
 
-use crate::{custom_material, figure, headless, log, picture::Picture, props};
+use crate::{
+    back_ends, custom_material, embers, figure, game_components, game_materials, headless, log,
+    picture::Picture, pipelined, pooling, props,
+};
 
 pub const SIDE: u32 = 128;
 /// How long a test waits for anything.
@@ -32,6 +37,8 @@ pub const PATIENCE: Duration = Duration::from_secs(90);
 pub struct Options {
     pub gpu: WgpuSettings,
     pub compile_at_once: bool,
+    pub is_pipelined: bool,
+    pub has_plugin: bool,
     pub assets: AssetPlugin,
     pub plugins: fn(&mut App),
 }
@@ -46,7 +53,9 @@ impl Default for Options {
         };
         Self {
             gpu: if has_webgl2_limits() { webgl2_limits() } else { default() },
-            compile_at_once: true,
+            compile_at_once: !AS_IN_A_GAME.get(),
+            is_pipelined: AS_IN_A_GAME.get(),
+            has_plugin: true,
             assets,
             plugins: |_| {},
         }
@@ -57,28 +66,34 @@ pub const WEBGL2_LIMITS: &str = "MATERIAL_FX_WEBGL2_LIMITS";
 
 /// For the whole process, because Bevy remembers in a static whether there are storage buffers.
 pub fn has_webgl2_limits() -> bool {
-    std::env::var_os(WEBGL2_LIMITS).is_some()
+    // With compute shaders on OpenGL, Bevy quits on its own ambient occlusion.
+    std::env::var_os(WEBGL2_LIMITS).is_some() || is_opengl()
+}
+
+/// `WGPU_BACKEND=gl` asks for it.
+pub fn is_opengl() -> bool {
+    WgpuSettings::default().backends == Some(wgpu::Backends::GL)
 }
 
 /// No storage buffers, compute shaders, binding arrays or depth-clip control.
 fn webgl2_limits() -> WgpuSettings {
     let limits = WgpuLimits::downlevel_webgl2_defaults();
-    WgpuSettings {
-        priority: WgpuSettingsPriority::WebGL2,
-        limits,
-        features: WgpuFeatures::RG11B10UFLOAT_RENDERABLE,
-        ..default()
-    }
+    // Bloom needs it, and Mesa's OpenGL lacks it.
+    let features = if is_opengl() { default() } else { WgpuFeatures::RG11B10UFLOAT_RENDERABLE };
+    WgpuSettings { priority: WgpuSettingsPriority::WebGL2, limits, features, ..default() }
 }
 
 pub struct Studio {
     pub app: App,
     pub camera: Entity,
     pub target: Handle<Image>,
+    is_pipelined: bool,
 }
 
 thread_local! {
     static SHARED: RefCell<Option<Studio>> = const { RefCell::new(None) };
+    /// Whether the running test has pipelined rendering and compiles in the background.
+    static AS_IN_A_GAME: Cell<bool> = const { Cell::new(false) };
     /// The running test, and how many pictures it has taken.
     static RUNNING: RefCell<(&'static str, u32)> = const { RefCell::new(("", 0)) };
 }
@@ -100,10 +115,12 @@ pub fn can_draw_atmosphere() -> bool {
 }
 
 /// A test that panics takes the shared app with it, and the next one gets a new app.
-pub fn run(name: &'static str, test: fn(&mut Studio)) {
+pub fn run(name: &'static str, test: fn(&mut Studio), as_in_a_game: bool) {
     RUNNING.set((name, 0));
+    AS_IN_A_GAME.set(as_in_a_game);
+    let shared = SHARED.take().filter(|studio| studio.is_pipelined == as_in_a_game);
     _ = (log::take_errors(), log::take_warnings());
-    let mut studio = SHARED.take().unwrap_or_else(|| Studio::new(default()));
+    let mut studio = shared.unwrap_or_else(|| Studio::new(default()));
     studio.reset();
     test(&mut studio);
     studio.step(0.0);
@@ -115,27 +132,45 @@ pub fn close() {
     SHARED.take();
 }
 
+impl Drop for Studio {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            back_ends::collect(self);
+        }
+    }
+}
+
 impl Studio {
     pub fn new(options: Options) -> Self {
+        let Options { is_pipelined, .. } = options;
+        let mut bevy = headless::plugins(options.gpu.into(), options.compile_at_once)
+            .set(options.assets)
+            .disable::<LogPlugin>();
+        if is_pipelined {
+            bevy = bevy.enable::<PipelinedRenderingPlugin>();
+        }
         let mut app = App::new();
-        app.add_plugins(
-            headless::plugins(options.gpu.into(), options.compile_at_once)
-                .set(options.assets)
-                .disable::<LogPlugin>(),
-        )
-        .add_plugins((
-            MaterialFxPlugin::default(),
-            figure::plugin,
-            custom_material::plugin,
-            options.plugins,
-        ))
-        .insert_resource(DirectionalLightShadowMap { size: 512 })
-        .insert_resource(PointLightShadowMap { size: 512 })
-        // Or a jump of days would be caught up with in small steps.
-        .insert_resource(Time::<Fixed>::from_seconds(1e9));
+        app.add_plugins((bevy, figure::plugin, game_materials::plugin));
+        if options.has_plugin {
+            app.add_plugins((MaterialFxPlugin::default(), custom_material::plugin)).add_plugins((
+                game_components::plugin,
+                pooling::plugin,
+                embers::plugin,
+            ));
+        } else {
+            app.add_plugins(game_materials::stub_our_imports);
+        }
+        app.add_plugins(options.plugins)
+            .insert_resource(DirectionalLightShadowMap { size: 512 })
+            .insert_resource(PointLightShadowMap { size: 512 })
+            // Or a jump of days would be caught up with in small steps.
+            .insert_resource(Time::<Fixed>::from_seconds(1e9));
         headless::start(&mut app);
+        if is_pipelined {
+            pipelined::install(&mut app);
+        }
         app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::MAX);
-        let mut studio = Self { app, camera: Entity::PLACEHOLDER, target: default() };
+        let mut studio = Self { app, camera: Entity::PLACEHOLDER, target: default(), is_pipelined };
         studio.reset();
         studio
     }
@@ -145,12 +180,13 @@ impl Studio {
     pub fn reset(&mut self) {
         let world = self.world();
         let roots: Vec<_> = world
-            .query_filtered::<Entity, (With<Transform>, Without<ChildOf>)>()
+            .query_filtered::<Entity, (With<Transform>, Without<ChildOf>, Allow<Disabled>)>()
             .iter(world)
             .collect();
         for root in roots {
             world.despawn(root);
         }
+        world.trigger(ClearParticles);
         world.insert_resource(ClearColor(Color::BLACK));
         world.insert_resource(GlobalAmbientLight::NONE);
         world.insert_resource(DefaultOpaqueRendererMethod::forward());
@@ -171,6 +207,15 @@ impl Studio {
         self.insert(self.camera, bundle);
     }
 
+    pub fn unset_camera<B: Bundle>(&mut self) {
+        self.entity(self.camera).remove::<B>();
+    }
+
+    /// OpenGL cannot read a multisampled depth buffer.
+    pub fn sample_counts_with_depth(&self) -> Vec<Msaa> {
+        [Msaa::Off, Msaa::Sample4][..if is_opengl() { 1 } else { 2 }].to_vec()
+    }
+
     pub fn without_hdr(&mut self) {
         self.entity(self.camera).remove::<Hdr>();
         self.retarget(UVec2::splat(SIDE), TextureFormat::Rgba8UnormSrgb);
@@ -186,6 +231,7 @@ impl Studio {
     }
 
     pub fn render_world(&mut self) -> &mut World {
+        pipelined::finish_frame(&mut self.app);
         self.app.sub_app_mut(RenderApp).world_mut()
     }
 
@@ -199,6 +245,10 @@ impl Studio {
 
     pub fn count<A: Asset>(&self) -> usize {
         self.app.world().resource::<Assets<A>>().len()
+    }
+
+    pub fn count_of<C: Component>(&mut self) -> usize {
+        self.world().query::<&C>().iter(self.app.world()).count()
     }
 
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
@@ -237,13 +287,21 @@ impl Studio {
         root
     }
 
+    fn update(&mut self) {
+        if self.is_pipelined {
+            pipelined::update(&mut self.app);
+        } else {
+            self.app.update();
+            headless::wait_for_gpu(&self.app);
+        }
+    }
+
     /// Draws one frame, this much later.
     #[track_caller]
     pub fn step(&mut self, seconds: f32) {
         self.app
             .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(seconds)));
-        self.app.update();
-        headless::wait_for_gpu(&self.app);
+        self.update();
         let errors = log::take_errors();
         assert!(errors.is_empty(), "logged errors:\n{}", errors.join("\n"));
     }
@@ -278,7 +336,7 @@ impl Studio {
         let start = Instant::now();
         while !self.world().resource::<AssetServer>().load_state(image).is_failed() {
             assert!(start.elapsed() < PATIENCE, "the load never failed");
-            self.app.update();
+            self.update();
         }
         assert_eq!(log::take_errors().len(), 1);
     }
@@ -288,6 +346,7 @@ impl Studio {
     pub fn settle(&mut self) {
         let mut quiet_frames = 0;
         self.until(|studio| {
+            pipelined::finish_frame(&mut studio.app);
             quiet_frames =
                 if headless::is_preparing(&mut studio.app) { 0 } else { quiet_frames + 1 };
             quiet_frames > 3
@@ -307,7 +366,8 @@ impl Studio {
         self.picture()
     }
 
-    pub fn picture(&self) -> Picture {
+    pub fn picture(&mut self) -> Picture {
+        pipelined::finish_frame(&mut self.app);
         let picture = Picture::from(headless::read_back(&self.app, &self.target));
         if let Some(folder) = std::env::var_os("MATERIAL_FX_PICTURES").map(PathBuf::from) {
             RUNNING.with_borrow_mut(|(name, taken)| {

@@ -1,11 +1,16 @@
 // Measures a point against a mesh's cutters. `volume.rs` writes them.
 #define_import_path bevy_material_fx::dissolve_cutter
 
-#import bevy_material_fx::table::{row_floats, row_words}
+#import bevy_material_fx::{
+    dissolve_inputs::{noise_scroll, style},
+    dissolve_mask::source_noise,
+    table::{row_floats, row_words},
+}
 
 const IS_PLANE: u32 = 1u;
 const IS_INVERTED: u32 = 2u;
 const CUTS_SHADOWS: u32 = 4u;
+const SCENERY_SIZE: f32 = 2.0;
 
 struct CutterDepth {
     // In the units of the mask. Negative where the surface is cut away.
@@ -20,6 +25,13 @@ fn rotate(quaternion: vec4<f32>, v: vec3<f32>) -> vec3<f32> {
 fn rounded_box_distance(point: vec3<f32>, box: vec4<f32>) -> f32 {
     let beyond = abs(point) - box.xyz;
     return length(max(beyond, vec3(0.0))) + min(max(beyond.x, max(beyond.y, beyond.z)), 0.0) - box.w;
+}
+
+// It is fixed in the world, so that one hole runs on across the pieces of a wall.
+fn cutter_noise(world_position: vec3<f32>, pixel_size: f32, pixel: vec2<f32>) -> f32 {
+    let frequency = style.noise_frequency / select(1.0, SCENERY_SIZE, style.is_model_sized != 0u);
+    // Off the round numbers at which walls stand, where blocks would meet.
+    return source_noise(world_position * frequency + 0.3713 - noise_scroll(), pixel_size * frequency, pixel);
 }
 
 // `cutters` holds up to eight numbers, a byte each.

@@ -12,6 +12,7 @@ use bevy::{
 use super::{StyleSource, fit::CUTTERS, hierarchy::Part};
 use crate::{
     instance::{InstanceRow, InstanceTable, RowKind},
+    schedule::Stage,
     settings::{choice, settings},
     warnings::Warnings,
 };
@@ -111,20 +112,21 @@ impl Cuttable {
 
 pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "cutter.wgsl");
+    app.init_resource::<Volumes>().add_systems(Stage::Gather, gather_cutters);
 }
 
-/// Writes the cutters to the table, and to each mesh's row the ones that come near it.
-pub(super) fn assign_cutters(
+/// This frame's cutters. Each one's number is its place here, counted from 1.
+#[derive(Resource, Default)]
+pub(super) struct Volumes(Vec<Volume>);
+
+fn gather_cutters(
     cutters: Query<(&Cutter, &GlobalTransform)>,
-    mut parts: Query<(&mut Part, &InstanceRow, &GlobalTransform, Option<&Aabb>)>,
+    mut volumes: ResMut<Volumes>,
     mut table: ResMut<InstanceTable>,
     warnings: Res<Warnings>,
-    mut had_cutters: Local<bool>,
 ) {
-    if !core::mem::replace(&mut *had_cutters, !cutters.is_empty()) && cutters.is_empty() {
-        return;
-    }
-    let mut volumes: Vec<_> = (cutters.iter())
+    let volumes = &mut volumes.0;
+    *volumes = (cutters.iter())
         .filter_map(|(cutter, transform)| Volume::new(&warnings.repaired(cutter), transform))
         .collect();
     if volumes.len() > MAX_CUTTERS {
@@ -136,7 +138,19 @@ pub(super) fn assign_cutters(
             table.set(number, line, texel);
         }
     }
+}
 
+/// Writes to each mesh's row the cutters that come near it.
+pub(super) fn assign_cutters(
+    volumes: Res<Volumes>,
+    mut parts: Query<(&mut Part, &InstanceRow, &GlobalTransform, Option<&Aabb>)>,
+    mut table: ResMut<InstanceTable>,
+    mut had_cutters: Local<bool>,
+) {
+    let volumes = &volumes.0;
+    if !core::mem::replace(&mut *had_cutters, !volumes.is_empty()) && volumes.is_empty() {
+        return;
+    }
     let mut near = Vec::new();
     for (mut part, row, transform, bounds) in &mut parts {
         if row.kind != RowKind::Dissolve || (part.cut_layers == 0 && !part.is_cut) {

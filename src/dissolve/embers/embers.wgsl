@@ -1,15 +1,8 @@
-#import bevy_pbr::{
-    forward_io::Vertex,
-    mesh_functions::{get_tag, get_world_from_local},
-    view_transformations::{direction_world_to_view, position_view_to_clip, position_world_to_view},
-}
-#ifdef SKINNED
-#import bevy_pbr::skinning::skin_model
-#endif
+#import bevy_pbr::view_transformations::{direction_world_to_view, position_view_to_clip, position_world_to_view}
 #import bevy_material_fx::{
-    dissolve_inputs::{DissolveInput, dissolve_input, length_unit, style},
+    dissolve_inputs::{DissolveInput, input_of_row, length_unit, style},
     dissolve_mask::{mask_at, source_noise},
-    glow::{glow_as_seen, pixel_size},
+    glow::{glow_output, pixel_size},
     table::{row_words, scroll_speed},
     textures::random,
 }
@@ -22,6 +15,34 @@ const STEPS_PER_LIFETIME: f32 = 14.0;
 
 const SPARK: u32 = 0u;
 const FLAKE: u32 = 2u;
+
+const JOINTS_PER_LINE: u32 = 512u;
+
+// Three texels a joint: the rows of its matrix.
+@group(2) @binding(100) var poses: texture_2d<f32>;
+
+// A corner of one sample's triangle, at the locations that Bevy gives these attributes.
+struct Vertex {
+    @location(0) position: vec3<f32>,
+#ifdef VERTEX_UVS_A
+    @location(2) uv: vec2<f32>,
+#endif
+    // The corner, and the sample's number.
+    @location(5) color: vec4<f32>,
+#ifdef SKINNED
+    @location(6) joint_indices: vec4<u32>,
+    @location(7) joint_weights: vec4<f32>,
+#endif
+    // The emitter's row, and the first and last of its joints.
+    @location(8) emitter: vec3<u32>,
+}
+
+fn posed(in: Vertex, joint: u32) -> vec3<f32> {
+    let index = min(in.emitter.y + joint, in.emitter.z);
+    let at = vec2(index % JOINTS_PER_LINE * 3u, index / JOINTS_PER_LINE);
+    let rows = mat3x4(textureLoad(poses, at, 0), textureLoad(poses, at + vec2(1u, 0u), 0), textureLoad(poses, at + vec2(2u, 0u), 0));
+    return vec4(in.position, 1.0) * rows;
+}
 
 struct Ember {
     @builtin(position) position: vec4<f32>,
@@ -83,7 +104,7 @@ fn vertex(in: Vertex) -> Ember {
     var out: Ember;
     // Outside the view, for the samples that have no live ember.
     out.position = vec4(2.0, 2.0, 2.0, 1.0);
-    let row = get_tag(in.instance_index);
+    let row = in.emitter.x;
     let emitter = row_words(row, EMITTER);
     let number = u32(in.color.z);
     if number >= emitter.x {
@@ -91,16 +112,19 @@ fn vertex(in: Vertex) -> Ember {
     }
 
 #ifdef SKINNED
-    let world_from_rest = skin_model(in.joint_indices, in.joint_weights, in.instance_index);
+    var birthplace = vec3(0.0);
+    // The strongest joints come first.
+    for (var slot = 0u; slot < 4u && in.joint_weights[slot] > 0.0; slot++) {
+        birthplace += in.joint_weights[slot] * posed(in, in.joint_indices[slot]);
+    }
 #else
-    let world_from_rest = get_world_from_local(in.instance_index);
+    var birthplace = posed(in, 0u);
 #endif
     var uv = vec2(0.0);
 #ifdef VERTEX_UVS_A
     uv = in.uv;
 #endif
-    var birthplace = (world_from_rest * vec4(in.position, 1.0)).xyz;
-    let at = dissolve_input(in.instance_index, in.position, birthplace);
+    let at = input_of_row(row, in.position, birthplace);
     let dice = random(number);
     let more_dice = random(number + 0x51ed27u);
     let time_direction = select(-1.0, 1.0, emitter.w != 0u);
@@ -151,5 +175,5 @@ fn fragment(in: Ember) -> @location(0) vec4<f32> {
     let sharp = saturate((1.0 - abs(in.corner.x) - abs(in.corner.y)) * 5.0);
     let alpha = in.color.a * select(round * round, sharp, style.ember_kind == FLAKE);
     let cover = select(alpha, 0.0, style.ember_kind == SPARK);
-    return glow_as_seen(vec4(in.color.rgb * alpha, cover), in.world_position, in.position.xy);
+    return glow_output(vec4(in.color.rgb * alpha, cover), in.world_position, in.position);
 }

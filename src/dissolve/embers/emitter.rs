@@ -1,49 +1,79 @@
-//! The entities that draw embers. Each follows one part, and outlives it.
+//! What draws one part's embers. It follows the part, and outlives it.
+//!
+//! An emitter is no entity, so a game's queries, picking and saved scenes never meet one.
 
 use std::sync::Arc;
 
 use bevy::{
-    camera::primitives::Aabb, ecs::entity::EntityHashSet, mesh::skinning::SkinnedMesh, prelude::*,
+    camera::{
+        primitives::{Aabb, Sphere},
+        visibility::{RenderLayers, VisibilityRange},
+    },
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled, system::SystemParam},
+    math::Affine3A,
+    prelude::*,
 };
 
-use super::{Embers, Shedding, timeline::Timeline};
+use super::{EmberBase, Embers, Shedding, timeline::Timeline};
 use crate::{
     dissolve::{
-        Dissolve, DissolveFinished, LengthUnit,
+        Dissolve, DissolveFinished, DissolveStyle,
         clock::Waiting,
+        fit::MASK_LINES,
         hierarchy::{Model, Part},
         style_source::Styles,
         warm_up::Ticket,
     },
-    instance::{InstanceRow, InstanceTable, RowKind},
+    instance::{InstanceRow, InstanceTable},
+    mesh_cache::Poses,
 };
 
-// After a copy of the part's row.
-const TIMELINE: usize = RowKind::Dissolve.lines();
+// After a copy of the part's lines.
+const TIMELINE: usize = MASK_LINES;
 const EMITTER: usize = TIMELINE + 2;
 crate::shader_numbers::same_in_shader!("embers.wgsl": TIMELINE, EMITTER);
 
 /// Gathering embers are already in flight when they start, and when they are called off.
 const FADE_SECONDS: f32 = 0.15;
 
-#[derive(Component)]
-#[component(clone_behavior = Ignore)]
-pub(in crate::dissolve) struct Emitter {
-    /// `None` once it has let go, and only finishes the embers in flight.
-    part: Option<Entity>,
-    root: Entity,
-    ticket: Arc<Ticket>,
+#[derive(Resource, Default)]
+pub(in crate::dissolve) struct Emitters(pub(super) Vec<Emitter>);
+
+pub(super) struct Emitter {
+    pub source: Source,
+    /// Cleared once it has let go of its part, and only finishes the embers in flight.
+    pub is_following: bool,
+    pub row: InstanceRow,
+    pub ticket: Arc<Ticket>,
+    pub samples: Handle<Mesh>,
     /// The style's count, and this part's share of it.
     counts: (u32, u32),
     gathers: bool,
     timeline: Timeline,
     opacity: f32,
-    is_visible: bool,
     /// Its dissolve was still to start when it was made, and so can wait for it.
     holds_the_clock: bool,
-    /// The last pose, for when the model is despawned.
-    transform: GlobalTransform,
-    joints: Vec<GlobalTransform>,
+    /// The part as it was last seen.
+    pub placement: Placement,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Source {
+    pub part: Entity,
+    pub root: Entity,
+    /// The top of the hierarchy, if that is above `root`.
+    pub level: Option<Entity>,
+}
+
+#[derive(Default)]
+pub(super) struct Placement {
+    is_visible: bool,
+    /// For each joint, what takes the rest pose to the world. A rigid part has one.
+    pub pose: Vec<Affine3A>,
+    /// Around all that its embers can reach.
+    pub bounds: Sphere,
+    pub layers: RenderLayers,
+    pub range: Option<VisibilityRange>,
 }
 
 /// The models that vanished this frame. Their last embers are still to shed, and they may have been
@@ -59,51 +89,61 @@ pub(super) fn note_vanished(done: On<DissolveFinished>, mut vanished: ResMut<Jus
 
 /// So that the first dissolve of a game does not start without its embers.
 pub(super) fn hold_for_emitters(
-    emitters: Query<&Emitter>,
+    emitters: Res<Emitters>,
     parts: Query<&ViewVisibility>,
     mut waiting: ResMut<Waiting>,
 ) {
-    for emitter in emitters.iter().filter(|emitter| !emitter.ticket.is_ready()) {
-        if let Some(part) = emitter.part {
-            let is_seen = parts.get(part).is_ok_and(|visibility| visibility.get());
-            waiting.add(emitter.root, is_seen && emitter.holds_the_clock);
-        }
+    for emitter in emitters.0.iter().filter(|each| each.is_following && !each.ticket.is_ready()) {
+        let is_seen = parts.get(emitter.source.part).is_ok_and(|visibility| visibility.get());
+        waiting.add(emitter.source.root, is_seen && emitter.holds_the_clock);
     }
 }
 
-pub(super) fn despawn_spent(mut commands: Commands, emitters: Query<(Entity, &Emitter)>) {
-    for (entity, _) in
-        emitters.iter().filter(|(_, emitter)| emitter.part.is_none() && emitter.is_idle())
-    {
-        commands.entity(entity).try_despawn();
+pub(super) fn drop_spent(mut emitters: ResMut<Emitters>, mut table: ResMut<InstanceTable>) {
+    for spent in emitters.0.extract_if(.., |emitter| !emitter.is_following && emitter.is_idle()) {
+        spent.row.free(&mut table);
     }
 }
 
 impl Emitter {
-    pub(super) fn new(
-        (part, root): (Entity, Entity),
+    pub fn new(
+        source: Source,
         dissolve: &Dissolve,
+        row: InstanceRow,
         ticket: Arc<Ticket>,
+        samples: Handle<Mesh>,
         counts: (u32, u32),
     ) -> Self {
         let gathers = dissolve.is_gathering();
         Self {
-            part: Some(part),
-            root,
+            source,
+            is_following: true,
+            row,
             ticket,
+            samples,
             counts,
             gathers,
             timeline: Timeline::flat(dissolve.progress()),
             opacity: if gathers { 0.0 } else { 1.0 },
-            is_visible: false,
             holds_the_clock: !dissolve.is_ready() && !dissolve.is_under_way(),
-            transform: default(),
-            joints: Vec::new(),
+            placement: default(),
         }
     }
 
     fn is_idle(&self) -> bool {
         self.timeline.is_flat() || self.opacity <= 0.0
+    }
+
+    pub fn is_drawn(&self) -> bool {
+        self.placement.is_visible && !self.is_idle()
+    }
+
+    /// Ends the embers in flight. A dissolve that plays on sheds new ones.
+    pub fn clear(&mut self) {
+        if self.gathers || !self.is_following {
+            self.opacity = 0.0;
+        }
+        self.timeline = Timeline::flat(self.timeline.now());
     }
 
     /// Whether its embers are still the ones that this dissolve wants.
@@ -115,8 +155,10 @@ impl Emitter {
         } else {
             progress < before && !self.timeline.is_flat()
         };
-        model.style == self.ticket.derived.style
-            && !self.ticket.derived.is_superseded()
+        let derived = &self.ticket.derived;
+        model.style == derived.style
+            && !derived.is_superseded()
+            && derived.source == EmberBase::id_for(embers.kind)
             && embers.count == self.counts.0
             && dissolve.is_gathering() == self.gathers
             && !dissolve.is_finished()
@@ -138,8 +180,8 @@ impl Emitter {
         }
     }
 
-    fn write(&self, row: u32, table: &mut InstanceTable) {
-        let ([near, far], first_step) = self.timeline.packed();
+    fn write(&self, table: &mut InstanceTable) {
+        let (row, ([near, far], first_step)) = (self.row.address, self.timeline.packed());
         table.set(row, TIMELINE, near);
         table.set(row, TIMELINE + 1, far);
         table.set(
@@ -150,98 +192,112 @@ impl Emitter {
     }
 }
 
-/// Swaps the skin's joints for still copies, since the real ones may be despawned or move on.
-fn freeze_joints(
-    commands: &mut Commands,
-    emitter: Entity,
-    skin: &mut SkinnedMesh,
-    pose: &[GlobalTransform],
-) {
-    for (joint, transform) in skin.joints.iter_mut().zip(pose) {
-        *joint = commands.spawn((*transform, ChildOf(emitter))).id();
+#[derive(SystemParam)]
+pub(in crate::dissolve) struct Placer<'w, 's> {
+    parts: Query<
+        'w,
+        's,
+        (
+            &'static InheritedVisibility,
+            &'static GlobalTransform,
+            Option<&'static Aabb>,
+            Option<&'static RenderLayers>,
+            Option<&'static VisibilityRange>,
+            Has<Disabled>,
+        ),
+    >,
+    poses: Poses<'w, 's>,
+}
+
+impl Placer<'_, '_> {
+    /// `reach` is how far an ember can be from the part, in world units.
+    fn update(&self, placement: &mut Placement, part: Entity, reach: f32) {
+        let Ok((visibility, transform, bounds, layers, range, is_disabled)) = self.parts.get(part)
+        else {
+            return;
+        };
+        placement.is_visible = visibility.get() && !is_disabled;
+        let joints = self.poses.skins.get(part).map_or(1, |skin| skin.joints.len().max(1));
+        let pose_of = self.poses.world_from_rest(part);
+        placement.pose.clear();
+        placement
+            .pose
+            .extend((0..joints).map(|joint| pose_of(joint).unwrap_or(transform.affine())));
+        // A part without bounds is never culled.
+        let radius = bounds.map_or(1e9, |bounds| transform.radius_vec3a(bounds.half_extents));
+        let center = bounds.map_or(Vec3A::ZERO, |bounds| bounds.center);
+        placement.bounds =
+            Sphere { center: transform.affine().transform_point3a(center), radius: radius + reach };
+        placement.layers = layers.cloned().unwrap_or_default();
+        placement.range = range.cloned();
+    }
+}
+
+fn lifetime(embers: &Embers) -> f32 {
+    if embers.lifetime > 0.01 { embers.lifetime.min(60.0) } else { 0.01 }
+}
+
+/// How far an ember can get from the surface, in world units.
+fn reach(style: &DissolveStyle, model_size: f32) -> f32 {
+    let embers = &style.embers;
+    let speed = embers.drift.length() * 1.5 + embers.turbulence * 2.0;
+    let lengths = speed * lifetime(embers) + embers.size * 8.0 + style.displacement.greatest();
+    lengths * style.unit.in_world_units(model_size)
+}
+
+#[derive(SystemParam)]
+pub(in crate::dissolve) struct Sources<'w, 's> {
+    parts: Query<'w, 's, (&'static mut Shedding, &'static Part, &'static InstanceRow)>,
+    models: Query<'w, 's, (&'static Model, &'static Dissolve)>,
+}
+
+impl Sources<'_, '_> {
+    /// The row of the emitter's part, and its model. `None` if the emitter must let go.
+    fn of(&mut self, emitter: &Emitter, embers: &Embers) -> Option<(u32, &Model, &Dissolve)> {
+        let Source { part, root, .. } = emitter.source;
+        let (mut shedding, part, row) = (self.parts.get_mut(part).ok())
+            .filter(|(by, ..)| emitter.is_following && **by == Shedding::By(emitter.row.address))?;
+        let model = (self.models.get(root).ok()).filter(|(model, dissolve)| {
+            part.root == root && emitter.suits(model, dissolve, embers)
+        });
+        if model.is_none() {
+            *shedding = Shedding::Wanted;
+        }
+        model.map(|(model, dissolve)| (row.address, model, dissolve))
     }
 }
 
 pub(in crate::dissolve) fn follow_parts(
-    mut commands: Commands,
-    mut emitters: Query<(
-        (Entity, &mut Emitter, &InstanceRow, Option<&mut SkinnedMesh>),
-        (&mut GlobalTransform, &mut Aabb, &mut InheritedVisibility),
-    )>,
-    mut parts: Query<
-        (&mut Shedding, (&Part, &InstanceRow, &InheritedVisibility, Option<&Aabb>)),
-        Without<Emitter>,
-    >,
-    transforms: Query<&GlobalTransform, Without<Emitter>>,
-    (models, styles): (Query<(&Model, &Dissolve)>, Styles),
-    (mut table, time): (ResMut<InstanceTable>, Res<Time<Virtual>>),
+    mut emitters: ResMut<Emitters>,
+    mut sources: Sources,
+    placer: Placer,
+    styles: Styles,
+    mut table: ResMut<InstanceTable>,
+    time: Res<Time<Virtual>>,
     mut vanished: ResMut<JustVanished>,
 ) {
-    let pose_of = |entity: Entity| transforms.get(entity).copied().unwrap_or_default();
-    for ((entity, mut emitter, row, mut skin), (mut transform, mut bounds, mut visibility)) in
-        &mut emitters
-    {
+    for emitter in &mut emitters.0 {
         let style = styles.get(&emitter.ticket.derived.style);
-        let embers = &style.embers;
-        let lifetime = if embers.lifetime > 0.01 { embers.lifetime.min(60.0) } else { 0.01 };
+        let lifetime = lifetime(&style.embers);
         let has_ended =
-            emitter.part.is_some() && !emitter.gathers && vanished.0.contains(&emitter.root);
+            emitter.is_following && !emitter.gathers && vanished.0.contains(&emitter.source.root);
 
-        let followed = emitter.part.and_then(|source| {
-            let (mut shedding, (part, part_row, part_visibility, part_bounds)) =
-                parts.get_mut(source).ok().filter(|(by, _)| **by == Shedding::By(entity))?;
-            let Some((model, dissolve)) =
-                (models.get(part.root).ok()).filter(|(model, dissolve)| {
-                    part.root == emitter.root && emitter.suits(model, dissolve, embers)
-                })
-            else {
-                *shedding = Shedding::Wanted;
-                return None;
-            };
-            for line in 0..TIMELINE {
-                let texel = table.get(part_row.address, line);
-                table.set(row.address, line, texel);
+        let followed = sources.of(emitter, &style.embers);
+        emitter.is_following = followed.is_some();
+        if let Some((part_row, model, _)) = followed {
+            for line in 0..MASK_LINES {
+                let texel = table.get(part_row, line);
+                table.set(emitter.row.address, line, texel);
             }
-            emitter.is_visible = part_visibility.get();
-            emitter.transform = pose_of(source);
-            emitter.joints.clear();
-            emitter.joints.extend(skin.iter().flat_map(|skin| &skin.joints).copied().map(pose_of));
-
-            let speed = embers.drift.length() * 1.5 + embers.turbulence * 2.0;
-            let unit = if style.unit == LengthUnit::World { 1.0 } else { model.measure.size };
-            let reach = unit * (speed * lifetime + embers.size * 8.0);
-            bounds.set_if_neq(padded(part_bounds, &emitter.transform, reach));
-            Some(dissolve)
-        });
-        if followed.is_none()
-            && emitter.part.take().is_some()
-            && let Some(skin) = &mut skin
-        {
-            freeze_joints(&mut commands, entity, skin, &emitter.joints);
+            let reach = reach(style, model.measure.size);
+            placer.update(&mut emitter.placement, emitter.source.part, reach);
         }
-
         if has_ended {
             emitter.timeline.record(1.0, time.delta_secs() / lifetime);
         } else {
-            emitter.advance(followed, time.delta_secs(), lifetime);
+            emitter.advance(followed.map(|(.., dissolve)| dissolve), time.delta_secs(), lifetime);
         }
-        // Every frame, because Bevy resets it when the frozen joints are added below it.
-        transform.set_if_neq(emitter.transform);
-        let is_drawn = emitter.is_visible && !emitter.is_idle();
-        visibility.set_if_neq(if is_drawn {
-            InheritedVisibility::VISIBLE
-        } else {
-            InheritedVisibility::HIDDEN
-        });
-        emitter.write(row.address, &mut table);
+        emitter.write(&mut table);
     }
     vanished.0.clear();
-}
-
-/// The part's bounds, grown by `reach` world units. A part without any is never culled.
-fn padded(bounds: Option<&Aabb>, transform: &GlobalTransform, reach: f32) -> Aabb {
-    let bounds =
-        bounds.copied().unwrap_or(Aabb { center: Vec3A::ZERO, half_extents: Vec3A::splat(1e9) });
-    let padding = Vec3A::from(reach / transform.scale().abs()).min(Vec3A::splat(1e9));
-    Aabb { center: bounds.center, half_extents: bounds.half_extents + padding }
 }

@@ -4,24 +4,29 @@
 //! recent history of the progress. The vertex shader looks up when that passed each sample's mask
 //! value, which is the ember's age.
 
+mod clearing;
+mod draw;
 mod emitter;
 mod samples;
 mod spawn;
 mod timeline;
 
 use bevy::{
+    asset::uuid::uuid,
     prelude::*,
     render::render_resource::*,
     shader::{ShaderRef, load_shader_library},
 };
 
-use super::{derived, warm_up::check_tickets};
+use super::{Dissolving, derived, warm_up::check_tickets};
 use crate::{
+    glow,
     mesh_cache::MeshCache,
     schedule::Stage,
     settings::{choice, settings},
 };
 
+pub use clearing::ClearParticles;
 pub(super) use emitter::follow_parts;
 pub(super) use spawn::Shedding;
 
@@ -63,8 +68,29 @@ settings! {
 }
 
 /// Embers are a `Dissolving<EmberBase>`, which gives them the same mask as the surface.
-#[derive(Asset, AsBindGroup, Clone, Default, TypePath)]
-pub(super) struct EmberBase {}
+#[derive(Asset, AsBindGroup, Clone, Copy, PartialEq, Eq, Hash, TypePath)]
+#[bind_group_data(EmberBase)]
+pub(super) struct EmberBase {
+    /// Whether they hide what is behind them.
+    covers: bool,
+}
+
+impl From<&Self> for EmberBase {
+    fn from(base: &Self) -> Self {
+        *base
+    }
+}
+
+impl EmberBase {
+    const ADDING: AssetId<Self> =
+        AssetId::Uuid { uuid: uuid!("5d0b6f0e-8a57-4c0b-9f43-2f1f6c9a7e01") };
+    const COVERING: AssetId<Self> =
+        AssetId::Uuid { uuid: uuid!("5d0b6f0e-8a57-4c0b-9f43-2f1f6c9a7e02") };
+
+    fn id_for(kind: EmberKind) -> AssetId<Self> {
+        if kind == EmberKind::Spark { Self::ADDING } else { Self::COVERING }
+    }
+}
 
 const SHADER: &str = "embedded://bevy_material_fx/dissolve/embers/embers.wgsl";
 
@@ -93,9 +119,11 @@ impl Material for EmberBase {
         _pipeline: &bevy::pbr::MaterialPipeline,
         descriptor: &mut RenderPipelineDescriptor,
         _layout: &bevy::mesh::MeshVertexBufferLayoutRef,
-        _key: bevy::pbr::MaterialPipelineKey<Self>,
+        key: bevy::pbr::MaterialPipelineKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
         descriptor.primitive.cull_mode = None;
+        glow::specialize(descriptor, key.mesh_key, key.bind_group_data.covers);
+        draw::specialize(descriptor);
         Ok(())
     }
 }
@@ -103,12 +131,22 @@ impl Material for EmberBase {
 pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "embers.wgsl");
     app.init_asset::<EmberBase>()
+        .init_resource::<emitter::Emitters>()
         .init_resource::<emitter::JustVanished>()
+        // A scene of format version 1 can hold an emitter, which was then an entity.
+        .add_observer(
+            |saved: On<Add, MeshMaterial3d<Dissolving<EmberBase>>>, mut commands: Commands| {
+                commands.entity(saved.entity).try_despawn();
+            },
+        )
+        .add_plugins((clearing::plugin, draw::plugin))
         .add_observer(emitter::note_vanished)
         .add_plugins((derived::plugin::<EmberBase>, MeshCache::<samples::Surface>::plugin))
-        .add_systems(Stage::Release, emitter::despawn_spent)
+        .add_systems(Stage::Release, emitter::drop_spent)
         .add_systems(Stage::Claim, spawn::spawn_emitters)
         .add_systems(Stage::Gate, emitter::hold_for_emitters.after(check_tickets));
     let mut bases = app.world_mut().resource_mut::<Assets<EmberBase>>();
-    bases.insert(AssetId::default(), EmberBase {}).expect("an id that is a UUID is always valid");
+    for (id, covers) in [(EmberBase::ADDING, false), (EmberBase::COVERING, true)] {
+        bases.insert(id, EmberBase { covers }).expect("an id that is a UUID is always valid");
+    }
 }

@@ -1,25 +1,22 @@
 //! Gives each part that sheds embers an emitter, with its share of the model's embers.
 
 use bevy::{
-    camera::{
-        primitives::Aabb,
-        visibility::{NoAutoAabb, RenderLayers, VisibilityRange},
-    },
     ecs::{entity::EntityHashMap, system::SystemParam},
+    pbr::MeshPipelineKey,
     prelude::*,
 };
 
 use super::{
     EmberBase,
-    emitter::Emitter,
+    emitter::{Emitter, Emitters, Source},
     samples::{Surface, ember_mesh},
 };
 use crate::{
     dissolve::{
-        Dissolve, Dissolving,
+        Dissolve,
         derived::{Deriver, Extras},
         hierarchy::{Model, Part},
-        warm_up::{Tickets, entity_key_bits},
+        warm_up::Tickets,
     },
     instance::{InstanceRow, InstanceTable, RowKind},
     mesh_cache::{MeshCache, Poses},
@@ -27,12 +24,15 @@ use crate::{
     warnings::Warnings,
 };
 
+const MAX_DEPTH: usize = 1024;
+
 /// On a part whose style has had embers.
 #[derive(Component, Clone, Copy, PartialEq)]
 #[component(clone_behavior = Ignore)]
 pub(in crate::dissolve) enum Shedding {
     Wanted,
-    By(Entity),
+    /// By the emitter that has this row.
+    By(u32),
     /// Its share is none, or its mesh cannot be sampled. It is not tried again every frame.
     Nothing,
 }
@@ -75,20 +75,18 @@ impl EmberMeshes<'_> {
 }
 
 pub(super) fn spawn_emitters(
-    mut commands: Commands,
-    mut parts: Query<(
-        (NameOrEntity, &Part, &mut Shedding),
-        (&Mesh3d, Option<&RenderLayers>, Option<&VisibilityRange>),
-    )>,
+    mut emitters: ResMut<Emitters>,
+    mut parts: Query<(NameOrEntity, &Part, &mut Shedding, &Mesh3d)>,
     models: Query<(&Model, &Dissolve)>,
+    parents: Query<&ChildOf>,
     (poses, mut meshes): (Poses, EmberMeshes),
     (mut deriver, mut tickets): (Deriver<EmberBase>, ResMut<Tickets>),
     (mut table, warnings): (ResMut<InstanceTable>, Res<Warnings>),
 ) {
     let is_running = |root| models.get(root).is_ok_and(|(_, dissolve)| !dissolve.is_finished());
     let mut model_areas: EntityHashMap<f32> = (parts.iter())
-        .filter(|((_, part, shedding), _)| **shedding == Shedding::Wanted && is_running(part.root))
-        .map(|((_, part, _), _)| (part.root, 0.0))
+        .filter(|(_, part, shedding, _)| **shedding == Shedding::Wanted && is_running(part.root))
+        .map(|(_, part, ..)| (part.root, 0.0))
         .collect();
     if model_areas.is_empty() {
         return;
@@ -97,13 +95,13 @@ pub(super) fn spawn_emitters(
         let scale = poses.rest_scale(entity).unwrap_or_default();
         Some(meshes.area(mesh.id())? * scale.dot(scale.yzx()) / 3.0)
     };
-    for ((name, part, _), (mesh, ..)) in &parts {
+    for (name, part, _, mesh) in &parts {
         if let Some(total) = model_areas.get_mut(&part.root) {
             *total += world_area(&mut meshes, name.entity, mesh).unwrap_or(0.0);
         }
     }
 
-    for ((name, part, mut shedding), (mesh, layers, range)) in &mut parts {
+    for (name, part, mut shedding, mesh) in &mut parts {
         let (Shedding::Wanted, Some(total), Ok((model, dissolve))) =
             (*shedding, model_areas.get(&part.root), models.get(part.root))
         else {
@@ -112,6 +110,7 @@ pub(super) fn spawn_emitters(
         *shedding = Shedding::Nothing;
         let embers = &deriver.styles.get(&model.style).embers;
         let (asked, allowed) = (embers.count, repaired(embers, &mut drop).count);
+        let base = EmberBase::id_for(embers.kind);
         if asked == 0 {
             continue;
         }
@@ -128,30 +127,15 @@ pub(super) fn spawn_emitters(
         let extras = Extras::new(Some(dissolve), false);
         if count > 0
             && let Some(samples) = meshes.get(mesh.id(), count)
-            && let Some(derived) = deriver.derive(AssetId::default(), &model.style, extras)
+            && let Some(derived) = deriver.derive(base, &model.style, extras)
             && let Some(row) = InstanceRow::allocate(RowKind::Embers, &mut table, &warnings)
         {
-            let material = MeshMaterial3d::<Dissolving<EmberBase>>(derived.handle.clone().typed());
-            let ticket = tickets.request(derived, samples.id(), entity_key_bits(None, range));
-            let emitter = Emitter::new((name.entity, part.root), dissolve, ticket, (asked, count));
-            let mut entity = commands.spawn((
-                emitter,
-                row,
-                Mesh3d(samples),
-                material,
-                Aabb::default(),
-                NoAutoAabb,
-            ));
-            if let Ok(skin) = poses.skins.get(name.entity) {
-                entity.insert(skin.clone());
-            }
-            if let Some(layers) = layers {
-                entity.insert(layers.clone());
-            }
-            if let Some(range) = range {
-                entity.insert(range.clone());
-            }
-            *shedding = Shedding::By(entity.id());
+            // Bounded, as parents can form a cycle.
+            let level = parents.iter_ancestors(part.root).take(MAX_DEPTH).last();
+            let source = Source { part: name.entity, root: part.root, level };
+            let ticket = tickets.request(derived, samples.id(), MeshPipelineKey::empty());
+            *shedding = Shedding::By(row.address);
+            emitters.0.push(Emitter::new(source, dissolve, row, ticket, samples, (asked, count)));
         }
     }
 }

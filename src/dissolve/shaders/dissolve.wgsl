@@ -10,13 +10,14 @@
 #import bevy_pbr::{mesh_bindings::mesh, mesh_functions::sign_determinant_model_3x3m}
 #endif
 #import bevy_material_fx::{
-    dissolve_cutter::cutter_depth,
-    dissolve_inputs::{DissolveInput, style},
+    dissolve_cutter::{cutter_depth, cutter_noise},
+    dissolve_inputs::{DissolveInput, is_sheet, style},
     dissolve_mask::{mask_at, pixels_to_block_center, source_noise},
 }
 
 // Back faces have all come in by the time the progress reaches the inverse of this.
 const INTERIOR_PACE: f32 = 8.0;
+const PASS_MARGIN: f32 = 5e-4;
 
 struct DissolveCut {
     // How far this point is from the cut, in the units of the bands' widths.
@@ -27,10 +28,25 @@ struct DissolveCut {
     interior: f32,
     // Whether the base would have culled this face, so that its normal points away from the viewer.
     is_turned: bool,
+    is_gone: bool,
 }
 
-// Discards the fragment if it has dissolved. Call it first, from uniform control flow.
+// Discards the fragment if it has dissolved. Call it from uniform control flow, once textures have
+// been sampled: after a discard, some drivers choose the wrong mips for the pixels beside it.
 fn dissolve_cut(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -> DissolveCut {
+    let cut = dissolve_measure(in, dissolve, is_front);
+    dissolve_discard(cut);
+    return cut;
+}
+
+fn dissolve_discard(cut: DissolveCut) {
+    if cut.is_gone {
+        discard;
+    }
+}
+
+// `dissolve_cut` without the discard, for a shader that needs the cut before it samples.
+fn dissolve_measure(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -> DissolveCut {
     var at = dissolve;
     var uv = vec2(0.0);
 #ifdef DISSOLVE_MAP
@@ -53,7 +69,9 @@ fn dissolve_cut(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -> Di
     cut.depth = select(min((mask - progress) / max(growth, 1e-9), 1e4), 1e4, progress <= 0.0);
     var openness = progress * INTERIOR_PACE;
 #ifdef DISSOLVE_CUTTERS
+    let pixel_size = min(length(dpdx(in.world_position.xyz)), length(dpdy(in.world_position.xyz)));
     if at.cutters.x != 0u {
+        let noise = cutter_noise(in.world_position.xyz, pixel_size, in.position.xy);
 #ifdef DISSOLVE_SHADOW_PASS
         let cutters = cutter_depth(at.cutters, in.world_position.xyz, noise, true);
 #else
@@ -84,24 +102,21 @@ fn dissolve_cut(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -> Di
 #ifdef DISSOLVE_MIRRORED_VIEW
     is_outside = !is_outside;
 #endif
-    cut.interior = select(saturate(openness), 0.0, is_outside);
+    cut.interior = select(saturate(openness), 0.0, is_outside || is_sheet(in.instance_index));
 #endif
 #endif
 
-#ifdef DISSOLVE_CUT_BY_DEPTH
-    // The depth test has let through only what the prepass kept.
-    cut.depth = max(cut.depth, 0.0);
-#else
+    // Were the prepass to keep a pixel that the main pass, rounding differently, did not, the clear
+    // colour would show there. So one of the two leaves a margin.
     var margin = 0.0;
 #ifdef DISSOLVE_CUTS_WIDER
-    // Were the prepass to keep a pixel that the main pass, rounding differently, did not, the clear
-    // colour would show there.
-    margin = 5e-4;
+    margin = PASS_MARGIN;
 #endif
-    if cut.depth < margin || progress >= 1.0 || (cut.is_turned && mask + margin >= openness) {
-        discard;
-    }
+#ifdef DISSOLVE_CUTS_NARROWER
+    margin = -PASS_MARGIN;
 #endif
+    cut.is_gone = cut.depth < margin || progress >= 1.0 || (cut.is_turned && mask + margin >= openness);
+    cut.depth = max(cut.depth, 0.0);
     return cut;
 }
 

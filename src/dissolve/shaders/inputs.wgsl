@@ -31,6 +31,7 @@ struct Style {
     noise_frequency: f32,
     edge_steps: f32,
     ember_steps: f32,
+    noise_cells: u32,
     // Square roots of the colours.
     edge_colors: array<vec4<f32>, 8>,
     ember_colors: array<vec4<f32>, 8>,
@@ -60,14 +61,46 @@ struct DissolveInput {
 #endif
 }
 
+// While a mesh dissolves, its tag holds its row's address, and this flag above that.
+const TAG_IS_SHEET: u32 = 8388608u;
+
+fn row_of(instance_index: u32) -> u32 {
+    return get_tag(instance_index) & (TAG_IS_SHEET - 1u);
+}
+
+fn is_sheet(instance_index: u32) -> bool {
+    return (get_tag(instance_index) & TAG_IS_SHEET) != 0u;
+}
+
+// The entity's `MeshTag`. Use it in place of `get_tag` where DISSOLVE is defined.
+fn mesh_tag(instance_index: u32) -> u32 {
+#ifdef DISSOLVE_NO_TABLE
+    return 0u;
+#else
+    return row_words(row_of(instance_index), 4u).x;
+#endif
+}
+
 // World units to each of the style's lengths.
 fn length_unit(row: u32) -> f32 {
     return select(1.0, max(row_floats(row, 0u).w, 1e-20), style.is_model_sized != 0u);
 }
 
-// `rest_position` is the vertex before morphing and skinning. `fit.rs` gives the row's layout.
+// In tiles.
+fn noise_scroll() -> vec3<f32> {
+    if all(style.noise_velocity == vec3(0)) {
+        return vec3(0.0);
+    }
+    return scrolled(style.noise_velocity);
+}
+
+// `rest_position` is the vertex before morphing and skinning.
 fn dissolve_input(instance_index: u32, rest_position: vec3<f32>, world_position: vec3<f32>) -> DissolveInput {
-    let row = get_tag(instance_index);
+    return input_of_row(row_of(instance_index), rest_position, world_position);
+}
+
+// `fit.rs` gives the row's layout.
+fn input_of_row(row: u32, rest_position: vec3<f32>, world_position: vec3<f32>) -> DissolveInput {
     let playback = row_words(row, 0u);
     let scale_and_seed = row_words(row, 1u);
     let offset_and_shape = row_words(row, 2u);
@@ -75,9 +108,7 @@ fn dissolve_input(instance_index: u32, rest_position: vec3<f32>, world_position:
     var out: DissolveInput;
     let rest = rest_position * bitcast<vec3<f32>>(scale_and_seed.xyz) + bitcast<vec3<f32>>(offset_and_shape.xyz);
     out.noise = rest * (style.noise_frequency / length_unit(row)) + random(scale_and_seed.w >> 1u);
-    if any(style.noise_velocity != vec3(0)) {
-        out.noise -= scrolled(style.noise_velocity);
-    }
+    out.noise -= noise_scroll();
     let progress = bitcast<f32>(playback.x);
     out.progress = select(progress, style.progress, progress < 0.0);
 #ifdef DISSOLVE_SHAPED

@@ -4,10 +4,35 @@
 #import bevy_pbr::utils::interleaved_gradient_noise
 #import bevy_material_fx::{
     dissolve_inputs::{DissolveInput, NO_SWEEP, SHAPE_SWEEP, style},
-    textures::{has_image, map_rank, map_uv, noise_at, noise_for_pixel, random},
+    textures::{has_image, map_rank, map_uv, noise_for_pixel, random},
 }
 
 const BLOCKS_PER_TILE: f32 = 64.0;
+
+#ifdef DISSOLVE_COMPUTES_NOISE
+// For a stage with no room for the baked noise: one octave of value noise, which tiles as that does.
+fn computed_noise(tiles: vec3<f32>) -> vec2<f32> {
+    let at = fract(tiles) * f32(style.noise_cells);
+    let blend = smoothstep(vec3(0.0), vec3(1.0), fract(at));
+    var sum = vec2(0.0);
+    for (var corner = 0u; corner < 8u; corner++) {
+        let side = (vec3(corner) >> vec3(0u, 1u, 2u)) & vec3(1u);
+        let cell = (vec3<u32>(at) + side) % style.noise_cells;
+        let weights = mix(1.0 - blend, blend, vec3<f32>(side));
+        sum += random(cell.x | (cell.y << 8u) | (cell.z << 16u)).xy * (weights.x * weights.y * weights.z);
+    }
+    // The blend bunches in the middle. This curve is near enough to its rank to spread it out again.
+    return 1.0 / (1.0 + exp((0.5 - sum) * 8.7));
+}
+#endif
+
+fn style_noise(tiles: vec3<f32>, tiles_per_pixel: f32) -> vec2<f32> {
+#ifdef DISSOLVE_COMPUTES_NOISE
+    return computed_noise(tiles);
+#else
+    return noise_for_pixel(tiles, tiles_per_pixel);
+#endif
+}
 
 // Spread evenly from 0 to 1, whichever the cut. `tiles_per_pixel` picks a coarser copy of the noise
 // once its texels are smaller than a pixel, which keeps a distant crowd in the texture cache. Passes
@@ -20,7 +45,7 @@ fn source_noise(tiles: vec3<f32>, tiles_per_pixel: f32, pixel: vec2<f32>) -> f32
     return interleaved_gradient_noise(floor(pixel), 0u);
 #else
     // Each of the 256 levels stands for the middle of its share, so that none goes at once.
-    return (noise_for_pixel(tiles, tiles_per_pixel).x * 255.0 + 0.5) / 256.0;
+    return (style_noise(tiles, tiles_per_pixel).x * 255.0 + 0.5) / 256.0;
 #endif
 }
 
@@ -69,10 +94,10 @@ fn pixels_to_block_center(tiles: vec3<f32>, across: vec3<f32>, down: vec3<f32>) 
 
 // How far a vertex has moved, in the style's lengths.
 fn displacement_at(in: DissolveInput, uv: vec2<f32>) -> vec3<f32> {
-    let noise = noise_at(in.noise);
+    let noise = style_noise(in.noise, 0.0);
     let progress = in.progress;
     let reach = min(style.displacement_reach, progress);
     let nearness = saturate(1.0 - (mask_at(in, noise.x, uv) - progress) / max(reach, 1e-6));
-    let scatter = vec3(noise_at(in.noise.zxy + 0.5), noise.y) * 2.0 - 1.0;
+    let scatter = vec3(style_noise(in.noise.zxy + 0.5, 0.0), noise.y) * 2.0 - 1.0;
     return (style.displacement + scatter * style.scatter) * (nearness * nearness * reach / style.displacement_reach);
 }

@@ -13,21 +13,22 @@
 #import bevy_core_pipeline::oit::oit_draw
 #endif
 #import bevy_material_fx::{
-    dissolve::{dissolve_albedo, dissolve_cut, dissolve_glow, dissolve_intact},
+    dissolve::{dissolve_albedo, dissolve_discard, dissolve_glow, dissolve_intact, dissolve_measure},
     dissolve_inputs::DissolveInput,
 }
 
 @fragment
 fn fragment(vertex_output: VertexOutput, dissolve: DissolveInput, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
     var in = vertex_output;
-    let cut = dissolve_cut(in, dissolve, is_front);
-#ifdef VISIBILITY_RANGE_DITHER
-    visibility_range_dither(in.position, in.visibility_range_dither);
-#endif
+    let cut = dissolve_measure(in, dissolve, is_front);
 
     // A face that the base would have culled is lit as the face that it would have kept.
     in.world_normal *= select(1.0, -1.0, cut.is_turned);
     var pbr = pbr_input_from_standard_material(in, is_front != cut.is_turned);
+    dissolve_discard(cut);
+#ifdef VISIBILITY_RANGE_DITHER
+    visibility_range_dither(in.position, in.visibility_range_dither);
+#endif
     pbr.material.base_color = alpha_discard(pbr.material, pbr.material.base_color);
     apply_decals(&pbr);
 

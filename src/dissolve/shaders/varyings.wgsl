@@ -6,9 +6,9 @@
 #else
 #import bevy_pbr::forward_io::{Vertex, VertexOutput}
 #endif
-#import bevy_pbr::{mesh_functions::get_tag, view_transformations::position_world_to_clip}
+#import bevy_pbr::view_transformations::position_world_to_clip
 #import bevy_material_fx::{
-    dissolve_inputs::{dissolve_input, length_unit},
+    dissolve_inputs::{dissolve_input, length_unit, row_of},
     dissolve_mask::displacement_at,
 }
 
@@ -113,7 +113,7 @@ fn dissolve_varyings(in: Vertex, stock: VertexOutput) -> DissolveVaryings {
 
     var moved = vec4(0.0);
 #ifdef DISSOLVE_DISPLACES
-    moved = vec4(displacement_at(dissolve, uv) * length_unit(get_tag(stock.instance_index)), 0.0);
+    moved = vec4(displacement_at(dissolve, uv) * length_unit(row_of(stock.instance_index)), 0.0);
     out.world_position += moved;
     out.position = position_world_to_clip(out.world_position.xyz);
 #endif

@@ -4,5 +4,11 @@
 
 @vertex
 fn vertex(in: Vertex) -> DissolveVaryings {
-    return dissolve_varyings(in, stock::vertex(in));
+    // On DX12, an index counts from the start of its draw unless the entry point itself reads it.
+    var indexed = in;
+    indexed.instance_index = in.instance_index;
+#ifdef MORPH_TARGETS
+    indexed.index = in.index;
+#endif
+    return dissolve_varyings(indexed, stock::vertex(indexed));
 }

@@ -1,23 +1,22 @@
 // A field's two draws: its glow under FIELD_GLOW, and otherwise its distortion.
-#import bevy_pbr::{mesh_view_bindings::view, view_transformations::{depth_ndc_to_view_z, frag_coord_to_ndc, position_ndc_to_view, position_view_to_world}}
+#import bevy_pbr::{mesh_view_bindings::view, view_transformations::{position_ndc_to_view, position_view_to_ndc, position_view_to_world}}
 #ifdef VISIBILITY_RANGE_DITHER
 #import bevy_pbr::pbr_functions::visibility_range_dither
 #endif
 #import bevy_material_fx::{
     field_inputs as inputs,
-    field_inputs::{FieldState, FieldVaryings, falloff, field, posed_point, safe_normalize},
+    field_inputs::{FieldState, FieldVaryings, falloff, field, is_orthographic, posed_point, safe_normalize},
     field_ripple::{Impacts, front_at, impacts_at},
-    glow::{glow_as_seen, pixel_size},
+    glow::{glow_output, opacity_of, pixel_size},
+    scene::{pixel_to_ndc, scene_color, scene_depth, within_view},
     table::row_floats,
     textures::{has_image, map_rank, noise_at},
 }
 #ifdef FIELD_GLOW
 #import bevy_material_fx::field_pattern::{Pattern, Surface, pattern_at}
-#ifdef FIELD_READS_DEPTH
 #import bevy_material_fx::field_contact::contact_at
-#endif
 #else
-#import bevy_material_fx::field_refraction::{is_foreground, scene_color, scene_color_or, within_view}
+#import bevy_material_fx::field_refraction::{DepthRange, is_in_range, nearest_of_plane, scene_color_or}
 #endif
 
 // The largest distortion, as a share of the view's height.
@@ -35,6 +34,11 @@ fn field_noise(in: FieldVaryings) -> vec2<f32> {
     return noise_at(in.rest * field.noise_frequency - in.scroll_and_wear.xyz);
 }
 
+// The point in view space that has this pixel and depth.
+fn view_position_at(pixel: vec2<f32>, depth: f32) -> vec3<f32> {
+    return position_ndc_to_view(vec3(pixel_to_ndc(pixel), depth));
+}
+
 // The vertex normal, or the triangle's if the mesh has none.
 fn normal_or_face(normal: vec3<f32>, across: vec3<f32>, down: vec3<f32>) -> vec3<f32> {
     return safe_normalize(select(cross(safe_normalize(down), safe_normalize(across)), normal, dot(normal, normal) > 1e-8));
@@ -42,13 +46,13 @@ fn normal_or_face(normal: vec3<f32>, across: vec3<f32>, down: vec3<f32>) -> vec3
 
 // The cosine between the normal and the line of sight.
 fn facing_ratio(view_position: vec3<f32>, normal: vec3<f32>) -> f32 {
-    let is_orthographic = view.clip_from_view[3].w == 1.0;
-    return abs(select(dot(normal, safe_normalize(view_position)), normal.z, is_orthographic));
+    return abs(select(dot(normal, safe_normalize(view_position)), normal.z, is_orthographic()));
 }
 
 // How much of the field is here, from 0 to 1, and the glow of its front.
-fn presence(in: FieldVaryings, state: FieldState, point: vec3<f32>, impacts: Impacts) -> vec2<f32> {
-    let past_near_plane = depth_ndc_to_view_z(1.0) - depth_ndc_to_view_z(in.position.z);
+fn presence(in: FieldVaryings, state: FieldState, view_z: f32, point: vec3<f32>, impacts: Impacts) -> vec2<f32> {
+    // A mirror's near plane is at a slant.
+    let past_near_plane = view_position_at(in.position.xy, 1.0).z - view_z;
     var present = smoothstep(0.0, 1.0, past_near_plane / field.near_fade);
     var front_glow = 0.0;
     let wear = in.scroll_and_wear.w;
@@ -84,7 +88,7 @@ fn border_distance(in: FieldVaryings, form: u32, rest_normal: vec3<f32>) -> f32 
 @fragment
 fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
     let state = inputs::unpack_state(in.state.y);
-    let view_position = position_ndc_to_view(frag_coord_to_ndc(in.position));
+    let view_position = view_position_at(in.position.xy, in.position.z);
     let normal = normal_or_face(in.view_normal, dpdx(view_position), dpdy(view_position));
     let facing = facing_ratio(view_position, normal);
     let across = dpdx(in.rest);
@@ -112,10 +116,8 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
     let side = select(1.0, field.back_intensity, is_far_side);
     outline *= side;
 #ifdef FIELD_CONTACT
-#ifdef FIELD_READS_DEPTH
-    let contact = contact_at(in.position.xy, view_position, normal, field.contact.x, pixel_size(1.0 / in.position.w));
+    let contact = contact_at(in.position.xyz, view_position, normal, field.contact.x, pixel_size(1.0 / in.position.w));
     outline = max(outline, field.contact.y * contact);
-#endif
 #endif
 
     var pattern = Pattern(vec3(0.0), in.rest, 0.0);
@@ -141,7 +143,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
     let hit_light = field.ripple_intensity * (pulse + flash + 3.0 * pattern.light * (impacts.wave + flash));
     let lines = pattern.light * field.pattern_intensity * shimmer * (1.0 + 3.0 * min(outline, 1.0));
 
-    let present = presence(in, state, mix(posed_point(in), cell, 0.8), impacts);
+    let present = presence(in, state, view_position.z, mix(posed_point(in), cell, 0.8), impacts);
     let light = (outline + (field.base_glow + lines + hit_light) * side) * present.x + present.y;
     let color = in.color_and_phase.rgb;
     // The heart of a flash runs to white.
@@ -150,16 +152,50 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
     if strength < 1e-4 {
         discard;
     }
-    let cover = field.shade * strength / (strength + 0.12);
-    return glow_as_seen(vec4(color * light + white_heat, cover), position_view_to_world(view_position), in.position.xy);
+    let cover = field.shade * opacity_of(strength);
+    return glow_output(vec4(color * light + white_heat, cover), position_view_to_world(view_position), in.position);
 }
 
 #else
 
+// How far the line of sight runs on inside the field, taken as a box or else as an ellipsoid.
+fn distance_to_far_side(in: FieldVaryings, form: u32) -> f32 {
+    let half_size = max(row_floats(in.state.x, inputs::HALF_SIZE).xyz, vec3(1e-6));
+    let start = posed_point(in) / half_size;
+    let step = safe_normalize(in.sight) / half_size;
+    if form == inputs::FORM_BOX {
+        let to_faces = (1.0 - start * sign(step)) / max(abs(step), vec3(1e-9));
+        return min(to_faces.x, min(to_faces.y, to_faces.z));
+    }
+    let to_middle = -dot(start, step) / dot(step, step);
+    let middle = start + step * to_middle;
+    return to_middle + sqrt(max(1.0 - dot(middle, middle), 0.0) / dot(step, step));
+}
+
+// Nothing in front of the field is bent. Its far side's glow is hidden by the scene as it was before
+// bending. So where that glow shows, what stands inside keeps its outline, and only floors and other
+// planes there are bent.
+fn source_depths(in: FieldVaryings, form: u32, view_position: vec3<f32>, facing: f32, shift: vec2<f32>) -> DepthRange {
+    let far_glow = field.contact.y
+        + field.back_intensity * (field.base_glow + field.pattern_intensity + field.rim.y * falloff(facing, field.rim.x));
+    if form >= inputs::FORM_RECTANGLE || far_glow * max(field.color.r, max(field.color.g, field.color.b)) < 0.005 {
+        return DepthRange(in.position.z, 0.0);
+    }
+    let sight = select(safe_normalize(view_position), vec3(0.0, 0.0, -1.0), is_orthographic());
+    let far_side = position_view_to_ndc(view_position + sight * max(distance_to_far_side(in, form), 0.0)).z;
+    let depth = scene_depth(in.position.xy);
+    if depth <= far_side {
+        return DepthRange(far_side, 0.0);
+    }
+    let tolerance = in.position.z - position_view_to_ndc(view_position + sight * (0.1 * pixel_size(1.0 / in.position.w))).z;
+    let plane = nearest_of_plane(in.position.xy, depth, ceil(max(abs(shift.x), abs(shift.y))) + 3.0, tolerance);
+    return DepthRange(min(plane, in.position.z), far_side);
+}
+
 @fragment
 fn fragment(in: FieldVaryings) -> @location(0) vec4<f32> {
     let state = inputs::unpack_state(in.state.y);
-    let view_position = position_ndc_to_view(frag_coord_to_ndc(in.position));
+    let view_position = view_position_at(in.position.xy, in.position.z);
     let normal = normal_or_face(in.view_normal, dpdx(view_position), dpdy(view_position));
     let pixel = pixel_size(1.0 / in.position.w);
 
@@ -175,19 +211,21 @@ fn fragment(in: FieldVaryings) -> @location(0) vec4<f32> {
     visibility_range_dither(in.position, in.visibility_range_dither);
 #endif
     // Fading at the outline keeps the background unbroken there.
-    let fade = smoothstep(0.0, 0.35, facing_ratio(view_position, normal)) * presence(in, state, posed_point(in), impacts).x;
-    let max_shift = MAX_SHIFT * view.viewport.w;
+    let facing = facing_ratio(view_position, normal);
+    let fade = smoothstep(0.0, 0.35, facing) * presence(in, state, view_position.z, posed_point(in), impacts).x;
+    let max_shift = MAX_SHIFT * view.main_pass_viewport.w;
     var shift = bend * (fade * min(field.distortion / pixel, max_shift * 0.7071));
     shift *= min(1.0, max_shift / max(length(shift), 1e-6));
 
     let source = within_view(in.position.xy + shift);
-    if fade < 1e-3 || is_foreground(source, in.position.z) {
+    let depths = source_depths(in, state.form, view_position, facing, shift);
+    if fade < 1e-3 || !is_in_range(source, depths) {
         discard;
     }
     var color = scene_color(source);
 #ifdef FIELD_FRINGE
-    color.r = scene_color_or(in.position.xyz, shift * (1.0 - field.fringe), color).r;
-    color.b = scene_color_or(in.position.xyz, shift * (1.0 + field.fringe), color).b;
+    color.r = scene_color_or(in.position.xy + shift * (1.0 - field.fringe), depths, color).r;
+    color.b = scene_color_or(in.position.xy + shift * (1.0 + field.fringe), depths, color).b;
 #endif
     return color;
 }

@@ -1,6 +1,7 @@
 // What a force field's shaders are given: the material, the entity's row, and the varyings.
 #define_import_path bevy_material_fx::field_inputs
 
+#import bevy_pbr::mesh_view_bindings::view
 #import bevy_material_fx::textures::NoiseMap
 
 // Each `vec2` is a width and an intensity.
@@ -88,6 +89,9 @@ struct FieldVaryings {
 #ifdef FIELD_GLOW
     // The colour, and the pattern's scroll.
     @location(5) @interpolate(flat) color_and_phase: vec4<f32>,
+#else
+    // Along the line of sight, in the entity's axes.
+    @location(5) sight: vec3<f32>,
 #endif
 #ifdef FIELD_PROJECTED
     @location(6) rest_normal: vec3<f32>,
@@ -108,6 +112,10 @@ fn posed_point(in: FieldVaryings) -> vec3<f32> {
 #else
     return in.rest;
 #endif
+}
+
+fn is_orthographic() -> bool {
+    return view.clip_from_view[3].w == 1.0;
 }
 
 fn safe_normalize(v: vec3<f32>) -> vec3<f32> {

@@ -1,54 +1,41 @@
 // Reads the scene behind a field at an offset.
 #define_import_path bevy_material_fx::field_refraction
 
-#import bevy_pbr::mesh_view_bindings::{view, view_transmission_sampler, view_transmission_texture}
-#ifdef FIELD_READS_DEPTH
-#import bevy_pbr::{mesh_view_bindings::depth_prepass_texture, prepass_utils::prepass_depth}
+#import bevy_material_fx::scene::{scene_color, scene_depth, within_view}
 
-// The nearest depth in one of the four texels that filtering blends. With 4x MSAA, the two samples
-// on the outside of the block are enough to catch any edge that enters it.
-fn nearest_in_texel(texel: vec2<f32>, outer_samples: vec2<u32>) -> f32 {
-    let at = vec4(texel, 0.0, 0.0);
-#ifdef MULTISAMPLED
-    let samples = textureNumSamples(depth_prepass_texture);
-    if samples == 4u {
-        return max(prepass_depth(at, outer_samples.x), prepass_depth(at, outer_samples.y));
-    }
-    var nearest = 0.0;
-    for (var index = 0u; index < samples; index++) {
-        nearest = max(nearest, prepass_depth(at, index));
-    }
-    return nearest;
-#else
-    return prepass_depth(at, 0u);
-#endif
-}
-#endif
-
-// Keeps the filter off the other views of a split screen.
-fn within_view(pixel: vec2<f32>) -> vec2<f32> {
-    return clamp(pixel, view.viewport.xy + 0.501, view.viewport.xy + view.viewport.zw - 0.501);
+// The depths that a pixel may take its colour from. The nearer is the larger.
+struct DepthRange {
+    near: f32,
+    far: f32,
 }
 
-// Whether filtering at `pixel` would pick up something nearer than `depth`.
-fn is_foreground(pixel: vec2<f32>, depth: f32) -> bool {
-#ifdef FIELD_READS_DEPTH
+// Whether all four texels that filtering blends at `pixel` are in `range`.
+fn is_in_range(pixel: vec2<f32>, range: DepthRange) -> bool {
     let corner = floor(pixel - 0.5);
-    let top = max(nearest_in_texel(corner, vec2(0u, 2u)), nearest_in_texel(corner + vec2(1.0, 0.0), vec2(0u, 1u)));
-    let bottom = max(nearest_in_texel(corner + vec2(0.0, 1.0), vec2(2u, 3u)), nearest_in_texel(corner + 1.0, vec2(1u, 3u)));
-    return max(top, bottom) > depth;
-#else
-    return false;
-#endif
+    let depths = vec4(
+        scene_depth(corner),
+        scene_depth(corner + vec2(1.0, 0.0)),
+        scene_depth(corner + vec2(0.0, 1.0)),
+        scene_depth(corner + 1.0),
+    );
+    return all(depths <= vec4(range.near)) && all(depths >= vec4(range.far));
 }
 
-fn scene_color(pixel: vec2<f32>) -> vec4<f32> {
-    let uv = pixel / vec2<f32>(textureDimensions(view_transmission_texture));
-    return textureSampleLevel(view_transmission_texture, view_transmission_sampler, uv, 0.0);
+// The nearest depth within `reach` pixels, if the scene is a plane that far. Otherwise negative.
+fn nearest_of_plane(pixel: vec2<f32>, depth: f32, reach: f32, tolerance: f32) -> f32 {
+    let corners = vec4(
+        scene_depth(within_view(pixel + vec2(reach, reach))),
+        scene_depth(within_view(pixel + vec2(reach, -reach))),
+        scene_depth(within_view(pixel - vec2(reach, reach))),
+        scene_depth(within_view(pixel - vec2(reach, -reach))),
+    );
+    // A plane's depth changes evenly across the picture.
+    let is_plane = all(abs(corners.xy + corners.zw - 2.0 * depth) <= vec2(tolerance));
+    return select(-1.0, max(max(corners.x, corners.y), max(corners.z, corners.w)) + tolerance, is_plane);
 }
 
-// The scene at `pixel + shift`, or `otherwise` if that is in front of the field.
-fn scene_color_or(pixel: vec3<f32>, shift: vec2<f32>, otherwise: vec4<f32>) -> vec4<f32> {
-    let source = within_view(pixel.xy + shift);
-    return select(scene_color(source), otherwise, is_foreground(source, pixel.z));
+// The scene at `pixel`, or `otherwise` if that is out of `range`.
+fn scene_color_or(pixel: vec2<f32>, range: DepthRange, otherwise: vec4<f32>) -> vec4<f32> {
+    let source = within_view(pixel);
+    return select(otherwise, scene_color(source), is_in_range(source, range));
 }

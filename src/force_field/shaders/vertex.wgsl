@@ -2,6 +2,7 @@
 #import bevy_pbr::{
     forward_io::Vertex,
     mesh_functions::{get_tag, get_world_from_local},
+    mesh_view_bindings::view,
     view_transformations::{direction_world_to_view, position_world_to_clip},
 }
 #import bevy_material_fx::{
@@ -11,6 +12,8 @@
     table::{TICKS_PER_SECOND, clock_ticks, row_floats, row_words, scrolled},
     textures::random,
 }
+
+const MAX_LIFT: f32 = 2.0;
 
 // At most one dip in each half second, however low the health.
 fn flicker(row: u32, health: f32) -> f32 {
@@ -35,7 +38,13 @@ fn glow_color(row: u32, tint_and_health: vec4<f32>) -> vec3<f32> {
 
 @vertex
 fn vertex(in: Vertex) -> FieldVaryings {
-    let surface = stock::vertex(in);
+    // On DX12, an index counts from the start of its draw unless the entry point itself reads it.
+    var indexed = in;
+    indexed.instance_index = in.instance_index;
+#ifdef MORPH_TARGETS
+    indexed.index = in.index;
+#endif
+    let surface = stock::vertex(indexed);
     let row = get_tag(in.instance_index);
     let scale_and_form = row_floats(row, inputs::SCALE_AND_FORM);
     let tint_and_health = row_floats(row, inputs::TINT_AND_HEALTH);
@@ -58,21 +67,28 @@ fn vertex(in: Vertex) -> FieldVaryings {
         counts.x,
         u32(scale_and_form.w),
         row_floats(row, inputs::FRONT).w != 0.0,
+#ifdef FIELD_MIRRORED_VIEW
+        determinant(axes) >= 0.0,
+#else
         determinant(axes) < 0.0,
+#endif
     );
 
     var out: FieldVaryings;
     var world_position = surface.world_position.xyz;
     // A zero scale leaves NaN here. The fragment stage then uses the triangle's own normal.
     let world_normal = select(vec3(0.0), surface.world_normal, dot(surface.world_normal, surface.world_normal) < 4.0);
-    let center = row_floats(row, inputs::CENTER).xyz;
+    let center_and_creases = row_floats(row, inputs::CENTER);
+    let center = center_and_creases.xyz;
     out.rest = in.position * scale_and_form.xyz - center;
 #ifdef FIELD_DEFORMS
     out.posed = (world_position - world_from_local[3].xyz) * axes - center;
 #endif
 #ifdef FIELD_DISPLACES
     let wave = impacts_at(row, state, inputs::posed_point(out), inputs::posed_point(out)).wave;
-    world_position += world_normal * (field.ripple_displacement * min(wave, 2.0));
+    // The copies of a vertex on a crease must move as one.
+    let outward = select(world_normal, axes * safe_normalize(inputs::posed_point(out)), center_and_creases.w != 0.0);
+    world_position += outward * (field.ripple_displacement * min(wave, MAX_LIFT));
 #endif
     out.position = position_world_to_clip(world_position);
     out.view_normal = direction_world_to_view(world_normal);
@@ -80,6 +96,8 @@ fn vertex(in: Vertex) -> FieldVaryings {
     out.scroll_and_wear = vec4(scrolled(field.noise_velocity), field.thinning * (1.0 - tint_and_health.a));
 #ifdef FIELD_GLOW
     out.color_and_phase = vec4(glow_color(row, tint_and_health), scrolled(field.pattern_velocity).y);
+#else
+    out.sight = select(world_position - view.world_position, -view.world_from_view[2].xyz, inputs::is_orthographic()) * axes;
 #endif
 #ifdef FIELD_PROJECTED
 #ifdef VERTEX_NORMALS

@@ -1,7 +1,7 @@
 //! Both effects under every kind of camera: each setting alone, then every pair of them.
 
 mod scene;
-mod settings;
+pub mod settings;
 
 use bevy::{pbr::DefaultOpaqueRendererMethod, prelude::*};
 use bevy_material_fx::{prelude::*, *};
@@ -42,7 +42,10 @@ fn webgl2_limits_alone_and_with_every_setting(studio: &mut Studio) {
         // Bevy's own materials fail with these.
         let supported =
             SETTINGS.into_iter().filter(|setting| !matches!(setting, Ssao | Oit | Ranges));
-        return check_all(studio, supported.map(|setting| vec![setting]).chain([vec![]]));
+        check_all(studio, supported.map(|setting| vec![setting]).chain([vec![]]));
+        return crate::back_ends::every_pipeline_translates_and_keeps_to_the_baseline_limits(
+            studio,
+        );
     }
     let mut itself = std::process::Command::new(std::env::current_exe().unwrap());
     let run =
@@ -61,7 +64,7 @@ fn check_all(studio: &mut Studio, sets: impl IntoIterator<Item = Vec<Setting>>) 
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
-/// Bevy orders its sky pass and its transmissive pass arbitrarily. If the sky came second, the
+/// Bevy orders its sky pass and our copy of the scene arbitrarily. If the sky came second, the
 /// background would be bent before it had any sky in it, and leave black scraps along the horizon.
 fn the_sky_of_an_atmosphere_is_bent_cleanly(studio: &mut Studio) {
     check_horizon(studio);

@@ -12,7 +12,6 @@ use bevy::{
     pbr::{AtmosphereSettings, ScreenSpaceAmbientOcclusion},
     post_process::bloom::Bloom,
     prelude::*,
-    render::render_resource::*,
 };
 
 use crate::{props::*, studio::Studio};
@@ -25,6 +24,7 @@ pub enum Setting {
     FxaaFilter,
     Ssao,
     Orthographic,
+    Prepass,
     Deferred,
     DeferredByDefault,
     Oit,
@@ -44,8 +44,8 @@ pub enum Setting {
 use Setting::*;
 
 #[rustfmt::skip]
-pub const SETTINGS: [Setting; 20] = [
-    NoHdr, Multisampled, Taa, FxaaFilter, Ssao, Orthographic, Deferred, DeferredByDefault, Oit, Fog, Cubemap,
+pub const SETTINGS: [Setting; 21] = [
+    NoHdr, Multisampled, Taa, FxaaFilter, Ssao, Orthographic, Prepass, Deferred, DeferredByDefault, Oit, Fog, Cubemap,
     Blooming, Exposed, SplitScreen, ToTexture, Layers, Ranges, LateCamera, Resized, FarAway,
 ];
 
@@ -115,6 +115,7 @@ pub fn configure(studio: &mut Studio, settings: &[Setting], origin: Vec3) {
             FxaaFilter => studio.set_camera(Fxaa::default()),
             Ssao => studio.set_camera(ScreenSpaceAmbientOcclusion::default()),
             Orthographic => studio.set_camera(orthographic(4.0)),
+            Prepass => studio.set_camera(DepthPrepass),
             Deferred => studio.set_camera((DepthPrepass, DeferredPrepass)),
             Oit => studio.set_camera(OrderIndependentTransparencySettings::default()),
             Fog => studio.set_camera(DistanceFog {
@@ -123,19 +124,7 @@ pub fn configure(studio: &mut Studio, settings: &[Setting], origin: Vec3) {
                 ..default()
             }),
             Cubemap => {
-                let size = Extent3d { width: 1, height: 1, depth_or_array_layers: 6 };
-                let mut image = Image::new_fill(
-                    size,
-                    TextureDimension::D2,
-                    &[60; 4],
-                    TextureFormat::Rgba8Unorm,
-                    default(),
-                );
-                image.texture_view_descriptor = Some(TextureViewDescriptor {
-                    dimension: Some(TextureViewDimension::Cube),
-                    ..default()
-                });
-                let image = Some(studio.add(image));
+                let image = Some(studio.add(cube_map()));
                 studio.set_camera(Skybox { image, brightness: 500.0, ..default() });
             }
             Sky => add_atmosphere(studio),

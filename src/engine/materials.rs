@@ -1,0 +1,113 @@
+//! Has materials prepared again, and edits what Bevy has prepared.
+
+use core::hash::Hash;
+use std::sync::Arc;
+
+use bevy::{
+    asset::UntypedAssetId,
+    material::{
+        MaterialProperties,
+        labels::{DrawFunctionId, InternedDrawFunctionLabel},
+    },
+    pbr::PreparedMaterial,
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+    render::{
+        MainWorld, RenderApp,
+        erased_render_asset::{AssetExtractionSystems, ErasedRenderAssets, ExtractedAssets},
+    },
+};
+
+use super::overrides::{OverrideSystems, Overrides};
+use crate::schedule::Extraction;
+
+/// The `M`s that Bevy is about to prepare, and those that it is about to drop.
+pub(crate) type Extracted<M> = ExtractedAssets<MeshMaterial3d<M>>;
+
+/// The `M`s to prepare again this frame. Unlike `Assets::get_mut`, this sends the game no event.
+#[derive(Resource, Deref, DerefMut)]
+pub(crate) struct Stale<M: Material>(HashSet<AssetId<M>>);
+
+/// In the render world: the `M`s that have been extracted, until the system that edits what Bevy
+/// prepares from them takes them out. Preparing can take several frames.
+#[derive(Resource, Deref, DerefMut)]
+pub(crate) struct Unedited<M: Material>(HashMap<AssetId<M>, M>);
+
+/// In the render world: the `M`s that were dropped or replaced this frame.
+pub(crate) fn outdated<M: Material<Data: Eq + Hash + Clone>>(
+    extracted: &Extracted<M>,
+) -> impl Iterator<Item = AssetId<M>> {
+    extracted.removed.iter().chain(&extracted.added).copied()
+}
+
+pub(crate) fn any_unedited<M: Material>(unedited: Res<Unedited<M>>) -> bool {
+    !unedited.is_empty()
+}
+
+/// The systems in `ExtractSchedule` after which [`Extracted`] is complete.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MaterialsExtracted;
+
+pub(crate) fn plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
+    app.insert_resource(Stale::<M>(default()))
+        .sub_app_mut(RenderApp)
+        .insert_resource(Unedited::<M>(default()))
+        .add_systems(
+            ExtractSchedule,
+            (
+                extract_stale::<M>.in_set(Extraction),
+                note_extracted::<M>
+                    .run_if(|changes: Res<Extracted<M>>| outdated(&changes).next().is_some()),
+            )
+                .chain()
+                .in_set(MaterialsExtracted)
+                .after(AssetExtractionSystems)
+                .before(OverrideSystems),
+        );
+}
+
+fn extract_stale<M: Material<Data: Eq + Hash + Clone>>(
+    mut main_world: ResMut<MainWorld>,
+    mut extracted: ResMut<Extracted<M>>,
+) {
+    for id in core::mem::take(&mut main_world.resource_mut::<Stale<M>>().0) {
+        if let Some(material) = main_world.resource::<Assets<M>>().get(id)
+            && extracted.added.insert(id)
+        {
+            extracted.extracted.push((id, material.clone()));
+        }
+    }
+}
+
+fn note_extracted<M: Material<Data: Eq + Hash + Clone>>(
+    extracted: Res<Extracted<M>>,
+    mut unedited: ResMut<Unedited<M>>,
+    mut overrides: ResMut<Overrides>,
+) {
+    for id in &extracted.removed {
+        unedited.remove(id);
+    }
+    unedited.extend(extracted.extracted.iter().cloned());
+    overrides.reprepared.extend(extracted.added.iter().map(|id| id.untyped()));
+}
+
+/// `None` until the material is prepared. Nothing else holds them while no mesh is being
+/// specialised.
+pub(crate) fn properties_mut(
+    prepared: &mut ErasedRenderAssets<PreparedMaterial>,
+    material: impl Into<UntypedAssetId>,
+) -> Option<&mut MaterialProperties> {
+    Arc::get_mut(&mut prepared.get_mut(material)?.properties)
+}
+
+/// Replaces the draw functions that have these labels.
+pub(crate) fn set_draw_functions(
+    properties: &mut MaterialProperties,
+    draws: &[(InternedDrawFunctionLabel, DrawFunctionId)],
+) {
+    for (label, function) in &mut properties.draw_functions {
+        if let Some((_, ours)) = draws.iter().find(|(ours, _)| ours == label) {
+            *function = *ours;
+        }
+    }
+}

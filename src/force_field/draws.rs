@@ -1,0 +1,255 @@
+//! Queues each field's distortion, and gives both of its draws the scene to read. Bevy queues the
+//! glow, as it does any blended mesh.
+
+use bevy::{
+    asset::UntypedAssetId,
+    core_pipeline::core_3d::Transparent3d,
+    material::{key::ErasedMaterialKey, labels::DrawFunctionLabel},
+    pbr::*,
+    platform::collections::HashMap,
+    prelude::*,
+    render::{
+        Extract, Render, RenderApp, RenderSystems,
+        erased_render_asset::ErasedRenderAssets,
+        mesh::allocator::MeshAllocator,
+        render_phase::*,
+        render_resource::*,
+        sync_world::MainEntity,
+        view::{ExtractedView, RenderVisibilityRanges, RenderVisibleEntities, ViewTarget},
+    },
+};
+
+use super::{
+    ForceFieldMaterial,
+    binding::{FieldKey, Pass},
+    distortion::{Distortion3d, DistortionPhases},
+    form::FormKind,
+    row::FieldForm,
+};
+use crate::{
+    engine::{
+        materials::{self, Unedited, properties_mut, set_draw_functions},
+        pipelines::Drawable,
+        sorting::{Glow, GlowExtraction, Glows},
+    },
+    mesh_cache::unit_axes,
+    scene_copy::{SceneReaders, SceneReads, SetSceneGroup},
+};
+
+type DrawField = (
+    SetItemPipeline,
+    SetMeshViewBindGroup<0>,
+    SetSceneGroup,
+    SetMeshBindGroup<2>,
+    SetMaterialBindGroup<MATERIAL_BIND_GROUP_INDEX>,
+    DrawMesh,
+);
+
+#[derive(Clone, Copy)]
+struct VisibleField {
+    entity: MainEntity,
+    material: UntypedAssetId,
+    mesh: AssetId<Mesh>,
+    center: Vec3,
+    /// About how far its surface is from its centre. 0 for a flat one.
+    radius: f32,
+    is_sphere: bool,
+    distorts: bool,
+    has_contact_glow: bool,
+}
+
+#[derive(Resource, Default)]
+struct VisibleFields(Vec<VisibleField>);
+
+pub(super) fn plugin(app: &mut App) {
+    app.sub_app_mut(RenderApp)
+        .init_resource::<VisibleFields>()
+        .add_render_command::<Distortion3d, DrawField>()
+        .add_render_command::<Transparent3d, DrawField>()
+        .add_systems(ExtractSchedule, extract.in_set(GlowExtraction))
+        .add_systems(
+            Render,
+            (
+                bind_scene_for_glows
+                    .in_set(RenderSystems::PrepareMeshes)
+                    .run_if(materials::any_unedited::<ForceFieldMaterial>),
+                queue
+                    .in_set(RenderSystems::QueueMeshes)
+                    .run_if(|visible: Res<VisibleFields>| !visible.0.is_empty()),
+            ),
+        );
+}
+
+fn extract(
+    mut visible: ResMut<VisibleFields>,
+    mut glows: ResMut<Glows>,
+    materials: Extract<Res<Assets<ForceFieldMaterial>>>,
+    fields: Extract<
+        Query<(
+            Entity,
+            &ViewVisibility,
+            &MeshMaterial3d<ForceFieldMaterial>,
+            &Mesh3d,
+            &FieldForm,
+            &GlobalTransform,
+        )>,
+    >,
+) {
+    visible.0.clear();
+    for (entity, in_view, material, mesh, form, transform) in &fields {
+        let Some(look) = materials.get(material).filter(|_| in_view.get()) else {
+            continue;
+        };
+        let form = form.0.unwrap_or_default();
+        let center = transform.translation() + unit_axes(transform) * form.center;
+        let is_round = form.kind == FormKind::Round;
+        glows.push(Glow {
+            item: (Entity::PLACEHOLDER, entity.into()),
+            center,
+            radius: if is_round { form.half_size.max_element() } else { form.half_size.length() },
+            depth_bias: if look.depth_bias.is_finite() { look.depth_bias } else { 0.0 },
+        });
+        visible.0.push(VisibleField {
+            entity: entity.into(),
+            material: material.id().untyped(),
+            mesh: mesh.id(),
+            center,
+            radius: if form.is_flat() { 0.0 } else { form.half_size.max_element() },
+            is_sphere: form.is_closed && transform.affine().matrix3.determinant() > 0.0,
+            distorts: look.distortion.strength > 0.0,
+            has_contact_glow: look.has_contact_glow(),
+        });
+    }
+}
+
+/// Bevy's draw function would bind its light probes where a field's pipeline wants the scene.
+fn bind_scene_for_glows(
+    mut unedited: ResMut<Unedited<ForceFieldMaterial>>,
+    mut prepared: ResMut<ErasedRenderAssets<PreparedMaterial>>,
+    functions: Res<DrawFunctions<Transparent3d>>,
+) {
+    let draw = (MainPassTransparentDrawFunction.intern(), functions.read().id::<DrawField>());
+    unedited.retain(|&id, _| {
+        properties_mut(&mut prepared, id).map(|ready| set_draw_functions(ready, &[draw])).is_none()
+    });
+}
+
+/// Exclusive, because Bevy specialises materials through the whole world.
+fn queue(
+    world: &mut World,
+    views: &mut QueryState<(
+        Entity,
+        &ExtractedView,
+        &RenderVisibleEntities,
+        &ViewTarget,
+        Option<&ScreenSpaceTransmission>,
+    )>,
+) {
+    let mut seen = Vec::new();
+    for (entity, view, visible, target, transmission) in views.iter(world) {
+        let (Some(visible), Some(&key)) = (
+            visible.get::<Mesh3d>(),
+            world.resource::<ViewKeyCache>().get(&view.retained_view_entity),
+        ) else {
+            continue;
+        };
+        let can_copy = transmission.is_none_or(|transmission| transmission.steps > 0)
+            && target.main_texture().usage().contains(TextureUsages::COPY_SRC);
+        let fields: Vec<_> = (world.resource::<VisibleFields>().0.iter())
+            .filter(|field| {
+                let culled_on_cpu = &visible.entities_cpu_culling;
+                culled_on_cpu.binary_search_by_key(&field.entity, |(_, entity)| *entity).is_ok()
+                    || visible.entities_gpu_culling.contains_key(&field.entity)
+            })
+            .map(|field| VisibleField { distorts: field.distorts && can_copy, ..*field })
+            .collect();
+        if !fields.is_empty() {
+            let eye = Eye {
+                key,
+                position: view.world_from_view.translation(),
+                rangefinder: view.rangefinder3d(),
+            };
+            seen.push((entity, view.retained_view_entity, eye, fields));
+        }
+    }
+
+    for (entity, view, eye, fields) in seen {
+        let phase = distortion_phase(world, &eye, &fields);
+        let color = !phase.items.is_empty();
+        let depth = color || fields.iter().any(|field| field.has_contact_glow);
+        world.resource_mut::<SceneReaders>().add(entity, SceneReads { depth, color });
+        if color {
+            world.resource_mut::<DistortionPhases>().insert(view, phase);
+        }
+    }
+}
+
+struct Eye {
+    key: MeshPipelineKey,
+    position: Vec3,
+    rangefinder: ViewRangefinder3d,
+}
+
+fn distortion_phase(
+    world: &mut World,
+    eye: &Eye,
+    fields: &[VisibleField],
+) -> SortedRenderPhase<Distortion3d> {
+    let mut phase = SortedRenderPhase::default();
+    let mut draws = HashMap::new();
+    let draw_function = world.resource::<DrawFunctions<Distortion3d>>().read().id::<DrawField>();
+    for field in fields.iter().filter(|field| field.distorts) {
+        let ranges = world.resource::<RenderVisibilityRanges>();
+        let mut key = eye.key;
+        key.set(
+            MeshPipelineKey::VISIBILITY_RANGE_DITHER,
+            ranges.entity_has_crossfading_visibility_ranges(field.entity),
+        );
+        let draw = draws.entry((field.material, field.mesh, key));
+        let Some(draw) = draw.or_insert_with(|| Draw::new(world, field, key)) else {
+            continue;
+        };
+        // The margin keeps the near plane from cutting the front faces away first.
+        let outside = eye.position.distance(field.center) > field.radius * 1.05 + 0.2;
+        phase.add_retained(Distortion3d {
+            field: field.entity,
+            // Of the wall that is seen: the near one from outside, and else the far one.
+            nearness: eye.rangefinder.distance(&field.center)
+                + if outside { field.radius } else { -field.radius },
+            pipeline: if outside && field.is_sphere { draw.front } else { draw.both_sides },
+            draw_function,
+            indexed: draw.indexed,
+            batch_range: 0..0,
+            extra_index: PhaseItemExtraIndex::None,
+        });
+    }
+    phase
+}
+
+struct Draw {
+    front: CachedRenderPipelineId,
+    both_sides: CachedRenderPipelineId,
+    indexed: bool,
+}
+
+impl Draw {
+    /// Both pipelines are asked for together, so that walking into a field compiles nothing.
+    fn new(world: &mut World, field: &VisibleField, key: MeshPipelineKey) -> Option<Self> {
+        let drawable = Drawable::find(world, field.material, field.mesh)?;
+        let glow_key: FieldKey = drawable.properties.material_key.to_key();
+        let mut pipeline = |pass| {
+            let mut field_key = glow_key;
+            field_key.pass = pass;
+            drawable.main_pass(world, key, ErasedMaterialKey::new(field_key))
+        };
+        Some(Self {
+            front: pipeline(Pass::DistortFront)?,
+            both_sides: pipeline(Pass::DistortBothSides)?,
+            indexed: world
+                .resource::<MeshAllocator>()
+                .mesh_slabs(&field.mesh)?
+                .index_slab_id
+                .is_some(),
+        })
+    }
+}

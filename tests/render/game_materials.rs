@@ -1,0 +1,119 @@
+//! Materials of the kinds that Bevy's own shader examples have.
+
+use bevy::{
+    mesh::{MeshVertexAttribute, MeshVertexBufferLayoutRef},
+    pbr::{ExtendedMaterial, MaterialExtension, MaterialPipeline, MaterialPipelineKey},
+    prelude::*,
+    render::render_resource::*,
+    shader::ShaderRef,
+};
+
+const WAVY: &str = "../tests/render/shaders/wavy.wgsl";
+const OWN_LAYOUT: &str = "../tests/render/shaders/own_layout.wgsl";
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins((
+        MaterialPlugin::<Wavy>::default(),
+        MaterialPlugin::<OwnLayout>::default(),
+        MaterialPlugin::<Tagged>::default(),
+        MaterialPlugin::<Outline>::default(),
+    ));
+}
+
+/// For an app without the plugin. Bevy waits for every import, even one that is compiled out.
+pub fn stub_our_imports(app: &mut App) {
+    #[derive(Resource)]
+    struct Stubs(#[expect(dead_code, reason = "keeps them loaded")] [Handle<Shader>; 2]);
+
+    let stubs = ["dissolve", "dissolve_inputs"].map(|name| {
+        let source = format!("#define_import_path bevy_material_fx::{name}");
+        app.world_mut().add_asset(Shader::from_wgsl(source, name))
+    });
+    app.insert_resource(Stubs(stubs));
+}
+
+#[derive(Asset, AsBindGroup, Clone, TypePath)]
+pub struct Wavy {}
+
+impl Material for Wavy {
+    fn vertex_shader() -> ShaderRef {
+        WAVY.into()
+    }
+
+    fn fragment_shader() -> ShaderRef {
+        WAVY.into()
+    }
+}
+
+/// Bevy's lighting on a vertex shader of the game's.
+pub type Swaying = ExtendedMaterial<StandardMaterial, Sway>;
+
+#[derive(Asset, AsBindGroup, Clone, Default, Reflect)]
+pub struct Sway {}
+
+impl MaterialExtension for Sway {
+    fn vertex_shader() -> ShaderRef {
+        WAVY.into()
+    }
+}
+
+pub const SHADE: MeshVertexAttribute =
+    MeshVertexAttribute::new("Shade", 70_001, VertexFormat::Float32);
+
+#[derive(Asset, AsBindGroup, Clone, TypePath)]
+pub struct OwnLayout {}
+
+impl Material for OwnLayout {
+    fn vertex_shader() -> ShaderRef {
+        OWN_LAYOUT.into()
+    }
+
+    fn fragment_shader() -> ShaderRef {
+        OWN_LAYOUT.into()
+    }
+
+    fn enable_shadows() -> bool {
+        false
+    }
+
+    fn specialize(
+        _: &MaterialPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        layout: &MeshVertexBufferLayoutRef,
+        _: MaterialPipelineKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        let attributes =
+            [Mesh::ATTRIBUTE_POSITION.at_shader_location(3), SHADE.at_shader_location(4)];
+        descriptor.vertex.buffers = vec![layout.0.get_layout(&attributes)?];
+        Ok(())
+    }
+}
+
+#[derive(Asset, AsBindGroup, Clone, TypePath)]
+pub struct Tagged {}
+
+impl Material for Tagged {
+    fn fragment_shader() -> ShaderRef {
+        "../tests/render/shaders/tagged.wgsl".into()
+    }
+}
+
+/// Magenta back faces, with no part in the prepass.
+#[derive(Asset, AsBindGroup, Clone, TypePath)]
+pub struct Outline {}
+
+impl Material for Outline {
+    fn enable_prepass() -> bool {
+        false
+    }
+
+    fn specialize(
+        _: &MaterialPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        _: &MeshVertexBufferLayoutRef,
+        _: MaterialPipelineKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        descriptor.primitive.cull_mode = Some(Face::Front);
+        Ok(())
+    }
+}
