@@ -25,6 +25,7 @@ mod dissolve_surface;
 mod embers;
 mod field_distortion;
 mod field_glow;
+mod field_in_a_level;
 mod field_patterns;
 mod game_components;
 mod game_materials;
@@ -37,6 +38,7 @@ mod pipelined;
 mod pooling;
 mod presets;
 mod props;
+mod scene_depth;
 mod shields;
 mod studio;
 
@@ -89,6 +91,8 @@ fn main() -> ExitCode {
     // These run twice: frame by frame, and then with pipelined rendering and background compiling.
     let in_both = [
         field_distortion::TESTS,
+        field_in_a_level::TESTS,
+        scene_depth::TESTS,
         shields::TESTS,
         dissolve_hierarchy::TESTS,
         game_components::TESTS,
