@@ -12,14 +12,17 @@ mod figure;
 #[path = "../../examples/common/headless.rs"]
 mod headless;
 
+mod advice;
 mod back_ends;
 mod bad_input;
 mod batching;
+mod binding_limits;
 mod cameras;
 mod cold_start;
 mod custom_material;
 mod cutters;
 mod dissolve_hierarchy;
+mod dissolve_in_a_level;
 mod dissolve_shapes;
 mod dissolve_surface;
 mod embers;
@@ -95,6 +98,7 @@ fn main() -> ExitCode {
         scene_depth::TESTS,
         shields::TESTS,
         dissolve_hierarchy::TESTS,
+        dissolve_in_a_level::TESTS,
         game_components::TESTS,
         pooling::TESTS,
         cold_start::TESTS,
@@ -110,6 +114,8 @@ fn main() -> ExitCode {
         dissolve_shapes::TESTS,
         models::TESTS,
         custom_material::TESTS,
+        advice::TESTS,
+        binding_limits::TESTS,
         presets::TESTS,
         #[cfg(feature = "inspector")]
         inspector::TESTS,
