@@ -17,6 +17,7 @@ mod back_ends;
 mod bad_input;
 mod batching;
 mod binding_limits;
+mod bystanders;
 mod cameras;
 mod cold_start;
 mod custom_material;
@@ -121,6 +122,7 @@ fn main() -> ExitCode {
         inspector::TESTS,
         bad_input::TESTS,
         cameras::TESTS,
+        bystanders::TESTS,
     ]
     .concat();
     let runs = [
