@@ -37,6 +37,7 @@ mod game_materials;
 mod inspector;
 mod log;
 mod models;
+mod monkey;
 mod picture;
 mod pipelined;
 mod pooling;
@@ -106,6 +107,7 @@ fn main() -> ExitCode {
         embers::TESTS,
         cutters::TESTS,
         batching::TESTS,
+        monkey::TESTS,
     ]
     .concat();
     let frame_by_frame = [
