@@ -80,5 +80,4 @@ pub mod prelude {
 #[doc = include_str!("../docs/cutters.md")]
 #[doc = include_str!("../docs/custom-materials.md")]
 #[doc = include_str!("../docs/inspector-and-presets.md")]
-#[doc = include_str!("../docs/cameras-and-platforms.md")]
 mod manual {}

@@ -23,14 +23,17 @@ struct Arguments {
     /// Save a picture of each scene in this folder.
     #[arg(long, value_name = "FOLDER")]
     pictures: Option<std::path::PathBuf>,
+    /// Leave the depth prepass off the camera, as Bevy's default does.
+    #[arg(long)]
+    no_prepass: bool,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
 }
 
 fn main() {
-    let Arguments { filters, pictures, .. } = Arguments::parse();
-    let bench = Bench::new(filters, pictures);
+    let Arguments { filters, pictures, no_prepass, .. } = Arguments::parse();
+    let bench = Bench::new(filters, pictures, !no_prepass);
     dissolves::run(&bench);
     fields::run(&bench);
     overheads::run(&bench);

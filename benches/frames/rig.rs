@@ -123,13 +123,14 @@ pub struct Variant<'a> {
 pub struct Bench {
     filters: Vec<String>,
     pictures: Option<PathBuf>,
+    has_prepass: bool,
     is_software: bool,
     /// Shared by all the apps, as drivers allow only so many devices.
     gpu: RenderResources,
 }
 
 impl Bench {
-    pub fn new(filters: Vec<String>, pictures: Option<PathBuf>) -> Self {
+    pub fn new(filters: Vec<String>, pictures: Option<PathBuf>, has_prepass: bool) -> Self {
         let mut app = App::new();
         app.add_plugins(
             headless::plugins(default(), true)
@@ -148,6 +149,7 @@ impl Bench {
         let bench = Self {
             filters,
             pictures,
+            has_prepass,
             gpu,
             is_software: adapter.device_type == wgpu::DeviceType::Cpu,
         };
@@ -206,14 +208,16 @@ impl Bench {
         let world = app.world_mut();
         let target = world.add_asset(headless::target(self.size(), TextureFormat::Rgba8UnormSrgb));
         let eye = Transform::from_xyz(0.0, 11.0, 7.5).looking_at(Vec3::ZERO, Vec3::Y);
-        world.spawn((
+        let mut camera = world.spawn((
             Camera3d::default(),
             RenderTarget::from(target.clone()),
             Hdr,
             Msaa::Sample4,
-            DepthPrepass,
             eye,
         ));
+        if self.has_prepass {
+            camera.insert(DepthPrepass);
+        }
         world.spawn((
             DirectionalLight { illuminance: 3000.0, shadow_maps_enabled: true, ..default() },
             CascadeShadowConfigBuilder::default().build(),
