@@ -39,7 +39,7 @@ fn setup(
     commands.spawn((
         Camera3d::default(),
         Bloom::NATURAL,
-        // Neither effect needs it. Where a game has one, both make use of it.
+        // Optional: it makes both effects cheaper. On WebGL2, Bevy allows it only with `Msaa::Off`.
         DepthPrepass,
         Transform::from_xyz(0.0, 2.4, 5.5).looking_at(Vec3::Y * 0.7, Vec3::Y),
     ));

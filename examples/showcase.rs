@@ -2,7 +2,10 @@
 
 mod common;
 
-use bevy::{core_pipeline::prepass::DepthPrepass, prelude::*};
+use bevy::{
+    core_pipeline::{core_3d::DEPTH_PREPASS_TEXTURE_SUPPORTED, prepass::DepthPrepass},
+    prelude::*,
+};
 use bevy_material_fx::{
     bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui},
     inspector::{Inspected, MaterialFxInspector},
@@ -38,7 +41,7 @@ fn main() -> AppExit {
         Startup,
         (stage::seen_from(Vec3::new(0.4, 2.5, 8.0), Vec3::new(0.0, 1.3, 0.0)), exhibits, backdrop),
     )
-    .add_systems(PostStartup, add_a_prepass);
+    .add_systems(PostStartup, choose_the_depth_source);
     if app.world().resource::<Arguments>().screenshot.is_none() {
         app.add_plugins(MaterialFxInspectorPlugin::default())
             .add_systems(EguiPrimaryContextPass, preset_bar)
@@ -47,9 +50,14 @@ fn main() -> AppExit {
     app.run()
 }
 
-/// Neither effect needs it. Where a game has one, both make use of it.
-fn add_a_prepass(mut commands: Commands, camera: Single<Entity, With<Camera3d>>) {
-    commands.entity(*camera).insert(DepthPrepass);
+fn choose_the_depth_source(mut commands: Commands, camera: Single<Entity, With<Camera3d>>) {
+    if DEPTH_PREPASS_TEXTURE_SUPPORTED {
+        // Neither effect needs it. Where a game has one, both make use of it.
+        commands.entity(*camera).insert(DepthPrepass);
+    } else {
+        // WebGL2 cannot read multisampled depth, which contact glow would need.
+        commands.entity(*camera).insert(Msaa::Off);
+    }
 }
 
 fn exhibits(
