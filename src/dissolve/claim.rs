@@ -3,7 +3,10 @@
 use core::{any::TypeId, hash::Hash};
 
 use bevy::{
-    camera::visibility::VisibilityRange, ecs::entity::EntityHashSet, pbr::Lightmap, prelude::*,
+    camera::visibility::VisibilityRange,
+    ecs::{entity::EntityHashSet, system::SystemParam},
+    pbr::Lightmap,
+    prelude::*,
 };
 
 use super::{
@@ -12,11 +15,11 @@ use super::{
     derived::{Deriver, Extras},
     fit::{OwnLook, Unfitted},
     hierarchy::{Model, Part},
-    registration::{Explainer, Refusals, Unchecked},
-    warm_up::{Tickets, entity_key_bits},
+    registration::{Check, Explainer, Refusals},
+    warm_up::Tickets,
 };
 use crate::{
-    engine::{culling::withhold, overrides::MeshOverride},
+    engine::{culling::withhold, overrides::MeshOverride, pipelines::entity_key_bits},
     instance::{InstanceRow, InstanceTable, RowKind, release_row},
     warnings::Warnings,
 };
@@ -29,14 +32,40 @@ fn has_row(row: Option<&InstanceRow>) -> bool {
     row.is_some_and(|row| row.kind == RowKind::Dissolve)
 }
 
+/// The parts that want a material made from an `M`.
+#[derive(SystemParam)]
+pub(super) struct Backlog<'w, 's, M: Material> {
+    unclaimed: ResMut<'w, Unclaimed>,
+    changed: Query<'w, 's, Entity, (With<Part>, Changed<MeshMaterial3d<M>>)>,
+    /// Those to try again next frame.
+    deferred: Local<'s, Vec<Entity>>,
+    check: Res<'w, Check<M>>,
+    refusals: Res<'w, Refusals>,
+    waiting: ResMut<'w, Waiting>,
+}
+
+impl<M: Material> Backlog<'_, '_, M> {
+    fn take(&mut self, has_an_m: impl Fn(Entity) -> bool) -> Vec<Entity> {
+        let mut claims = core::mem::take(&mut *self.deferred);
+        if self.refusals.contains::<M>() {
+            self.unclaimed.0.append(&mut claims);
+            return claims;
+        }
+        claims.extend(self.unclaimed.0.extract_if(.., |entity| has_an_m(*entity)));
+        claims.extend(&self.changed);
+        claims.retain(|entity| has_an_m(*entity));
+        // Rows are handed out in this order, which keeps a crowd's writes close together.
+        claims.sort_unstable_by_key(|entity| entity.index_u32());
+        claims.dedup();
+        claims
+    }
+}
+
 /// For parts whose material is an `M`.
 pub(super) fn claim_parts<M: Material<Data: Hash>>(
     mut commands: Commands,
-    (mut unclaimed, mut unfitted): (ResMut<Unclaimed>, ResMut<Unfitted>),
-    (changed, mut waiting): (
-        Query<Entity, (With<Part>, Changed<MeshMaterial3d<M>>)>,
-        Local<Vec<Entity>>,
-    ),
+    mut backlog: Backlog<M>,
+    mut unfitted: ResMut<Unfitted>,
     mut parts: Query<(
         (&mut Part, &MeshMaterial3d<M>, &Mesh3d),
         (Option<&InstanceRow>, Option<&Lightmap>, Option<&VisibilityRange>),
@@ -44,26 +73,17 @@ pub(super) fn claim_parts<M: Material<Data: Hash>>(
     models: Query<(&Model, Option<&Dissolve>)>,
     (mut deriver, mut tickets): (Deriver<M>, ResMut<Tickets>),
     (mut table, warnings): (ResMut<InstanceTable>, Res<Warnings>),
-    (unchecked, refusals, mut clocks): (Res<Unchecked<M>>, Res<Refusals>, ResMut<Waiting>),
 ) {
-    let mut claims = core::mem::take(&mut *waiting);
-    if refusals.contains::<M>() {
-        return unclaimed.0.extend(claims);
-    }
-    claims.extend(unclaimed.0.extract_if(.., |entity| parts.contains(*entity)).chain(&changed));
-    claims.retain(|entity| parts.contains(*entity));
-    // Rows are handed out in this order, which keeps a crowd's writes close together.
-    claims.sort_unstable_by_key(|entity| entity.index_u32());
-    claims.dedup();
-
     let mut new_rows = Vec::new();
-    for entity in claims {
+    for entity in backlog.take(|entity| parts.contains(entity)) {
         let Ok(((mut part, material, mesh), (row, lightmap, range))) = parts.get_mut(entity) else {
             continue;
         };
-        if unchecked.is_loading() {
-            clocks.add(part.root, true);
-            waiting.push(entity);
+        if !backlog.check.is_done {
+            if backlog.check.is_loading {
+                backlog.waiting.add(part.root, true);
+            }
+            backlog.deferred.push(entity);
             continue;
         }
         let ticket = models.get(part.root).ok().and_then(|(model, dissolve)| {
@@ -80,7 +100,7 @@ pub(super) fn claim_parts<M: Material<Data: Hash>>(
         });
         match ticket {
             Some(_) => _ = unfitted.0.insert(part.root),
-            None => waiting.push(entity),
+            None => backlog.deferred.push(entity),
         }
         (part.ticket, part.fresh) = (ticket, true);
     }

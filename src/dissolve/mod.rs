@@ -44,7 +44,7 @@ pub use embers::{ClearParticles, EmberKind, Embers};
 pub(crate) use hierarchy::Model;
 pub use material::{DissolveMaterial, Dissolving};
 pub use playback::{Dissolve, DissolveFinished, NoDissolve};
-use registration::{Refusals, Unchecked};
+use registration::{Check, Refusals};
 pub use style::*;
 pub use style_source::StyleSource;
 
@@ -68,7 +68,7 @@ impl<M: Material<Data: Eq + Hash + Clone>> Plugin for DissolvePlugin<M> {
             return;
         }
         if app.world().contains_resource::<Drawing>() {
-            app.init_resource::<Unchecked<M>>()
+            app.init_resource::<Check<M>>()
                 .add_plugins((
                     derived::plugin::<M>,
                     batching::material_plugin::<M>,

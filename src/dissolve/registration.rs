@@ -9,7 +9,7 @@ use bevy::{
     platform::collections::HashSet,
     prelude::*,
     render::renderer::RenderDevice,
-    shader::{ShaderImport, ShaderRef},
+    shader::{ShaderRef, Source},
     utils::TypeIdMap,
 };
 
@@ -30,89 +30,116 @@ impl Refusals {
     }
 }
 
-/// The shaders of the game's own that are still to be checked, each with the call that it needs.
-/// `None` until there is an `M`, so that an unused material loads nothing.
+/// A shader of the game's own, and the functions of ours of which it must call one.
+struct OwnShader {
+    handle: Handle<Shader>,
+    calls: &'static [&'static str],
+}
+
+/// How far the check of `M` has got.
 #[derive(Resource)]
-pub(super) struct Unchecked<M>(Option<Vec<(Handle<Shader>, &'static str)>>, PhantomData<M>);
+pub(super) struct Check<M> {
+    /// `None` until there is an `M`, so that an unused material loads nothing.
+    shaders: Option<Vec<OwnShader>>,
+    pub is_done: bool,
+    /// It will be done soon. Otherwise Bevy cannot draw the material either.
+    pub is_loading: bool,
+    marker: PhantomData<M>,
+}
 
-impl<M> Default for Unchecked<M> {
+impl<M> Default for Check<M> {
     fn default() -> Self {
-        Self(None, PhantomData)
+        Self { shaders: None, is_done: false, is_loading: false, marker: PhantomData }
     }
 }
 
-impl<M> Unchecked<M> {
-    pub fn is_loading(&self) -> bool {
-        self.0.as_ref().is_some_and(|shaders| !shaders.is_empty())
+fn own_shaders<M: Material>(server: &AssetServer) -> Vec<OwnShader> {
+    const IN_VERTEX: &[&str] = &["dissolve_input", "dissolve_varyings"];
+    const IN_FRAGMENT: &[&str] = &["dissolve_cut", "dissolve_measure"];
+    let mut shaders = vec![(M::vertex_shader(), IN_VERTEX), (M::fragment_shader(), IN_FRAGMENT)];
+    if M::enable_prepass() || M::enable_shadows() {
+        shaders.push((M::prepass_vertex_shader(), IN_VERTEX));
+        shaders.push((M::prepass_fragment_shader(), IN_FRAGMENT));
     }
-}
-
-fn own_shaders<M: Material>(server: &AssetServer) -> Vec<(Handle<Shader>, &'static str)> {
-    let has_depth_pass = M::enable_prepass() || M::enable_shadows();
-    let shaders = [
-        (M::vertex_shader(), true, "dissolve_input"),
-        (M::prepass_vertex_shader(), has_depth_pass, "dissolve_input"),
-        (M::fragment_shader(), true, "dissolve_cut"),
-    ];
-    let own = shaders.into_iter().filter(|(shader, is_used, _)| *is_used && is_custom(shader));
-    let own = own.filter_map(|(shader, _, call)| match shader {
+    let own = shaders.into_iter().filter(|(shader, _)| is_custom(shader));
+    let own = own.filter_map(|(shader, calls)| match shader {
         ShaderRef::Default => None,
-        ShaderRef::Handle(handle) => Some((handle, call)),
-        ShaderRef::Path(path) => Some((server.load(path), call)),
+        ShaderRef::Handle(handle) => Some(OwnShader { handle, calls }),
+        ShaderRef::Path(path) => Some(OwnShader { handle: server.load(path), calls }),
     });
     own.collect()
 }
 
-/// Whether it imports this crate, itself or through shaders of the game's.
-fn imports_ours(
-    shader: &Shader,
-    shaders: &Assets<Shader>,
-    seen: &mut HashSet<ShaderImport>,
-) -> bool {
-    shader.imports.iter().any(|import| {
-        import.module_name().starts_with("bevy_material_fx::")
-            || (seen.insert(import.clone())
-                && shaders.iter().any(|(_, other)| {
-                    other.import_path == *import && imports_ours(other, shaders, seen)
-                }))
-    })
+impl OwnShader {
+    /// Looks in the game's own imports too. `None` until they have all loaded.
+    fn makes_its_call(&self, shaders: &Assets<Shader>) -> Option<bool> {
+        let (mut unread, mut seen) = (vec![shaders.get(&self.handle)?], HashSet::new());
+        while let Some(shader) = unread.pop() {
+            let Source::Wgsl(text) = &shader.source else {
+                continue;
+            };
+            let code = text.lines().filter_map(|line| line.split("//").next());
+            let mut names =
+                code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+            if names.any(|name| self.calls.contains(&name)) {
+                return Some(true);
+            }
+            for import in &shader.imports {
+                if !import.module_name().starts_with("bevy_") && seen.insert(import) {
+                    unread.push(shaders.iter().find(|(_, other)| other.import_path == *import)?.1);
+                }
+            }
+        }
+        Some(false)
+    }
+
+    fn complaint(&self) -> String {
+        let name =
+            self.handle.path().map_or_else(|| self.handle.id().to_string(), ToString::to_string);
+        format!("its shader {name} does not call `{}`", self.calls[0])
+    }
+}
+
+fn clashing_binding<M: Material>(device: &RenderDevice) -> Option<u32> {
+    let bindings =
+        M::bind_group_layout_entries(device, true).into_iter().map(|entry| entry.binding);
+    bindings.filter(|&binding| style_entries().iter().any(|ours| ours.binding == binding)).min()
 }
 
 pub(super) fn check<M: Material>(
-    mut unchecked: ResMut<Unchecked<M>>,
+    check: ResMut<Check<M>>,
     mut refusals: ResMut<Refusals>,
     shaders: Res<Assets<Shader>>,
     server: Res<AssetServer>,
     device: Res<RenderDevice>,
     materials: Res<Assets<M>>,
 ) {
-    if materials.is_empty() {
+    if check.is_done || materials.is_empty() {
         return;
     }
-    let unchecked = unchecked.0.get_or_insert_with(|| {
-        let is_taken = |binding| style_entries().iter().any(|ours| ours.binding == binding);
-        let entries = M::bind_group_layout_entries(&device, true);
-        if let Some(entry) = entries.iter().find(|entry| is_taken(entry.binding)) {
-            let reason = format!("a dissolve needs its binding {}. Renumber that", entry.binding);
-            refusals.insert::<M>(reason);
-        }
-        own_shaders::<M>(&server)
+    let check = check.into_inner();
+    let own = check.shaders.get_or_insert_with(|| own_shaders::<M>(&server));
+    check.is_loading = own.iter().any(|shader| {
+        server
+            .get_recursive_dependency_load_state(&shader.handle)
+            .is_some_and(|state| state.is_loading())
     });
-    unchecked.retain(|(handle, call)| {
-        let state = server.get_recursive_dependency_load_state(handle);
-        if state.is_some_and(|state| state.is_loading()) {
-            return true;
+    let mut faults = Vec::new();
+    for shader in own.iter() {
+        match shader.makes_its_call(&shaders) {
+            None => return,
+            Some(false) => faults.push(shader.complaint()),
+            Some(true) => {}
         }
-        let shader = shaders.get(handle);
-        if !shader.is_some_and(|shader| imports_ours(shader, &shaders, &mut default())) {
-            let name = handle.path().map_or_else(|| handle.id().to_string(), ToString::to_string);
-            refusals.insert::<M>(format!(
-                "its shader {name} does not call `{call}`. Add the call, as the manual's page on \
-                 custom materials shows"
-            ));
-        }
-        false
-    });
+    }
+    faults.extend(
+        clashing_binding::<M>(&device).map(|taken| format!("a dissolve needs its binding {taken}")),
+    );
+    if !faults.is_empty() {
+        let advice = "Change that as the manual's page on custom materials shows";
+        refusals.insert::<M>(format!("{}. {advice}", faults.join(", and ")));
+    }
+    check.is_done = true;
 }
 
 /// Explains why meshes stay whole.

@@ -10,7 +10,6 @@ use std::sync::Arc;
 
 use bevy::{
     asset::UntypedAssetId,
-    camera::visibility::VisibilityRange,
     core_pipeline::prepass::DeferredPrepass,
     ecs::{entity::EntityHashSet, entity_disabling::Disabled},
     pbr::*,
@@ -71,24 +70,6 @@ impl Ticket {
             && self.derived.style == other.derived.style
             && self.mesh == other.mesh
     }
-}
-
-/// What an entity adds to its pipelines' keys.
-pub(super) fn entity_key_bits(
-    lightmap: Option<&Lightmap>,
-    range: Option<&VisibilityRange>,
-) -> MeshPipelineKey {
-    let mut bits = MeshPipelineKey::empty();
-    bits.set(MeshPipelineKey::LIGHTMAPPED, lightmap.is_some());
-    bits.set(
-        MeshPipelineKey::LIGHTMAP_BICUBIC_SAMPLING,
-        lightmap.is_some_and(|map| map.bicubic_sampling),
-    );
-    bits.set(
-        MeshPipelineKey::VISIBILITY_RANGE_DITHER,
-        range.is_some_and(|range| !range.is_abrupt()),
-    );
-    bits
 }
 
 #[derive(Resource, Default)]

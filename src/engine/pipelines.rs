@@ -5,13 +5,14 @@
 
 use bevy::{
     asset::UntypedAssetId,
+    camera::visibility::VisibilityRange,
     material::{
         MaterialProperties, OpaqueRendererMethod,
         key::{ErasedMaterialKey, ErasedMaterialPipelineKey, ErasedMeshPipelineKey},
     },
     mesh::MeshVertexBufferLayoutRef,
     pbr::{
-        MeshPipelineKey, PreparedMaterial, PrepassFragmentShader, PrepassVertexShader,
+        Lightmap, MeshPipelineKey, PreparedMaterial, PrepassFragmentShader, PrepassVertexShader,
         alpha_mode_pipeline_key,
     },
     platform::sync::Arc,
@@ -136,6 +137,24 @@ impl Drawable {
             material_key,
         }
     }
+}
+
+/// What an entity adds to its pipelines' keys.
+pub(crate) fn entity_key_bits(
+    lightmap: Option<&Lightmap>,
+    range: Option<&VisibilityRange>,
+) -> MeshPipelineKey {
+    let mut bits = MeshPipelineKey::empty();
+    bits.set(MeshPipelineKey::LIGHTMAPPED, lightmap.is_some());
+    bits.set(
+        MeshPipelineKey::LIGHTMAP_BICUBIC_SAMPLING,
+        lightmap.is_some_and(|map| map.bicubic_sampling),
+    );
+    bits.set(
+        MeshPipelineKey::VISIBILITY_RANGE_DITHER,
+        range.is_some_and(|range| !range.is_abrupt()),
+    );
+    bits
 }
 
 /// Defines, in both stages, each name whose flag is set.

@@ -3,6 +3,7 @@
 
 use bevy::{
     asset::UntypedAssetId,
+    camera::visibility::VisibilityRange,
     core_pipeline::core_3d::Transparent3d,
     material::{key::ErasedMaterialKey, labels::DrawFunctionLabel},
     pbr::*,
@@ -15,7 +16,7 @@ use bevy::{
         render_phase::*,
         render_resource::*,
         sync_world::MainEntity,
-        view::{ExtractedView, RenderVisibilityRanges, RenderVisibleEntities, ViewTarget},
+        view::{ExtractedView, RenderVisibleEntities, ViewTarget},
     },
 };
 
@@ -29,7 +30,7 @@ use super::{
 use crate::{
     engine::{
         materials::{self, Unedited, properties_mut, set_draw_functions},
-        pipelines::Drawable,
+        pipelines::{Drawable, entity_key_bits},
         sorting::{Glow, GlowExtraction, Glows},
     },
     mesh_cache::unit_axes,
@@ -50,6 +51,7 @@ struct VisibleField {
     entity: MainEntity,
     material: UntypedAssetId,
     mesh: AssetId<Mesh>,
+    entity_bits: MeshPipelineKey,
     center: Vec3,
     /// About how far its surface is from its centre. 0 for a flat one.
     radius: f32,
@@ -92,11 +94,13 @@ fn extract(
             &Mesh3d,
             &FieldForm,
             &GlobalTransform,
+            Option<&Lightmap>,
+            Option<&VisibilityRange>,
         )>,
     >,
 ) {
     visible.0.clear();
-    for (entity, in_view, material, mesh, form, transform) in &fields {
+    for (entity, in_view, material, mesh, form, transform, lightmap, range) in &fields {
         let Some(look) = materials.get(material).filter(|_| in_view.get()) else {
             continue;
         };
@@ -113,6 +117,7 @@ fn extract(
             entity: entity.into(),
             material: material.id().untyped(),
             mesh: mesh.id(),
+            entity_bits: entity_key_bits(lightmap, range),
             center,
             radius: if form.is_flat() { 0.0 } else { form.half_size.max_element() },
             is_sphere: form.is_closed && transform.affine().matrix3.determinant() > 0.0,
@@ -199,12 +204,12 @@ fn distortion_phase(
     let mut draws = HashMap::new();
     let draw_function = world.resource::<DrawFunctions<Distortion3d>>().read().id::<DrawField>();
     for field in fields.iter().filter(|field| field.distorts) {
-        let ranges = world.resource::<RenderVisibilityRanges>();
-        let mut key = eye.key;
-        key.set(
-            MeshPipelineKey::VISIBILITY_RANGE_DITHER,
-            ranges.entity_has_crossfading_visibility_ranges(field.entity),
-        );
+        // A mesh can have a material of another type as well, and Bevy binds whichever it met last.
+        let drawn_with = world.resource::<RenderMaterialInstances>().instances.get(&field.entity);
+        if drawn_with.is_none_or(|used| used.asset_id != field.material) {
+            continue;
+        }
+        let key = eye.key | field.entity_bits;
         let draw = draws.entry((field.material, field.mesh, key));
         let Some(draw) = draw.or_insert_with(|| Draw::new(world, field, key)) else {
             continue;

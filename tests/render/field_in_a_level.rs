@@ -18,6 +18,8 @@ crate::tests![
     a_depth_bias_moves_it_among_blended_meshes,
     it_shows_on_a_clear_background,
     a_ripple_opens_no_cracks,
+    its_mesh_can_arrive_late,
+    it_can_be_put_on_a_mesh_that_has_a_lightmap_or_another_material,
 ];
 
 fn blended(color: Color, alpha: f32) -> StandardMaterial {
@@ -245,4 +247,29 @@ fn a_ripple_opens_no_cracks(studio: &mut Studio) {
         assert!(picture.differences(&at_rest) > 50, "the ripple lifts the outline");
         assert_eq!(picture.share(|at| at.length() < 0.9, is_lit), 1.0);
     }
+}
+
+fn its_mesh_can_arrive_late(studio: &mut Studio) {
+    let field = studio.mesh(ball(1.5), ForceFieldMaterial::hex(), ORIGIN);
+    let expected = studio.shoot();
+    let (mesh, look) =
+        studio.entity(field).take::<(Mesh3d, MeshMaterial3d<ForceFieldMaterial>)>().unwrap();
+    let late = studio.spawn((look, ORIGIN));
+    studio.settle();
+    studio.insert(late, mesh);
+    assert!(expected.count(is_lit) > 1000 && studio.shoot().differences(&expected) == 0);
+}
+
+/// If the distortion's pipeline and bindings disagreed, the game would quit.
+fn it_can_be_put_on_a_mesh_that_has_a_lightmap_or_another_material(studio: &mut Studio) {
+    let room = studio.lightmapped_tiles(ORIGIN);
+    let tiles = studio.entity(room).get::<Children>().unwrap().to_vec();
+    let look =
+        MeshMaterial3d(studio.add(ForceFieldMaterial { color: BLUE, base_glow: 1.0, ..default() }));
+    studio.entity(tiles[0]).remove::<MeshMaterial3d<StandardMaterial>>().insert(look.clone());
+    studio.insert(tiles[8], look);
+    studio.settle();
+    studio.get::<MeshMaterial3d<StandardMaterial>>(tiles[8]).set_changed();
+    let picture = studio.shoot();
+    assert!(is_blue(picture.at_place(-1.0, -1.0)) && picture.at_place(1.0, 1.0).x > 0.1);
 }
