@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
-    core_pipeline::{Core3d, Core3dSystems},
+    core_pipeline::{Core3d, Core3dSystems, core_3d::main_opaque_pass_3d},
     ecs::entity::EntityHash,
     math::FloatOrd,
     pbr::{MeshPipeline, main_transmissive_pass_3d},
@@ -25,7 +25,7 @@ use bevy::{
 };
 use indexmap::IndexMap;
 
-use crate::scene_copy::SceneCopyPass;
+use crate::scene_copy::{self, copy_scene};
 
 pub(super) struct Distortion3d {
     pub field: MainEntity,
@@ -56,11 +56,13 @@ pub(super) fn plugin(app: &mut App) {
         )
         .add_systems(
             Core3d,
-            distortion_pass
+            // One system, so that Bevy's sky cannot come between the two and be painted over.
+            copy_scene
+                .pipe(distortion_pass)
                 .in_set(Core3dSystems::MainPass)
-                .after(SceneCopyPass)
+                .after(main_opaque_pass_3d)
                 .before(main_transmissive_pass_3d)
-                .run_if(has_items),
+                .run_if(scene_copy::is_read),
         );
 }
 

@@ -7,16 +7,11 @@ mod depth;
 
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
-    core_pipeline::{
-        Core3d, Core3dSystems,
-        core_3d::{CORE_3D_DEPTH_FORMAT, main_opaque_pass_3d},
-        prepass::ViewPrepassTextures,
-    },
+    core_pipeline::{core_3d::CORE_3D_DEPTH_FORMAT, prepass::ViewPrepassTextures},
     ecs::{
         entity::EntityHashMap,
         system::{SystemParam, SystemParamItem, lifetimeless::SRes},
     },
-    pbr::main_transmissive_pass_3d,
     platform::collections::HashMap,
     prelude::*,
     render::{
@@ -65,10 +60,6 @@ impl SceneReaders {
     }
 }
 
-/// The passes of `Core3d` that make the copies.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct SceneCopyPass;
-
 #[derive(Resource)]
 struct SceneSampler(Sampler);
 
@@ -83,7 +74,6 @@ impl FromWorld for SceneSampler {
 pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "scene.wgsl");
     load_shader_library!(app, "depth_copy.wgsl");
-    let is_read = |readers: Res<SceneReaders>| !readers.0.is_empty();
     app.sub_app_mut(RenderApp)
         .init_resource::<SceneReaders>()
         .init_gpu_resource::<CopyPipelines>()
@@ -96,16 +86,12 @@ pub(crate) fn plugin(app: &mut App) {
                 forget_readers.in_set(RenderSystems::Cleanup),
             )
                 .run_if(is_read),
-        )
-        .add_systems(
-            Core3d,
-            copy_scene
-                .in_set(SceneCopyPass)
-                .in_set(Core3dSystems::MainPass)
-                .after(main_opaque_pass_3d)
-                .before(main_transmissive_pass_3d)
-                .run_if(is_read),
         );
+}
+
+/// A run condition.
+pub(crate) fn is_read(readers: Res<SceneReaders>) -> bool {
+    !readers.0.is_empty()
 }
 
 pub(crate) fn scene_layout() -> BindGroupLayoutDescriptor {
@@ -208,7 +194,8 @@ fn prepare_copies(
     textures.in_use.clear();
 }
 
-fn copy_scene(
+/// The pass of `Core3d` that makes the copies. What reads them adds it, after the opaque pass.
+pub(crate) fn copy_scene(
     view: ViewQuery<(&ExtractedCamera, &ViewTarget, Option<&MainPassResolutionOverride>)>,
     readers: Res<SceneReaders>,
     pipelines: Res<PipelineCache>,
