@@ -236,7 +236,6 @@ fn they_go_when_their_scene_is_torn_down(studio: &mut Studio) {
         studio.world().resource_mut::<NextState<Screen>>().set(screen);
     }
     let teardowns: [(fn(&mut Studio, Entity, Entity), bool); 5] = [
-        (|studio, level, _| _ = studio.world().despawn(level), true),
         (
             |studio, _, floor| {
                 studio.world().resource_mut::<Time<Virtual>>().pause();
@@ -257,6 +256,7 @@ fn they_go_when_their_scene_is_torn_down(studio: &mut Studio) {
         // Play goes on: a menu opens, or something else is destroyed.
         (|studio, _, _| enter(studio, Screen::Elsewhere), false),
         (|studio, _, floor| _ = studio.world().despawn(floor), false),
+        (|studio, parent, _| _ = studio.world().despawn(parent), false),
     ];
     for (index, (tear_down, clears)) in teardowns.into_iter().enumerate() {
         for has_finished in [false, true] {

@@ -1,6 +1,7 @@
 //! Ends embers early: when the game asks, and when it tears their scene down.
 
 use bevy::{
+    ecs::entity::Entities,
     prelude::*,
     state::state::{StateTransition, StateTransitionSystems},
 };
@@ -29,7 +30,7 @@ pub(super) fn plugin(app: &mut App) {
     app.add_observer(|_: On<ClearParticles>, mut emitters: ResMut<Emitters>| {
         emitters.0.iter_mut().for_each(|emitter| emitter.clear());
     })
-    .add_systems(Stage::Write, clear_with_their_scene.after(follow_parts));
+    .add_systems(Stage::Write, clear_while_paused.after(follow_parts));
     // Bevy orders this schedule's sets only if it is the one to make it.
     if app.get_schedule(StateTransition).is_some() {
         app.init_resource::<DespawnedBefore>().add_systems(
@@ -43,23 +44,24 @@ pub(super) fn plugin(app: &mut App) {
     }
 }
 
-/// Embers go with the level that their model was in. In a paused game they would never end, so any
-/// mesh that is despawned then takes those that have no model left.
-fn clear_with_their_scene(
+/// Ends the embers that have no model left.
+fn clear_orphans(emitters: &mut Emitters, entities: &Entities) {
+    for emitter in emitters.0.iter_mut().filter(|each| !entities.contains_spawned(each.source.part))
+    {
+        emitter.is_following = false;
+        emitter.clear();
+    }
+}
+
+/// In a paused game they would never end, so any mesh that is despawned then takes them.
+fn clear_while_paused(
     mut emitters: ResMut<Emitters>,
-    entities: Query<()>,
+    entities: &Entities,
     mut despawned: RemovedComponents<Mesh3d>,
     time: Res<Time<Virtual>>,
 ) {
-    let is_torn_down = !despawned.is_empty() && (time.is_paused() || time.relative_speed() == 0.0);
-    despawned.clear();
-    for emitter in emitters.0.iter_mut().filter(|emitter| !emitter.is_following) {
-        let is_gone = |entity| !entities.contains(entity);
-        if is_gone(emitter.source.part)
-            && (is_torn_down || emitter.source.level.is_some_and(is_gone))
-        {
-            emitter.clear();
-        }
+    if despawned.read().count() > 0 && (time.is_paused() || time.relative_speed() == 0.0) {
+        clear_orphans(&mut emitters, entities);
     }
 }
 
@@ -68,16 +70,11 @@ fn count_despawned(world: &mut World) {
 }
 
 /// A model's `DespawnOnExit` has a type that we cannot know, and may have gone with the model. So a
-/// transition that despawns any mesh takes the embers that have no model left.
+/// transition that despawns any mesh takes them.
 fn clear_after_transition(world: &mut World) {
     if world.removed::<Mesh3d>().count() > world.resource::<DespawnedBefore>().0 {
         world.resource_scope(|world, mut emitters: Mut<Emitters>| {
-            for emitter in &mut emitters.0 {
-                if world.get_entity(emitter.source.part).is_err() {
-                    emitter.is_following = false;
-                    emitter.clear();
-                }
-            }
+            clear_orphans(&mut emitters, world.entities())
         });
     }
 }

@@ -61,8 +61,6 @@ pub(super) struct Emitter {
 pub(super) struct Source {
     pub part: Entity,
     pub root: Entity,
-    /// The top of the hierarchy, if that is above `root`.
-    pub level: Option<Entity>,
 }
 
 #[derive(Default)]
@@ -242,7 +240,8 @@ fn reach(style: &DissolveStyle, model_size: f32) -> f32 {
     let embers = &style.embers;
     let speed = embers.drift.length() * 1.5 + embers.turbulence * 2.0;
     let lengths = speed * lifetime(embers) + embers.size * 8.0 + style.displacement.greatest();
-    lengths * style.unit.in_world_units(model_size)
+    // Also where a setting is negative or NaN.
+    (lengths * style.unit.in_world_units(model_size)).max(0.0)
 }
 
 #[derive(SystemParam)]
@@ -254,7 +253,7 @@ pub(in crate::dissolve) struct Sources<'w, 's> {
 impl Sources<'_, '_> {
     /// The row of the emitter's part, and its model. `None` if the emitter must let go.
     fn of(&mut self, emitter: &Emitter, embers: &Embers) -> Option<(u32, &Model, &Dissolve)> {
-        let Source { part, root, .. } = emitter.source;
+        let Source { part, root } = emitter.source;
         let (mut shedding, part, row) = (self.parts.get_mut(part).ok())
             .filter(|(by, ..)| emitter.is_following && **by == Shedding::By(emitter.row.address))?;
         let model = (self.models.get(root).ok()).filter(|(model, dissolve)| {

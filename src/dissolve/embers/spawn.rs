@@ -24,8 +24,6 @@ use crate::{
     warnings::Warnings,
 };
 
-const MAX_DEPTH: usize = 1024;
-
 /// On a part whose style has had embers.
 #[derive(Component, Clone, Copy, PartialEq)]
 #[component(clone_behavior = Ignore)]
@@ -78,7 +76,6 @@ pub(super) fn spawn_emitters(
     mut emitters: ResMut<Emitters>,
     mut parts: Query<(NameOrEntity, &Part, &mut Shedding, &Mesh3d)>,
     models: Query<(&Model, &Dissolve)>,
-    parents: Query<&ChildOf>,
     (poses, mut meshes): (Poses, EmberMeshes),
     (mut deriver, mut tickets): (Deriver<EmberBase>, ResMut<Tickets>),
     (mut table, warnings): (ResMut<InstanceTable>, Res<Warnings>),
@@ -130,9 +127,7 @@ pub(super) fn spawn_emitters(
             && let Some(derived) = deriver.derive(base, &model.style, extras)
             && let Some(row) = InstanceRow::allocate(RowKind::Embers, &mut table, &warnings)
         {
-            // Bounded, as parents can form a cycle.
-            let level = parents.iter_ancestors(part.root).take(MAX_DEPTH).last();
-            let source = Source { part: name.entity, root: part.root, level };
+            let source = Source { part: name.entity, root: part.root };
             let ticket = tickets.request(derived, samples.id(), MeshPipelineKey::empty());
             *shedding = Shedding::By(row.address);
             emitters.0.push(Emitter::new(source, dissolve, row, ticket, samples, (asked, count)));
