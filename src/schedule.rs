@@ -25,6 +25,9 @@ pub enum MaterialFxSystems {
     /// Advances dissolves and shields, and triggers their events.
     Playback,
     /// Writes each entity's state for the GPU, after transforms have propagated.
+    ///
+    /// From here until Bevy's `VisibilitySystems::MarkNewlyHiddenEntitiesInvisible`, a vanished
+    /// mesh's `InheritedVisibility` and a displaced one's `Aabb` hold the values used for culling.
     Upload,
 }
 

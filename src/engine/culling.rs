@@ -9,8 +9,8 @@ use bevy::{
     camera::{
         primitives::Aabb,
         visibility::{
-            CascadesVisibleEntities, CubemapVisibleEntities, NoCpuCulling, VisibleEntities,
-            VisibleMeshEntities,
+            CascadesVisibleEntities, CubemapVisibleEntities, NoCpuCulling, VisibilitySystems,
+            VisibleEntities, VisibleMeshEntities,
         },
     },
     ecs::entity::EntityHashSet,
@@ -42,6 +42,7 @@ pub(super) fn plugin(app: &mut App) {
             give_back
                 .after(MaterialFxSystems::Upload)
                 .after(SimulationLightSystems::CheckLightVisibility)
+                .before(VisibilitySystems::MarkNewlyHiddenEntitiesInvisible)
                 .run_if(|lent: Res<Borrowed>| !(lent.hidden.is_empty() && lent.widened.is_empty())),
         );
 }

@@ -133,7 +133,11 @@ fn note_changes(
     changed: Extract<
         Query<
             Entity,
-            (With<MeshOverride>, Or<(Changed<MeshOverride>, Changed<Lightmap>)>, Allow<Disabled>),
+            (
+                With<MeshOverride>,
+                Or<(Changed<MeshOverride>, Changed<Lightmap>, Added<Mesh3d>)>,
+                Allow<Disabled>,
+            ),
         >,
     >,
     mut removed: Extract<RemovedComponents<MeshOverride>>,

@@ -135,7 +135,7 @@ impl Bounds {
         let Ok(sight) = Dir3A::new(center - eye) else {
             return false;
         };
-        let reach = Aabb3d::new(Vec3A::ZERO, self.half_size + glow.radius);
+        let reach = Aabb3d::new(Vec3A::ZERO, (self.half_size + glow.radius).max(Vec3A::ZERO));
         eye[thin].abs() > self.half_size[thin]
             && height > -ALLOWED_DIP * glow.radius
             && RayCast3d::new(eye, sight, f32::MAX).aabb_intersection_at(&reach).is_some()
