@@ -41,6 +41,13 @@ fn to_hlsl(module: &Module, info: &ModuleInfo) -> Result<String, hlsl::Error> {
     for group in 0..8 {
         options.sampler_buffer_binding_map.insert(hlsl::SamplerIndexBufferKey { group }, default());
     }
+    // wgpu takes the length of an array of bindings from the layout. Any will do here.
+    for (_, global) in module.global_variables.iter() {
+        if let TypeInner::BindingArray { .. } = module.types[global.ty].inner {
+            let target = hlsl::BindTarget { binding_array_size: Some(2048), ..default() };
+            options.binding_map.insert(global.binding.unwrap(), target);
+        }
+    }
     let mut text = String::new();
     hlsl::Writer::new(&mut text, &options, &default()).write(module, info, None)?;
     Ok(text)
