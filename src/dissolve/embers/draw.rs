@@ -25,7 +25,7 @@ use bevy::{
     },
 };
 
-use super::emitter::Emitters;
+use super::emitter::{Emitters, Joint};
 use crate::engine::{
     pipelines::Drawable,
     sorting::{Glow, GlowExtraction, Glows},
@@ -39,8 +39,6 @@ const JOINTS_PER_LINE: usize = 512;
 const MAX_JOINTS: usize = JOINTS_PER_LINE * 2048;
 crate::shader_numbers::same_in_shader!("embers.wgsl": JOINTS_PER_LINE);
 
-/// The rows of a joint's matrix.
-type Joint = [[f32; 4]; 3];
 /// An emitter's row, and the first and last of its joints.
 type Instance = [u32; 3];
 type Phases = ViewSortedRenderPhases<Transparent3d>;
@@ -123,12 +121,7 @@ fn extract(emitters: Extract<Res<Emitters>>, draws: ResMut<EmberDraws>, mut glow
         if first + placement.pose.len() > MAX_JOINTS {
             break;
         }
-        joints.extend(
-            placement
-                .pose
-                .iter()
-                .map(|&pose| [0, 1, 2].map(|row| Mat4::from(pose).row(row).to_array())),
-        );
+        joints.extend_from_slice(&placement.pose);
         let Sphere { center, radius } = placement.bounds;
         glows.push(Glow {
             item: item_key(drawn.len()),

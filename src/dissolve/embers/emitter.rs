@@ -10,8 +10,8 @@ use bevy::{
         visibility::{RenderLayers, VisibilityRange},
     },
     ecs::{entity::EntityHashSet, entity_disabling::Disabled, system::SystemParam},
-    math::Affine3A,
     prelude::*,
+    tasks::{ComputeTaskPool, ParallelSliceMut, TaskPool},
 };
 
 use super::{EmberBase, Embers, Shedding, timeline::Timeline};
@@ -35,6 +35,12 @@ crate::shader_numbers::same_in_shader!("embers.wgsl": TIMELINE, EMITTER);
 
 /// Gathering embers are already in flight when they start, and when they are called off.
 const FADE_SECONDS: f32 = 0.15;
+
+/// Enough skeletons to be worth a task.
+const EMITTERS_PER_TASK: usize = 64;
+
+/// The rows of a joint's matrix.
+pub(super) type Joint = [[f32; 4]; 3];
 
 #[derive(Resource, Default)]
 pub(in crate::dissolve) struct Emitters(pub(super) Vec<Emitter>);
@@ -66,8 +72,10 @@ pub(super) struct Source {
 #[derive(Default)]
 pub(super) struct Placement {
     is_visible: bool,
+    /// How far an ember can be from the part, in world units.
+    reach: f32,
     /// For each joint, what takes the rest pose to the world. A rigid part has one.
-    pub pose: Vec<Affine3A>,
+    pub pose: Vec<Joint>,
     /// Around all that its embers can reach.
     pub bounds: Sphere,
     pub layers: RenderLayers,
@@ -208,8 +216,7 @@ pub(in crate::dissolve) struct Placer<'w, 's> {
 }
 
 impl Placer<'_, '_> {
-    /// `reach` is how far an ember can be from the part, in world units.
-    fn update(&self, placement: &mut Placement, part: Entity, reach: f32) {
+    fn update(&self, placement: &mut Placement, part: Entity) {
         let Ok((visibility, transform, bounds, layers, range, is_disabled)) = self.parts.get(part)
         else {
             return;
@@ -218,14 +225,17 @@ impl Placer<'_, '_> {
         let joints = self.poses.skins.get(part).map_or(1, |skin| skin.joints.len().max(1));
         let pose_of = self.poses.world_from_rest(part);
         placement.pose.clear();
-        placement
-            .pose
-            .extend((0..joints).map(|joint| pose_of(joint).unwrap_or(transform.affine())));
+        placement.pose.extend((0..joints).map(|joint| {
+            let rows = Mat4::from(pose_of(joint).unwrap_or(transform.affine())).transpose();
+            [rows.x_axis, rows.y_axis, rows.z_axis].map(Into::into)
+        }));
         // A part without bounds is never culled.
         let radius = bounds.map_or(1e9, |bounds| transform.radius_vec3a(bounds.half_extents));
         let center = bounds.map_or(Vec3A::ZERO, |bounds| bounds.center);
-        placement.bounds =
-            Sphere { center: transform.affine().transform_point3a(center), radius: radius + reach };
+        placement.bounds = Sphere {
+            center: transform.affine().transform_point3a(center),
+            radius: radius + placement.reach,
+        };
         placement.layers = layers.cloned().unwrap_or_default();
         placement.range = range.cloned();
     }
@@ -288,8 +298,7 @@ pub(in crate::dissolve) fn follow_parts(
                 let texel = table.get(part_row, line);
                 table.set(emitter.row.address, line, texel);
             }
-            let reach = reach(style, model.measure.size);
-            placer.update(&mut emitter.placement, emitter.source.part, reach);
+            emitter.placement.reach = reach(style, model.measure.size);
         }
         if has_ended {
             emitter.timeline.record(1.0, time.delta_secs() / lifetime);
@@ -299,4 +308,11 @@ pub(in crate::dissolve) fn follow_parts(
         emitter.write(&mut table);
     }
     vanished.0.clear();
+
+    let tasks = ComputeTaskPool::get_or_init(TaskPool::default);
+    emitters.0.par_chunk_map_mut(tasks, EMITTERS_PER_TASK, |_, emitters| {
+        for emitter in emitters.iter_mut().filter(|emitter| emitter.is_following) {
+            placer.update(&mut emitter.placement, emitter.source.part);
+        }
+    });
 }
