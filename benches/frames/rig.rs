@@ -72,6 +72,7 @@ pub struct Rig {
 impl Rig {
     pub fn time_frame(&mut self) -> Timing {
         let cpu = milliseconds(|| self.app.update());
+        assert!(self.app.should_exit().is_none(), "the renderer quit, so its frames mean nothing");
         let waited = milliseconds(|| headless::wait_for_gpu(&self.app));
         Timing { frame: cpu + waited, cpu, gpu: gpu_timer::read(&self.app).unwrap_or(waited) }
     }

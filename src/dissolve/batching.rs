@@ -19,8 +19,8 @@ use bevy::{
     platform::collections::{HashMap, hash_map::Entry},
     prelude::*,
     render::{
-        GpuResourceAppExt, Render, RenderApp, RenderSystems,
-        erased_render_asset::ErasedRenderAssets, render_phase::*, render_resource::*,
+        GpuResourceAppExt, Render, RenderApp, erased_render_asset::ErasedRenderAssets,
+        render_phase::*, render_resource::*,
     },
 };
 
@@ -30,8 +30,8 @@ use super::{
 };
 use crate::{
     engine::materials::{
-        Extracted, MaterialsExtracted, Unedited, any_unedited, outdated, properties_mut,
-        set_draw_functions,
+        Extracted, MaterialEdits, MaterialsExtracted, Unedited, any_unedited, outdated,
+        properties_mut, set_draw_functions,
     },
     schedule::Extraction,
     textures::{BindingParam, BoundResources, bindings::create_bind_group},
@@ -73,9 +73,7 @@ pub(super) fn material_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut Ap
         )
         .add_systems(
             Render,
-            bind_styles::<M>
-                .in_set(RenderSystems::PrepareMeshes)
-                .run_if(any_unedited::<Dissolving<M>>),
+            bind_styles::<M>.in_set(MaterialEdits).run_if(any_unedited::<Dissolving<M>>),
         );
 }
 

@@ -32,7 +32,8 @@ use super::{
 };
 use crate::{
     engine::materials::{
-        Extracted, MaterialsExtracted, Unedited, outdated, properties_mut, set_draw_functions,
+        Extracted, MaterialEdits, MaterialsExtracted, Unedited, outdated, properties_mut,
+        set_draw_functions,
     },
     schedule::Extraction,
     textures::bindings::create_bind_group,
@@ -111,10 +112,7 @@ pub(super) fn material_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut Ap
             ExtractSchedule,
             forget_outdated::<Dissolving<M>>.in_set(Extraction).after(MaterialsExtracted),
         )
-        .add_systems(
-            Render,
-            fit_materials::<M>.in_set(RenderSystems::PrepareMeshes).run_if(has_work),
-        );
+        .add_systems(Render, fit_materials::<M>.in_set(MaterialEdits).run_if(has_work));
 }
 
 fn note_lightmaps(lightmaps: Extract<Query<(), With<Lightmap>>>, mut has: ResMut<HasLightmaps>) {

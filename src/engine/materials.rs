@@ -9,11 +9,11 @@ use bevy::{
         MaterialProperties,
         labels::{DrawFunctionId, InternedDrawFunctionLabel},
     },
-    pbr::PreparedMaterial,
+    pbr::{PreparedMaterial, set_mesh_motion_vector_flags},
     platform::collections::{HashMap, HashSet},
     prelude::*,
     render::{
-        MainWorld, RenderApp,
+        MainWorld, Render, RenderApp, RenderSystems,
         erased_render_asset::{AssetExtractionSystems, ErasedRenderAssets, ExtractedAssets},
     },
 };
@@ -47,6 +47,18 @@ pub(crate) fn any_unedited<M: Material>(unedited: Res<Unedited<M>>) -> bool {
 /// The systems in `ExtractSchedule` after which [`Extracted`] is complete.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MaterialsExtracted;
+
+/// The systems in `Render` that edit prepared materials, before any pass reads them.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MaterialEdits;
+
+pub(super) fn order_edits(app: &mut App) {
+    // The prepass is specialised within `PrepareMeshes`, by a private system that follows this one.
+    app.sub_app_mut(RenderApp).configure_sets(
+        Render,
+        MaterialEdits.in_set(RenderSystems::PrepareMeshes).before(set_mesh_motion_vector_flags),
+    );
+}
 
 pub(crate) fn plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
     app.insert_resource(Stale::<M>(default()))

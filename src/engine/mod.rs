@@ -9,5 +9,5 @@ pub(crate) mod sorting;
 use bevy::prelude::*;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((overrides::plugin, culling::plugin, sorting::plugin));
+    app.add_plugins((overrides::plugin, culling::plugin, sorting::plugin, materials::order_edits));
 }

@@ -29,7 +29,7 @@ use super::{
 };
 use crate::{
     engine::{
-        materials::{self, Unedited, properties_mut, set_draw_functions},
+        materials::{self, MaterialEdits, Unedited, properties_mut, set_draw_functions},
         pipelines::{Drawable, entity_key_bits},
         sorting::{Glow, GlowExtraction, Glows},
     },
@@ -73,7 +73,7 @@ pub(super) fn plugin(app: &mut App) {
             Render,
             (
                 bind_scene_for_glows
-                    .in_set(RenderSystems::PrepareMeshes)
+                    .in_set(MaterialEdits)
                     .run_if(materials::any_unedited::<ForceFieldMaterial>),
                 queue
                     .in_set(RenderSystems::QueueMeshes)
