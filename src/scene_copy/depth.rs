@@ -118,7 +118,8 @@ pub(super) struct DepthCopier<'w> {
 fn source_layout(samples: u32) -> BindGroupLayoutDescriptor {
     let texture = if samples > 1 { texture_2d_multisampled } else { texture_2d };
     let source = texture(TextureSampleType::Float { filterable: false });
-    let entries = BindGroupLayoutEntries::single(ShaderStages::FRAGMENT, source);
+    let nearest = sampler(SamplerBindingType::NonFiltering);
+    let entries = BindGroupLayoutEntries::sequential(ShaderStages::FRAGMENT, (source, nearest));
     BindGroupLayoutDescriptor::new("material_fx_depth_source", &entries)
 }
 
@@ -146,11 +147,17 @@ impl DepthCopier<'_> {
         })
     }
 
-    pub fn copy(&mut self, source: &TextureView, samples: u32, target: TextureView) -> DepthCopy {
+    pub fn copy(
+        &mut self,
+        source: &TextureView,
+        nearest: &Sampler,
+        samples: u32,
+        target: TextureView,
+    ) -> DepthCopy {
         let pipeline = self.pipeline(samples);
         let layout = self.cache.get_bind_group_layout(&source_layout(samples));
-        let source =
-            self.device.create_bind_group(None, &layout, &BindGroupEntries::single(source));
+        let entries = BindGroupEntries::sequential((source, nearest));
+        let source = self.device.create_bind_group(None, &layout, &entries);
         DepthCopy { pipeline, source, target }
     }
 }

@@ -6,14 +6,18 @@
 @group(0) @binding(0) var source: texture_multisampled_2d<f32>;
 #else
 @group(0) @binding(0) var source: texture_2d<f32>;
+@group(0) @binding(1) var nearest_sampler: sampler;
 #endif
 
 @fragment
 fn fragment(in: FullscreenVertexOutput) -> @builtin(frag_depth) f32 {
+#if SAMPLES > 1
     var nearest = 0.0;
-    // With one sample, the index is that of the only mip.
     for (var index = 0; index < #{SAMPLES}; index++) {
         nearest = max(nearest, textureLoad(source, vec2<i32>(in.position.xy), index).x);
     }
     return nearest;
+#else
+    return textureSampleLevel(source, nearest_sampler, in.position.xy / vec2<f32>(textureDimensions(source)), 0.0).x;
+#endif
 }

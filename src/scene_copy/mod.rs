@@ -61,13 +61,20 @@ impl SceneReaders {
 }
 
 #[derive(Resource)]
-struct SceneSampler(Sampler);
+struct SceneSamplers {
+    linear: Sampler,
+    /// OpenGL ES reads 0 from a depth texture that has no such sampler, even in `textureLoad`.
+    nearest: Sampler,
+}
 
-impl FromWorld for SceneSampler {
+impl FromWorld for SceneSamplers {
     fn from_world(world: &mut World) -> Self {
-        let (mag_filter, min_filter) = (FilterMode::Linear, FilterMode::Linear);
-        let descriptor = SamplerDescriptor { mag_filter, min_filter, ..default() };
-        Self(world.resource::<RenderDevice>().create_sampler(&descriptor))
+        let [linear, nearest] = [FilterMode::Linear, FilterMode::Nearest].map(|filter| {
+            let descriptor =
+                SamplerDescriptor { mag_filter: filter, min_filter: filter, ..default() };
+            world.resource::<RenderDevice>().create_sampler(&descriptor)
+        });
+        Self { linear, nearest }
     }
 }
 
@@ -77,7 +84,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_resource::<SceneReaders>()
         .init_gpu_resource::<CopyPipelines>()
-        .init_gpu_resource::<SceneSampler>()
+        .init_gpu_resource::<SceneSamplers>()
         .add_systems(
             Render,
             (
@@ -99,6 +106,7 @@ pub(crate) fn scene_layout() -> BindGroupLayoutDescriptor {
         texture_2d(TextureSampleType::Float { filterable: false }),
         texture_2d(TextureSampleType::Float { filterable: true }),
         sampler(SamplerBindingType::Filtering),
+        sampler(SamplerBindingType::NonFiltering),
     ];
     let entries: Vec<_> = (entries.into_iter().zip(FIRST_BINDING..))
         .map(|(entry, binding)| entry.build(binding, ShaderStages::FRAGMENT))
@@ -157,7 +165,7 @@ fn prepare_copies(
     views: Query<(&ViewTarget, &ViewDepthTexture, Option<&ViewPrepassTextures>, &Msaa)>,
     mut textures: CopyTextures,
     mut copier: DepthCopier,
-    sampler: Res<SceneSampler>,
+    samplers: Res<SceneSamplers>,
     nothing: Res<FallbackImageZero>,
     pipelines: Res<PipelineCache>,
 ) {
@@ -171,7 +179,9 @@ fn prepare_copies(
         {
             if source.needs_copy(msaa) {
                 let copy = textures.get(texture.size(), CORE_3D_DEPTH_FORMAT).default_view;
-                reader.depth_copy = Some(copier.copy(texture_view, texture.sample_count(), copy));
+                let samples = texture.sample_count();
+                reader.depth_copy =
+                    Some(copier.copy(texture_view, &samplers.nearest, samples, copy));
                 depth = reader.depth_copy.as_ref().map(|copy| &copy.target);
             } else {
                 depth = Some(texture_view);
@@ -185,7 +195,8 @@ fn prepare_copies(
         let entries = BindGroupEntries::with_indices((
             (FIRST_BINDING, depth.unwrap_or(&nothing.texture_view)),
             (FIRST_BINDING + 1, color.unwrap_or(&nothing.texture_view)),
-            (FIRST_BINDING + 2, &sampler.0),
+            (FIRST_BINDING + 2, &samplers.linear),
+            (FIRST_BINDING + 3, &samplers.nearest),
         ));
         let layout = pipelines.get_bind_group_layout(&scene_layout());
         reader.bind_group =

@@ -6,7 +6,8 @@
 // The numbers are above those that Bevy declares in this group.
 @group(1) @binding(100) var scene_depths: texture_2d<f32>;
 @group(1) @binding(101) var scene_colors: texture_2d<f32>;
-@group(1) @binding(102) var scene_sampler: sampler;
+@group(1) @binding(102) var linear_sampler: sampler;
+@group(1) @binding(103) var nearest_sampler: sampler;
 
 // Keeps a read, filtered or not, off the other views of a split screen.
 fn within_view(pixel: vec2<f32>) -> vec2<f32> {
@@ -16,11 +17,12 @@ fn within_view(pixel: vec2<f32>) -> vec2<f32> {
 
 // The nearest depth in a pixel. It is 0 for the sky, and everywhere if depth cannot be read.
 fn scene_depth(pixel: vec2<f32>) -> f32 {
-    return textureLoad(scene_depths, min(vec2<u32>(pixel), textureDimensions(scene_depths) - 1u), 0).x;
+    let uv = (floor(pixel) + 0.5) / vec2<f32>(textureDimensions(scene_depths));
+    return textureSampleLevel(scene_depths, nearest_sampler, uv, 0.0).x;
 }
 
 fn scene_color(pixel: vec2<f32>) -> vec4<f32> {
-    return textureSampleLevel(scene_colors, scene_sampler, pixel / vec2<f32>(textureDimensions(scene_colors)), 0.0);
+    return textureSampleLevel(scene_colors, linear_sampler, pixel / vec2<f32>(textureDimensions(scene_colors)), 0.0);
 }
 
 // Bevy's own conversions use `view.viewport`, which is too large when an upscaler is on.

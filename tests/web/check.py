@@ -51,11 +51,12 @@ def share(picture, box, matches):
 def both_effects_show(path):
     picture = Image.open(path).convert("RGB")
     dome = share(picture, (0.55, 0.4, 0.66, 0.7), lambda r, g, b: b > 140 and b > r + 50)
+    contact = share(picture, (0.5, 0.7, 0.62, 0.76), lambda r, g, b: b > 215 and g > 170)
     head = share(picture, (0.88, 0.27, 0.9, 0.33), lambda r, g, b: r > 110)
     shins = share(picture, (0.84, 0.6, 0.91, 0.66), lambda r, g, b: r > 170)
     fire = share(picture, (0.84, 0.36, 0.95, 0.56), lambda r, g, b: r > 235 and g > 190 and b < g - 20)
-    print(f"dome {dome:.3f}; the statue's head {head:.3f}, shins {shins:.3f}, fire {fire:.3f}")
-    return dome > 0.05 and head > 0.2 and shins < 0.05 and fire > 0.01
+    print(f"dome {dome:.3f}, contact {contact:.3f}; the statue's head {head:.3f}, shins {shins:.3f}, fire {fire:.3f}")
+    return dome > 0.05 and contact > 0.05 and head > 0.2 and shins < 0.05 and fire > 0.01
 
 
 def main(backend, site):
