@@ -2,7 +2,6 @@
 
 use bevy::{
     camera::{RenderTarget, Viewport},
-    core_pipeline::prepass::DepthPrepass,
     post_process::bloom::Bloom,
     prelude::*,
     render::render_resource::TextureFormat,
@@ -31,7 +30,6 @@ crate::tests![
     untouched_it_modifies_no_asset,
     it_finds_a_window_camera_whoever_adds_egui,
     it_leaves_the_game_its_primary_context,
-    a_dissolve_beside_it_draws_in_a_prepass,
 ];
 
 /// Long enough for egui to notice, and too short for an effect to.
@@ -306,15 +304,4 @@ fn it_leaves_the_game_its_primary_context(_: &mut Studio) {
     studio.play(TICK, 4);
     let world = studio.world();
     assert_eq!(world.query::<&PrimaryEguiContext>().iter(world).count(), 1);
-}
-
-/// Its systems shuffle the order of those in the renderer that nothing else orders. The prepass must
-/// still see a bindless material only once the style's draw functions are in it.
-fn a_dissolve_beside_it_draws_in_a_prepass(_: &mut Studio) {
-    let mut studio = inspected(alone);
-    studio.world().resource_mut::<MaterialFxInspector>().open = false;
-    studio.set_camera(DepthPrepass);
-    let wall = studio.mesh(square(4.0), flat(GREEN), ORIGIN);
-    studio.insert(wall, held(0.5, &bare_style()));
-    assert_near(studio.shoot().share(anywhere, is_green), 0.5, 0.06, "half gone");
 }

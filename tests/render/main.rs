@@ -46,6 +46,7 @@ mod props;
 mod scene_depth;
 mod shields;
 mod studio;
+mod system_order;
 
 use std::process::ExitCode;
 
@@ -125,6 +126,7 @@ fn main() -> ExitCode {
         bad_input::TESTS,
         cameras::TESTS,
         bystanders::TESTS,
+        system_order::TESTS,
     ]
     .concat();
     let runs = [

@@ -216,9 +216,12 @@ fn mirror(studio: &mut Studio) {
             at(0.0, 0.0, 10.0).with_scale(Vec3::new(-1.0, 1.0, 1.0)),
         ),
     );
-    let reflected =
-        studio.mesh(Torus::new(0.5, 1.5), flat(RED), ORIGIN.looking_to(Vec3::ONE, Vec3::Y));
-    studio.insert(reflected, RenderLayers::layer(2));
+    let ring = studio.mesh(Torus::new(0.5, 1.5), flat(RED), ORIGIN.looking_to(Vec3::ONE, Vec3::Y));
+    // One-sided, so that it shows which faces are culled.
+    let card = studio.mesh(square(3.0), flat(GREEN), at(0.0, 0.0, -2.0));
+    for reflected in [ring, card] {
+        studio.insert(reflected, RenderLayers::layer(2));
+    }
     let pane = StandardMaterial { base_color_texture: Some(reflection), ..flat(Color::WHITE) };
     studio.mesh(square(2.4), pane, at(-0.7, 0.0, 0.0));
 }

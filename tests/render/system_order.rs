@@ -1,0 +1,42 @@
+//! Where nothing orders two systems, any plugin of a game's can tip which of them runs first.
+
+use std::collections::HashMap;
+
+use bevy::{
+    prelude::*,
+    render::{Render, RenderSystems},
+};
+
+use crate::studio::{Options, Studio};
+
+crate::tests![materials_are_edited_before_the_prepass_is_specialised];
+
+fn render_schedule(studio: &mut Studio) -> &Schedule {
+    studio.settle();
+    studio.render_world().resource::<Schedules>().get(Render).unwrap()
+}
+
+/// Bevy's system for that is private. It is the only exclusive one in `PrepareMeshes`.
+fn materials_are_edited_before_the_prepass_is_specialised(studio: &mut Studio) {
+    let preparing_meshes = |schedule: &Schedule| {
+        let set = schedule.graph().systems_in_set(RenderSystems::PrepareMeshes.intern()).unwrap();
+        (schedule.systems().unwrap().filter(|(key, _)| set.contains(key)))
+            .map(|(key, system)| (key, (system.system_type(), system.is_exclusive())))
+            .collect::<HashMap<_, _>>()
+    };
+    let bare = &mut Studio::new(Options { has_plugin: false, ..default() });
+    let bevys: Vec<_> = preparing_meshes(render_schedule(bare)).into_values().collect();
+    let exclusive: Vec<_> = bevys.iter().filter(|(_, is_exclusive)| *is_exclusive).collect();
+    let [specialise] = exclusive[..] else { panic!("Bevy has moved its systems") };
+
+    let schedule = render_schedule(studio);
+    let all = preparing_meshes(schedule);
+    let is_ours = |key| all.get(key).is_some_and(|system| !bevys.contains(system));
+    assert!(all.keys().any(is_ours));
+    let unordered = schedule.graph().conflicting_systems().iter().filter(|(a, b, _)| {
+        [(a, b), (b, a)]
+            .iter()
+            .any(|&(ours, other)| is_ours(ours) && all.get(other) == Some(specialise))
+    });
+    assert_eq!(unordered.count(), 0);
+}
