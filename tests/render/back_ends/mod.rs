@@ -40,6 +40,10 @@ static BUILT: Mutex<Option<Built>> = Mutex::new(None);
 
 /// Notes the pipelines of ours that this app has built.
 pub fn collect(studio: &mut Studio) {
+    // An app without the plugin has empty shaders under the names of ours.
+    if !studio.app.is_plugin_added::<MaterialFxPlugin>() {
+        return;
+    }
     let mut built = BUILT.lock().unwrap();
     let built = built.get_or_insert_default();
     let mut paths = HashMap::new();
@@ -125,7 +129,8 @@ pub fn every_pipeline_translates_and_keeps_to_the_baseline_limits(studio: &mut S
         workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
     });
     println!("{} shader stages", stages.len());
-    assert!(stages.len() > 12 && faults.is_empty(), "{}", faults.join("\n"));
+    let first = faults[..faults.len().min(5)].join("\n");
+    assert!(stages.len() > 12 && faults.is_empty(), "{} faults, such as\n{first}", faults.len());
 }
 
 fn check(
