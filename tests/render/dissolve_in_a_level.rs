@@ -24,7 +24,9 @@ const CAMERAS: [fn(&mut Studio); 3] = [
 
 fn what_is_gone_leaves_a_coincident_surface_bare(studio: &mut Studio) {
     let style = DissolveStyle { shape: DissolveShape::sweep(Vec3::X), ..default() };
-    for (index, camera) in CAMERAS.into_iter().enumerate() {
+    // On OpenGL, Bevy draws nothing with the last.
+    let usable = CAMERAS.len() - usize::from(crate::studio::is_opengl());
+    for (index, camera) in CAMERAS.into_iter().take(usable).enumerate() {
         // A twin, and a box that stands on the floor.
         for (mesh, z) in [(Mesh::from(square(4.0)), 0.0), (Cuboid::new(4.0, 4.0, 1.0).into(), 0.5)]
         {

@@ -111,6 +111,10 @@ fn progress_is_the_share_gone(studio: &mut Studio) {
 
 fn shadows_have_the_same_holes_under_every_light(studio: &mut Studio) {
     for kind in ["directional", "point", "spot"] {
+        // On OpenGL, Bevy puts the whole scene in the shadow of these lights.
+        if kind != "directional" && crate::studio::is_opengl() {
+            continue;
+        }
         studio.reset();
         let sun = studio.shadow_wall();
         if kind != "directional" {

@@ -77,8 +77,11 @@ fn is_core(name: &str) -> bool {
         "cutters",
         "custom_material",
     ];
-    // These two make a device of their own, with features that OpenGL lacks.
-    let needs_more = name.contains("bindless") || name.contains("every_alpha_mode");
+    // The first two make a device of their own, with features that OpenGL lacks. For the others,
+    // Bevy draws no such scene within WebGL2's limits.
+    let needs_more = ["bindless", "every_alpha_mode", "only_the_gpu_culls", "its_own_lightmap"]
+        .iter()
+        .any(|part| name.contains(part));
     groups.iter().any(|group| name.starts_with(group)) && !needs_more
 }
 
