@@ -189,7 +189,13 @@ fn deferred_material_on_a_forward_camera(studio: &mut Studio) {
 
 fn figure_with_a_shadow_and_a_range(studio: &mut Studio) {
     studio.shadow_wall();
-    studio.figure(at(-1.5, -1.0, 0.0));
+    let figure = studio.figure(at(-1.5, -1.0, 0.0));
+    // One mesh is kept. Where two cross, their depths can tie, and any other mesh in the scene can
+    // change which of them Bevy draws last.
+    let children = studio.entity(figure).get::<Children>().unwrap().to_vec();
+    for mesh in children.into_iter().rev().take(2) {
+        studio.world().despawn(mesh);
+    }
     let fading = studio.mesh(ball(0.4), StandardMaterial::default(), at(-1.5, 1.4, 0.0));
     let range = VisibilityRange { start_margin: 0.0..0.0, end_margin: 8.0..12.0, use_aabb: false };
     studio.insert(fading, range);
