@@ -21,25 +21,22 @@
 //!
 //! The `docs` folder has the manual.
 
-mod activity;
+mod axes;
 mod dissolve;
 mod engine;
 mod force_field;
-mod glow;
+mod frame;
 #[cfg(feature = "inspector")]
 pub mod inspector;
-mod instance;
-mod mesh_cache;
-mod noise_texture;
+mod model;
+mod noise;
 mod plugin;
 mod preset;
-mod scene_copy;
 mod scene_migration;
-mod schedule;
 pub mod settings;
 mod shader_numbers;
+mod table;
 mod textures;
-mod warnings;
 
 #[cfg(feature = "inspector")]
 pub use bevy_egui;
@@ -53,10 +50,10 @@ pub use force_field::{
     ForceFieldMaterial, ForceFieldRaised, ForceFieldTouch, Front, Pattern, PatternKind, Rim,
     Ripple,
 };
-pub use noise_texture::{NoiseError, NoiseKind, NoiseSettings};
+pub use frame::schedule::MaterialFxSystems;
+pub use noise::{NoiseError, NoiseKind, NoiseSettings};
 pub use plugin::MaterialFxPlugin;
 pub use preset::{IfExists, MAX_PRESET_BYTES, Preset, PresetError};
-pub use schedule::MaterialFxSystems;
 pub use textures::{Channel, NoiseMap};
 
 /// The plugins, materials, components and events. The structs that group settings are in the crate

@@ -3,9 +3,14 @@
 use bevy::{prelude::*, render::RenderApp};
 
 use crate::{
-    activity::{self, Activity},
-    dissolve, engine, force_field, glow, instance, scene_copy, scene_migration, schedule, textures,
-    warnings::Warnings,
+    dissolve, engine, force_field,
+    frame::{
+        Drawing,
+        activity::{self, Activity},
+        schedule,
+        warnings::Warnings,
+    },
+    scene_migration, table, textures,
 };
 
 /// Adds force fields and dissolves to an app. Add it after `DefaultPlugins`.
@@ -14,10 +19,6 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct MaterialFxPlugin {}
-
-/// Present when the plugin was built into an app that has a renderer.
-#[derive(Resource)]
-pub(crate) struct Drawing;
 
 impl Plugin for MaterialFxPlugin {
     fn build(&self, app: &mut App) {
@@ -28,10 +29,8 @@ impl Plugin for MaterialFxPlugin {
         if app.get_sub_app(RenderApp).is_some() {
             app.insert_resource(Drawing).add_plugins((
                 engine::plugin,
-                glow::plugin,
-                instance::plugin,
+                table::plugin,
                 textures::plugin,
-                scene_copy::plugin,
             ));
         }
         app.add_plugins((force_field::plugin, dissolve::plugin));

@@ -33,7 +33,7 @@ use crate::{
         Extracted, MaterialEdits, MaterialsExtracted, Unedited, any_unedited, outdated,
         properties_mut, set_draw_functions,
     },
-    schedule::Extraction,
+    frame::schedule::Extraction,
     textures::{BindingParam, BoundResources, bindings::create_bind_group},
 };
 

@@ -35,7 +35,7 @@ use crate::{
         Extracted, MaterialEdits, MaterialsExtracted, Unedited, outdated, properties_mut,
         set_draw_functions,
     },
-    schedule::Extraction,
+    frame::schedule::Extraction,
     textures::bindings::create_bind_group,
 };
 

@@ -20,8 +20,8 @@ use super::{
 };
 use crate::{
     engine::{culling::withhold, overrides::MeshOverride, pipelines::entity_key_bits},
-    instance::{InstanceRow, InstanceTable, RowKind, release_row},
-    warnings::Warnings,
+    frame::warnings::Warnings,
+    table::{InstanceRow, InstanceTable, RowKind, release_row},
 };
 
 /// The parts whose material must be chosen again. Each type of material takes its own out.

@@ -3,7 +3,7 @@
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::{Dissolve, DissolveFinished, playback::Readiness};
-use crate::{schedule::Stage, warnings::Warnings};
+use crate::frame::{schedule::Stage, warnings::Warnings};
 
 /// The dissolves that are not ready this frame, and whether each one's clock must stand.
 #[derive(Resource, Default)]

@@ -23,7 +23,7 @@ use super::{
     Dissolve, DissolveStyle, Dissolving, ShapeKind, claim::Unclaimed, hierarchy::Part,
     material::NEVER_CUT, style_source::Styles,
 };
-use crate::{schedule::Stage, textures};
+use crate::{frame::schedule::Stage, textures};
 
 /// What a mesh needs of its material beyond its style.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -12,15 +12,19 @@ use super::{
     derived::edited,
     embers::Shedding,
     hierarchy::{Model, Part},
-    hull::{Extent, Hull},
     shape::ShapeRequest,
     style_source::Styles,
 };
 use crate::{
+    axes::unit_axes,
     engine::overrides::MeshOverride,
-    instance::{InstanceRow, InstanceTable, RowKind},
-    mesh_cache::{MeshCache, Poses, unit_axes},
-    warnings::Warnings,
+    frame::warnings::Warnings,
+    model::{
+        cache::MeshCache,
+        hull::{Extent, Hull},
+        pose::Poses,
+    },
+    table::{InstanceRow, InstanceTable, RowKind},
 };
 
 // The lines and words of a row. `inputs.wgsl` reads them.

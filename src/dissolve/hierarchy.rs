@@ -15,7 +15,10 @@ use super::{
     Cuttable, Dissolve, DissolveStyle, NoDissolve, claim::Unclaimed, embers::Shedding,
     fit::Measure, stand_in::Vanished, style_source::SharedStyles, warm_up::Ticket,
 };
-use crate::{activity, engine::culling::withhold, schedule::Stage};
+use crate::{
+    engine::culling::withhold,
+    frame::{activity, schedule::Stage},
+};
 
 /// On each entity that has a `Dissolve` or a `Cuttable`.
 #[derive(Component)]

@@ -19,8 +19,8 @@ use super::{
 };
 use crate::{
     engine::pipelines::{define, is_defined},
+    frame::warnings::Warnings,
     textures::{BindingParam, EffectMaterial, ImageUse, TextureNeeds, bind_at},
-    warnings::Warnings,
 };
 
 const SURFACE_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/surface.wgsl";

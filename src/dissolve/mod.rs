@@ -12,11 +12,9 @@ mod derived;
 mod embers;
 mod fit;
 mod hierarchy;
-mod hull;
 mod material;
 mod playback;
 mod registration;
-mod sampler;
 mod shape;
 mod sheet;
 mod stand_in;
@@ -30,12 +28,10 @@ use core::{hash::Hash, marker::PhantomData};
 use bevy::{prelude::*, render::RenderApp, shader::load_shader_library};
 
 use crate::{
-    activity,
     engine::{culling, overrides},
-    mesh_cache::MeshCache,
-    plugin::Drawing,
+    frame::{Drawing, activity, schedule::Stage},
+    model::cache::MeshCache,
     preset,
-    schedule::Stage,
 };
 
 pub use cutter::{Cuttable, Cutter, CutterShape};
@@ -134,7 +130,7 @@ fn drawing_plugin(app: &mut App) {
             warm_up::plugin,
             cutter::plugin,
             embers::plugin,
-            MeshCache::<hull::Hull>::plugin,
+            MeshCache::<crate::model::hull::Hull>::plugin,
             MeshCache::<sheet::IsSheet>::plugin,
             culling::plugin_for::<stand_in::Vanished>,
         ))

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::StyleSource;
-use crate::warnings::Warnings;
+use crate::frame::warnings::Warnings;
 
 /// Dissolves this entity's mesh and every mesh below it, including those that arrive later.
 ///

@@ -14,7 +14,7 @@ use bevy::{
 };
 
 use super::{material::is_custom, uniform::style_entries};
-use crate::warnings::Warnings;
+use crate::frame::warnings::Warnings;
 
 /// Why a type of material cannot dissolve, by the type of its `MeshMaterial3d`.
 #[derive(Resource, Default)]

@@ -2,10 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::{Dissolve, DissolveStyle, ShapeKind, hull::Extent, playback::Origin};
+use super::{Dissolve, DissolveStyle, ShapeKind, playback::Origin};
 use crate::{
-    instance::{Texel, texel},
-    warnings::Warnings,
+    frame::warnings::Warnings,
+    model::hull::Extent,
+    table::{Texel, texel},
 };
 
 /// `inputs.wgsl` reads these. All zero for no shape.

@@ -12,11 +12,14 @@ use bevy::{
     prelude::*,
 };
 
-use super::sampler::SurfaceSampler;
 use crate::{
     engine::overrides::MeshOverride,
-    instance::{InstanceRow, RowKind},
-    mesh_cache::{MeshCache, vectors, weld},
+    model::{
+        cache::MeshCache,
+        sampler::SurfaceSampler,
+        vertices::{vectors, weld},
+    },
+    table::{InstanceRow, RowKind},
 };
 
 /// In a dissolving mesh's tag, above its row's address.

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     engine::{culling::set_concealed, overrides::MeshOverride},
-    instance::{InstanceRow, InstanceTable, RowKind},
+    table::{InstanceRow, InstanceTable, RowKind},
 };
 
 /// Conceals a mesh that has wholly dissolved.

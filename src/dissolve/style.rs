@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::Embers;
 use crate::{
-    noise_texture::NoiseSettings,
+    noise::NoiseSettings,
     preset::presets,
     settings::{choice, settings},
     textures::NoiseMap,

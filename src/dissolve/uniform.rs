@@ -11,8 +11,8 @@ use bevy::{
 
 use super::{Cut, DissolveStyle, LengthUnit, ShapeKind};
 use crate::{
-    instance::scroll_velocity,
     settings::{MAX_GRADIENT_COLORS, repaired},
+    table::scroll_velocity,
     textures::{
         BindingParam, Bindings, MapUniform,
         bindings::{FIRST_IMAGE, NOISE, SAMPLER, TABLE},

@@ -35,7 +35,7 @@ use super::{
 };
 use crate::{
     engine::pipelines::Drawable,
-    schedule::{Extraction, Stage},
+    frame::schedule::{Extraction, Stage},
     textures::TextureLibrary,
 };
 

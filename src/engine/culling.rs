@@ -19,7 +19,7 @@ use bevy::{
 };
 
 use super::overrides::{MeshOverride, local_margin};
-use crate::schedule::{MaterialFxSystems, Stage};
+use crate::frame::schedule::{MaterialFxSystems, Stage};
 
 /// What must be put back after the check.
 #[derive(Resource, Default)]

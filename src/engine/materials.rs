@@ -19,7 +19,7 @@ use bevy::{
 };
 
 use super::overrides::{OverrideSystems, Overrides};
-use crate::schedule::Extraction;
+use crate::frame::schedule::Extraction;
 
 /// The `M`s that Bevy is about to prepare, and those that it is about to drop.
 pub(crate) type Extracted<M> = ExtractedAssets<MeshMaterial3d<M>>;

@@ -86,7 +86,7 @@ pub(super) fn plugin(app: &mut App) {
             ExtractSchedule,
             (
                 (note_changes, restore_substitutes::<ViewVisibility>)
-                    .in_set(crate::schedule::Extraction),
+                    .in_set(crate::frame::schedule::Extraction),
                 apply_changes.run_if(|overrides: Res<Overrides>| !overrides.dirty.is_empty()),
             )
                 .chain()
@@ -111,7 +111,7 @@ pub(crate) fn material_plugin<M: Material>(app: &mut App) {
         ExtractSchedule,
         restore_substitutes::<MeshMaterial3d<M>>
             .in_set(OverrideSystems)
-            .in_set(crate::schedule::Extraction)
+            .in_set(crate::frame::schedule::Extraction)
             .before(apply_changes),
     );
 }
@@ -276,5 +276,5 @@ fn replace_tags(
 /// A margin in world units, along each of a mesh's own axes.
 pub(super) fn local_margin(margin: f32, world_from_local: &Mat3A) -> Vec3 {
     // Finite even along an axis that is scaled to nothing.
-    (margin / crate::mesh_cache::axis_lengths(world_from_local)).min(Vec3::splat(1e9))
+    (margin / crate::axes::axis_lengths(world_from_local)).min(Vec3::splat(1e9))
 }

@@ -22,8 +22,8 @@ use bevy::{
 
 use super::overrides::{OverrideSystems, Overrides};
 use crate::{
-    mesh_cache::{axis_lengths, unit_axes},
-    schedule::Extraction,
+    axes::{axis_lengths, unit_axes},
+    frame::schedule::Extraction,
 };
 
 /// A glow counts as on this side of a sheet until its middle has sunk this share of its radius.

@@ -9,18 +9,20 @@ use bevy::{
     shader::ShaderRef,
 };
 
-use super::{ForceFieldMaterial, PatternKind};
+use super::material::{ForceFieldMaterial, PatternKind};
 use crate::{
-    engine::pipelines::{define, is_defined},
-    glow,
-    instance::scroll_velocity,
-    scene_copy::{SCENE_GROUP, scene_layout},
+    engine::{
+        glow,
+        pipelines::{define, is_defined},
+        scene_copy::{SCENE_GROUP, scene_layout},
+    },
+    frame::warnings::Warnings,
     settings::repaired,
+    table::scroll_velocity,
     textures::{
         BindingParam, Bindings, Channel, EffectMaterial, ImageUse, MapUniform, TextureNeeds,
         bind_at, layout_entries,
     },
-    warnings::Warnings,
 };
 
 /// `Field` in `inputs.wgsl`.

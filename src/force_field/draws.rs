@@ -21,20 +21,20 @@ use bevy::{
 };
 
 use super::{
-    ForceFieldMaterial,
     binding::{FieldKey, Pass},
-    distortion::{Distortion3d, DistortionPhases},
     form::FormKind,
+    material::ForceFieldMaterial,
     row::FieldForm,
 };
 use crate::{
+    axes::unit_axes,
     engine::{
+        distortion::{Distortion3d, DistortionPhases},
         materials::{self, MaterialEdits, Unedited, properties_mut, set_draw_functions},
         pipelines::{Drawable, entity_key_bits},
+        scene_copy::{SceneReaders, SceneReads, SetSceneGroup},
         sorting::{Glow, GlowExtraction, Glows},
     },
-    mesh_cache::unit_axes,
-    scene_copy::{SceneReaders, SceneReads, SetSceneGroup},
 };
 
 type DrawField = (

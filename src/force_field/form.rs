@@ -2,7 +2,7 @@
 
 use bevy::{camera::primitives::MeshAabb, platform::collections::HashMap, prelude::*};
 
-use crate::mesh_cache::{vectors, weld};
+use crate::model::vertices::{vectors, weld};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
 pub(super) enum FormKind {

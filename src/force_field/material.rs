@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use crate::{
-    noise_texture::NoiseSettings,
+    noise::NoiseSettings,
     preset::presets,
     settings::{choice, settings},
     textures::NoiseMap,

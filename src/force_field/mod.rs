@@ -5,10 +5,10 @@
 //! it either erases the glow beneath or adds up the shifted backgrounds.
 
 mod binding;
-mod distortion;
 mod draws;
 mod form;
 mod hits;
+mod impacts;
 mod material;
 mod row;
 mod shield;
@@ -16,8 +16,10 @@ mod shield;
 use bevy::{prelude::*, shader::load_shader_library};
 
 use crate::{
-    activity, engine::culling, mesh_cache::MeshCache, plugin::Drawing, preset, schedule::Stage,
-    textures,
+    engine::culling,
+    frame::{Drawing, activity, schedule::Stage},
+    model::cache::MeshCache,
+    preset, textures,
 };
 
 pub use hits::{ForceFieldHit, ForceFieldTouch};
@@ -57,7 +59,6 @@ fn drawing_plugin(app: &mut App) {
         textures::material_plugin::<ForceFieldMaterial>,
         MeshCache::<form::Form>::plugin,
         culling::plugin_for::<row::Lowered>,
-        distortion::plugin,
         draws::plugin,
     ))
     .add_systems(Stage::Release, row::release_rows)

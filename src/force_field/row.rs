@@ -4,19 +4,19 @@
 use bevy::{ecs::entity::EntityHashSet, platform::collections::HashSet, prelude::*};
 
 use super::{
-    ForceField, ForceFieldMaterial,
     form::Form,
-    hits::{Impacts, MAX_HITS, MAX_STRENGTH, MAX_TOUCHES},
-    shield::Transition,
+    impacts::{Impacts, MAX_HITS, MAX_STRENGTH, MAX_TOUCHES},
+    material::ForceFieldMaterial,
+    shield::{ForceField, Transition},
 };
 use crate::{
     engine::{
         culling::{set_concealed, withhold},
         overrides::MeshOverride,
     },
-    instance::{InstanceRow, InstanceTable, RowKind, release_row, texel},
-    mesh_cache::{MeshCache, Poses},
-    warnings::Warnings,
+    frame::warnings::Warnings,
+    model::{cache::MeshCache, pose::Poses},
+    table::{InstanceRow, InstanceTable, RowKind, release_row, texel},
 };
 
 const SCALE_AND_FORM: usize = 0;

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-use super::hits::Impacts;
-use crate::warnings::Warnings;
+use super::impacts::Impacts;
+use crate::frame::warnings::Warnings;
 
 /// The state of one shield. Every entity with a [`ForceFieldMaterial`](crate::ForceFieldMaterial)
 /// has one; spawn your own to start from other values.

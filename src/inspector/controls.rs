@@ -3,8 +3,11 @@
 use bevy::{camera::primitives::Aabb, prelude::*};
 use bevy_egui::egui;
 
-use super::{color_ui, settings_ui};
-use crate::{Cutter, Dissolve, DissolveMaterial, ForceField, ForceFieldHit};
+use super::widgets::{color_ui, settings_ui};
+use crate::{
+    dissolve::{Cutter, Dissolve, DissolveMaterial},
+    force_field::{ForceField, ForceFieldHit},
+};
 
 const TRIAL_SECONDS: f32 = 2.0;
 

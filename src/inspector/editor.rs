@@ -3,9 +3,13 @@
 use bevy::{asset::UntypedAssetId, platform::collections::HashMap, prelude::*};
 use bevy_egui::egui::{self, Key, KeyboardShortcut, Modifiers, util::undoer::Undoer};
 
-use super::{preview::NoisePreview, settings_ui};
+use super::{preview::NoisePreview, widgets::settings_ui};
 use crate::{
-    DissolveStyle, ForceFieldMaterial, NoiseSettings, Preset, PresetError, settings::repaired,
+    dissolve::DissolveStyle,
+    force_field::ForceFieldMaterial,
+    noise::NoiseSettings,
+    preset::{Preset, PresetError},
+    settings::repaired,
 };
 
 pub(super) trait Look: Preset {

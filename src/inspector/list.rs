@@ -3,10 +3,11 @@
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use super::Inspected;
+use super::state::Inspected;
 use crate::{
-    Cuttable, Cutter, Dissolve, DissolveMaterial, DissolveStyle, ForceField, ForceFieldMaterial,
-    Preset,
+    dissolve::{Cuttable, Cutter, Dissolve, DissolveMaterial, DissolveStyle},
+    force_field::{ForceField, ForceFieldMaterial},
+    preset::Preset,
 };
 
 /// Naming ten thousand entities takes too long to do every frame.

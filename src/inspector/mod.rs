@@ -10,13 +10,13 @@ mod panel;
 mod preview;
 #[cfg(not(target_arch = "wasm32"))]
 mod save;
+mod state;
 mod widgets;
 
 use bevy::prelude::*;
 use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPreUpdateSet, EguiPrimaryContextPass};
 
-use crate::{DissolveStyle, ForceFieldMaterial};
-
+pub use state::{Inspected, MaterialFxInspector};
 pub use widgets::{color_ui, gradient_ui, settings_ui};
 
 /// Adds the inspector. It uses the game's `EguiPlugin` if there is one, and otherwise adds its own.
@@ -34,30 +34,6 @@ impl Default for MaterialFxInspectorPlugin {
     }
 }
 
-/// The inspector's state, for a game to read or set.
-#[derive(Resource, Clone, Debug)]
-#[non_exhaustive]
-pub struct MaterialFxInspector {
-    /// Whether the panel shows.
-    pub open: bool,
-    /// Shows and hides the panel.
-    pub toggle_key: KeyCode,
-    /// What the panel edits.
-    pub selected: Option<Inspected>,
-}
-
-/// Something that the inspector can edit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Inspected {
-    /// A force field, a dissolve, cuttable scenery or a cutter, with its look.
-    Entity(Entity),
-    /// A force field's look by itself.
-    ForceFieldMaterial(AssetId<ForceFieldMaterial>),
-    /// A dissolve's look by itself.
-    DissolveStyle(AssetId<DissolveStyle>),
-}
-
 impl Plugin for MaterialFxInspectorPlugin {
     fn build(&self, app: &mut App) {
         app.insert_resource(MaterialFxInspector {
@@ -69,7 +45,7 @@ impl Plugin for MaterialFxInspectorPlugin {
 
     /// Only now is it known whether the game adds `EguiPlugin`, which cannot be added twice.
     fn finish(&self, app: &mut App) {
-        if !app.world().contains_resource::<crate::plugin::Drawing>() {
+        if !app.world().contains_resource::<crate::frame::Drawing>() {
             warn!("the inspector needs MaterialFxPlugin and a renderer, so it will not show");
             return;
         }

@@ -3,8 +3,17 @@
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
 
-use super::{Inspected, MaterialFxInspector, controls, editor::Editor, host::Host, list::List};
-use crate::{Dissolve, DissolveMaterial, DissolveStyle, ForceFieldMaterial, dissolve::Model};
+use super::{
+    controls,
+    editor::Editor,
+    host::Host,
+    list::List,
+    state::{Inspected, MaterialFxInspector},
+};
+use crate::{
+    dissolve::{Dissolve, DissolveMaterial, DissolveStyle, Model},
+    force_field::ForceFieldMaterial,
+};
 
 #[derive(Resource, Default)]
 pub(super) struct Panel {

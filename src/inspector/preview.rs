@@ -3,7 +3,7 @@
 use bevy::tasks::{AsyncComputeTaskPool, Task, futures::check_ready};
 use bevy_egui::egui;
 
-use crate::NoiseSettings;
+use crate::noise::NoiseSettings;
 
 const SHOWN_SIDE: f32 = 192.0;
 

@@ -5,7 +5,7 @@ use std::{io::ErrorKind, path::PathBuf};
 use bevy::asset::io::file::FileAssetReader;
 use bevy_egui::egui;
 
-use crate::{IfExists, Preset, PresetError};
+use crate::preset::{IfExists, Preset, PresetError};
 
 pub(super) struct SaveBar {
     name: String,

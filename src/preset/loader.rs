@@ -7,10 +7,14 @@ use bevy::{
     prelude::*,
 };
 
-use super::{MAX_PRESET_BYTES, Preset, PresetError, read};
+use super::{
+    format::{MAX_PRESET_BYTES, PresetError},
+    look::Preset,
+    read::read,
+};
 
 #[derive(Default, TypePath)]
-pub(crate) struct PresetLoader<P>(PhantomData<P>);
+struct PresetLoader<P>(PhantomData<P>);
 
 impl<P: Preset> AssetLoader for PresetLoader<P> {
     type Asset = P;
@@ -35,5 +39,15 @@ impl<P: Preset> AssetLoader for PresetLoader<P> {
 
     fn extensions(&self) -> &[&str] {
         const { &[P::EXTENSION] }
+    }
+}
+
+/// Makes `P` an asset that loads from preset files, the built-in ones among them.
+pub(crate) fn register<P: Preset + TypePath>(app: &mut App) {
+    app.register_asset_loader(PresetLoader::<P>::default());
+    let embedded = app.world().resource::<bevy::asset::io::embedded::EmbeddedAssetRegistry>();
+    for (name, text) in P::BUILT_IN {
+        let path = format!("bevy_material_fx/presets/{name}.{}", P::EXTENSION);
+        embedded.insert_asset(default(), path.as_ref(), text.as_bytes());
     }
 }

@@ -9,7 +9,7 @@ use serde::{
     de::{DeserializeSeed, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor},
 };
 
-use super::{FORMAT_VERSION, MAX_PRESET_BYTES, PresetError, resolve_image_path};
+use super::format::{FORMAT_VERSION, MAX_PRESET_BYTES, PresetError, resolve_image_path};
 use crate::settings::{Choice, Field, Settings, Value, problem_with};
 
 /// Reads a preset whose texture paths are relative to `file`.

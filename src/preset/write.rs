@@ -2,7 +2,7 @@
 
 use bevy::{asset::io::AssetSourceId, prelude::*};
 
-use super::{FORMAT_VERSION, PresetError};
+use super::format::{FORMAT_VERSION, PresetError};
 use crate::settings::{Settings, Value, repair};
 
 pub(super) fn ron(settings: &mut dyn Settings) -> Result<String, PresetError> {

@@ -103,4 +103,5 @@ macro_rules! choice {
     };
 }
 
-pub(crate) use {choice, settings};
+pub(crate) use choice;
+pub(crate) use settings;

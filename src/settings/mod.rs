@@ -1,110 +1,13 @@
 //! One description of each setting, from which come its rustdoc, default, validation, preset
 //! syntax and inspector widget.
 
+mod description;
 mod macros;
 mod validate;
 
-use core::ops::RangeInclusive;
-
-use bevy::prelude::*;
-
+pub(crate) use description::AsValue;
+pub use description::{Choice, Field, MAX_GRADIENT_COLORS, Settings, Value};
 pub(crate) use macros::{choice, settings};
 #[cfg(feature = "inspector")]
 pub(crate) use validate::MAX_BRIGHTNESS;
 pub(crate) use validate::{fingerprint, problem_with, repair, repaired};
-
-/// The most colours that a gradient holds.
-pub const MAX_GRADIENT_COLORS: usize = 8;
-
-/// A struct whose fields can be listed and edited by name.
-pub trait Settings {
-    /// The struct's name in Rust.
-    fn type_name(&self) -> &'static str;
-
-    /// Its fields, in order.
-    fn fields(&self) -> &'static [Field];
-
-    /// The value of `fields()[index]`.
-    fn value(&mut self, index: usize) -> Option<Value<'_>>;
-
-    /// Calls `visit` with each field and its value.
-    fn for_each(&mut self, visit: &mut dyn FnMut(&'static Field, Value<'_>)) {
-        for (index, field) in self.fields().iter().enumerate() {
-            if let Some(value) = self.value(index) {
-                visit(field, value);
-            }
-        }
-    }
-}
-
-/// What is known about one setting.
-#[derive(Debug)]
-pub struct Field {
-    /// Its name in Rust and in preset files.
-    pub name: &'static str,
-    /// Its rustdoc.
-    pub description: &'static str,
-    /// The values allowed for a number, or for each component of a vector.
-    pub range: RangeInclusive<f64>,
-    /// What a number counts. Empty for factors, and for values that are not numbers.
-    pub unit: &'static str,
-}
-
-/// One setting's value, borrowed for editing.
-pub enum Value<'a> {
-    /// A real number.
-    Number(&'a mut f32),
-    /// A whole number.
-    Count(&'a mut u32),
-    /// On or off.
-    Flag(&'a mut bool),
-    /// Two numbers.
-    Vec2(&'a mut Vec2),
-    /// Three numbers.
-    Vec3(&'a mut Vec3),
-    /// A colour, which may be brighter than white.
-    Color(&'a mut Color),
-    /// Evenly spaced colours.
-    Gradient(&'a mut Vec<Color>),
-    /// An optional image.
-    Texture(&'a mut Option<Handle<Image>>),
-    /// One of a few names.
-    Choice(&'a mut dyn Choice),
-    /// More settings.
-    Group(&'a mut dyn Settings),
-}
-
-/// An enum without data.
-pub trait Choice {
-    /// The enum's name in Rust.
-    fn type_name(&self) -> &'static str;
-
-    /// The names of its variants.
-    fn options(&self) -> &'static [&'static str];
-
-    /// The index of this variant in `options()`.
-    fn chosen(&self) -> usize;
-
-    /// Becomes `options()[index]`, if there is one.
-    fn choose(&mut self, index: usize);
-}
-
-/// A type that a setting can have.
-pub(crate) trait AsValue {
-    fn as_value(&mut self) -> Value<'_>;
-}
-
-macro_rules! as_value {
-    ($($type:ty => $variant:ident),*) => {$(
-        impl AsValue for $type {
-            fn as_value(&mut self) -> Value<'_> {
-                Value::$variant(self)
-            }
-        }
-    )*};
-}
-
-as_value!(
-    f32 => Number, u32 => Count, bool => Flag, Vec2 => Vec2, Vec3 => Vec3, Color => Color,
-    Vec<Color> => Gradient, Option<Handle<Image>> => Texture
-);

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Field, MAX_GRADIENT_COLORS, Settings, Value};
+use super::description::{Field, MAX_GRADIENT_COLORS, Settings, Value};
 
 /// The largest linear value of a colour channel. Dozens of layers this bright still fit in a
 /// half-float render target.

@@ -13,10 +13,13 @@ use bevy::{
     shader::ShaderDefVal,
 };
 
-use super::{Channel, ImageUse, NoiseMap, inspect::RANK_STEPS, library::ReadyTextures};
-use crate::{
-    engine::pipelines::define_in_both_stages, instance::GpuTable, noise_texture::NoiseSettings,
+use super::{
+    inspect::RANK_STEPS,
+    library::ReadyTextures,
+    map::{Channel, NoiseMap},
+    needs::ImageUse,
 };
+use crate::{engine::pipelines::define_in_both_stages, noise::NoiseSettings, table::GpuTable};
 
 pub(crate) const TABLE: u32 = 240;
 pub(crate) const SAMPLER: u32 = 241;

@@ -9,7 +9,7 @@ use bevy::{
     },
 };
 
-use super::{Channel, ImageUse};
+use super::{map::Channel, needs::ImageUse};
 
 /// How many straight pieces approximate the rank of a value.
 pub(super) const RANK_STEPS: usize = 16;

@@ -9,14 +9,14 @@ use bevy::{
 };
 
 use super::{
-    EffectMaterial, ImageUse, TextureNeeds,
     inspect::{UsableImage, inspect},
+    needs::{EffectMaterial, ImageUse, TextureNeeds},
 };
 use crate::{
     engine::materials::Stale,
-    instance::InstanceTable,
-    noise_texture::{NoiseKind, NoiseSettings},
-    warnings::Warnings,
+    frame::warnings::Warnings,
+    noise::{NoiseKind, NoiseSettings},
+    table::InstanceTable,
 };
 
 /// Bakes are kept after their last use, so that each death of an enemy does not bake again.

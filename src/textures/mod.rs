@@ -6,6 +6,8 @@
 pub(crate) mod bindings;
 mod inspect;
 mod library;
+mod map;
+mod needs;
 
 use bevy::{
     prelude::*,
@@ -18,10 +20,10 @@ use bevy::{
 
 use crate::{
     engine::materials,
-    noise_texture::NoiseSettings,
-    schedule::{Extraction, MaterialFxSystems, Stage},
-    settings::{choice, settings},
-    warnings::Warnings,
+    frame::{
+        activity::{self, Activity},
+        schedule::{Extraction, MaterialFxSystems, Stage},
+    },
 };
 
 pub(crate) use bindings::{
@@ -29,59 +31,8 @@ pub(crate) use bindings::{
 };
 use library::ReadyTextures;
 pub(crate) use library::TextureLibrary;
-
-choice! {
-    /// One channel of an image.
-    pub enum Channel {
-        /// Red, or the grey of a greyscale image.
-        Red,
-        /// Green.
-        Green,
-        /// Blue.
-        Blue,
-        /// Alpha.
-        Alpha,
-    }
-}
-
-settings! {
-    /// A noise image of the game's, laid on the mesh's first UV set.
-    pub struct NoiseMap {
-        /// Any 2D image. Only the order of its grey levels matters, not their spread.
-        image: Option<Handle<Image>> = None,
-        /// The channel to read.
-        channel: Channel = Channel::Red,
-        /// How often the image repeats across the UVs.
-        tiling: Vec2 = Vec2::ONE; -1000.0..=1000.0 "repeats",
-        /// Shifts the image.
-        offset: Vec2 = Vec2::ZERO; -1000.0..=1000.0 "repeats",
-    }
-}
-
-/// The textures that one material draws with.
-pub(crate) struct TextureNeeds {
-    pub noise: NoiseSettings,
-    pub images: Vec<ImageUse>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct ImageUse {
-    pub image: AssetId<Image>,
-    pub channel: Channel,
-}
-
-impl ImageUse {
-    pub fn of(image: &Option<Handle<Image>>, channel: Channel) -> Option<Self> {
-        let image = image.as_ref()?.id();
-        Some(Self { image, channel })
-    }
-}
-
-/// A material that binds the table and these textures.
-pub(crate) trait EffectMaterial: Material {
-    /// Also warns of settings that are out of range.
-    fn texture_needs(&self, warnings: &Warnings) -> TextureNeeds;
-}
+pub use map::{Channel, NoiseMap};
+pub(crate) use needs::{EffectMaterial, ImageUse, TextureNeeds};
 
 /// Has no systems. It only stands between two of Bevy's, which have no order of their own.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -91,7 +42,14 @@ pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "textures.wgsl");
     app.init_resource::<TextureLibrary>()
         .init_resource::<ReadyTextures>()
-        .add_systems(Stage::Claim, (library::bake_noise, library::check_images).chain());
+        .add_systems(Stage::Claim, (library::bake_noise, library::check_images).chain())
+        // Even with no entity, so that a material's noise is baked before it is needed.
+        .add_systems(
+            Last,
+            (|mut activity: ResMut<Activity>| activity.keep_awake())
+                .run_if(|library: Res<TextureLibrary>| library.has_materials())
+                .after(activity::count_down),
+        );
     app.sub_app_mut(RenderApp)
         .init_resource::<ReadyTextures>()
         .add_systems(ExtractSchedule, extract_resource::<ReadyTextures, ()>.in_set(Extraction))

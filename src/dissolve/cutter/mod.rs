@@ -11,10 +11,9 @@ use bevy::{
 
 use super::{StyleSource, fit::CUTTERS, hierarchy::Part};
 use crate::{
-    instance::{InstanceRow, InstanceTable, RowKind},
-    schedule::Stage,
+    frame::{schedule::Stage, warnings::Warnings},
     settings::{choice, settings},
-    warnings::Warnings,
+    table::{InstanceRow, InstanceTable, RowKind},
 };
 use volume::{EVERYWHERE, Volume};
 

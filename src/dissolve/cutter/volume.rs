@@ -4,8 +4,8 @@ use bevy::{camera::primitives::Aabb, math::bounding::Aabb3d, prelude::*};
 
 use super::{Cutter, CutterShape};
 use crate::{
-    instance::{Texel, texel},
-    mesh_cache::axis_lengths,
+    axes::axis_lengths,
+    table::{Texel, texel},
 };
 
 const IS_PLANE: u32 = 1;

@@ -7,7 +7,7 @@ use bevy::{
 };
 
 use super::emitter::{Emitters, follow_parts};
-use crate::schedule::Stage;
+use crate::frame::schedule::Stage;
 
 /// Trigger this to remove every particle that is in flight, as for a cut to another scene.
 /// Dissolves that play on shed new ones.

@@ -24,8 +24,8 @@ use crate::{
         style_source::Styles,
         warm_up::Ticket,
     },
-    instance::{InstanceRow, InstanceTable},
-    mesh_cache::Poses,
+    model::pose::Poses,
+    table::{InstanceRow, InstanceTable},
 };
 
 // After a copy of the part's lines.

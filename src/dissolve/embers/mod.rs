@@ -20,9 +20,9 @@ use bevy::{
 
 use super::{Dissolving, derived, warm_up::check_tickets};
 use crate::{
-    glow,
-    mesh_cache::MeshCache,
-    schedule::Stage,
+    engine::glow,
+    frame::schedule::Stage,
+    model::cache::MeshCache,
     settings::{choice, settings},
 };
 

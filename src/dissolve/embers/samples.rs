@@ -6,9 +6,9 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{
-    dissolve::sampler::{SurfacePoint, SurfaceSampler},
-    mesh_cache::{skin_weights, vectors},
+use crate::model::{
+    sampler::{SurfacePoint, SurfaceSampler},
+    vertices::{skin_weights, vectors},
 };
 
 /// Not a quad, because embers are a few pixels wide and their cost is in the vertices.

@@ -18,10 +18,10 @@ use crate::{
         hierarchy::{Model, Part},
         warm_up::Tickets,
     },
-    instance::{InstanceRow, InstanceTable, RowKind},
-    mesh_cache::{MeshCache, Poses},
+    frame::warnings::Warnings,
+    model::{cache::MeshCache, pose::Poses},
     settings::repaired,
-    warnings::Warnings,
+    table::{InstanceRow, InstanceTable, RowKind},
 };
 
 /// On a part whose style has had embers.

@@ -1,7 +1,7 @@
 //! A dissolve's progress over one ember lifetime: the past for embers that are shed, and the future
 //! for embers that gather.
 
-use crate::{dissolve::Dissolve, instance::Texel};
+use crate::{dissolve::Dissolve, table::Texel};
 
 const KNOTS: usize = 16;
 const STEPS_PER_LIFETIME: f32 = 14.0;

@@ -25,9 +25,9 @@ use bevy::{
 };
 use indexmap::IndexMap;
 
-use crate::scene_copy::{self, copy_scene};
+use super::scene_copy::{self, copy_scene};
 
-pub(super) struct Distortion3d {
+pub(crate) struct Distortion3d {
     pub field: MainEntity,
     /// Grows toward the camera. The nearest field is drawn last, and its bending is what stays.
     pub nearness: f32,
@@ -38,9 +38,9 @@ pub(super) struct Distortion3d {
     pub extra_index: PhaseItemExtraIndex,
 }
 
-pub(super) type DistortionPhases = ViewSortedRenderPhases<Distortion3d>;
+pub(crate) type DistortionPhases = ViewSortedRenderPhases<Distortion3d>;
 
-pub(super) fn plugin(app: &mut App) {
+pub(crate) fn plugin(app: &mut App) {
     let has_items = |phases: Res<DistortionPhases>| !phases.is_empty();
     app.add_plugins(SortedRenderPhasePlugin::<Distortion3d, MeshPipeline>::new(default()))
         .sub_app_mut(RenderApp)

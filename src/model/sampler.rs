@@ -2,14 +2,14 @@
 
 use bevy::{mesh::PrimitiveTopology, prelude::*};
 
-use crate::mesh_cache::vectors;
+use super::vertices::vectors;
 
-pub(super) struct SurfaceSampler<'a> {
+pub(crate) struct SurfaceSampler<'a> {
     positions: &'a [[f32; 3]],
     triangles: Vec<Triangle>,
 }
 
-pub(super) struct SurfacePoint {
+pub(crate) struct SurfacePoint {
     pub position: Vec3,
     /// The vertices of its triangle.
     pub corners: [usize; 3],

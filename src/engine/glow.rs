@@ -4,7 +4,7 @@ use bevy::{
     pbr::MeshPipelineKey, prelude::*, render::render_resource::*, shader::load_shader_library,
 };
 
-use crate::engine::pipelines::define;
+use super::pipelines::define;
 
 /// In the view's group, where the device can do order-independent transparency.
 const OIT_NODES_BINDING: u32 = 28;

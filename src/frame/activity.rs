@@ -2,8 +2,6 @@
 
 use bevy::prelude::*;
 
-use crate::textures::TextureLibrary;
-
 /// Long enough for rows, tags and derived assets to be released after the last effect has gone.
 const LINGER_FRAMES: u8 = 16;
 
@@ -18,6 +16,10 @@ impl Activity {
     pub fn is_awake(&self) -> bool {
         self.effects > 0 || self.frames_left > 0
     }
+
+    pub fn keep_awake(&mut self) {
+        self.frames_left = LINGER_FRAMES;
+    }
 }
 
 /// Keeps the plugin awake while any entity has a `C`.
@@ -28,9 +30,9 @@ pub(crate) fn wake_for<C: Component>(app: &mut App) {
         });
 }
 
-/// A material counts even with no entity, so that its noise is baked before it is needed.
-pub(crate) fn count_down(mut activity: ResMut<Activity>, library: Option<Res<TextureLibrary>>) {
-    let in_use = activity.effects > 0 || library.is_some_and(|library| library.has_materials());
-    activity.frames_left =
-        if in_use { LINGER_FRAMES } else { activity.frames_left.saturating_sub(1) };
+pub(crate) fn count_down(mut activity: ResMut<Activity>) {
+    activity.frames_left = activity.frames_left.saturating_sub(1);
+    if activity.effects > 0 {
+        activity.keep_awake();
+    }
 }

@@ -1,6 +1,6 @@
-//! Evaluates tiling fractal noise on a grid, and equalises it.
+//! Evaluates tiling fractal noise on a grid, and equalises its histogram.
 
-use noise::{
+use ::noise::{
     Vector2, Vector3,
     core::{
         perlin::{perlin_2d, perlin_3d},
@@ -9,7 +9,7 @@ use noise::{
     permutationtable::{NoiseHasher, PermutationTable},
 };
 
-use super::{NoiseKind, NoiseSettings};
+use super::recipe::{NoiseKind, NoiseSettings};
 
 /// One layer of detail. It tiles because its lattice wraps, which keeps the contrast that
 /// cross-fading the borders would lose.
@@ -106,7 +106,7 @@ fn equalise_slices(values: &mut [f32], side: usize) {
     }
 }
 
-/// Replaces each value with its rank, so that a threshold of `t` cuts a share `t` of them.
+/// Histogram equalisation: afterwards, a threshold of `t` cuts a share `t` of the values.
 fn equalise(values: &mut [f32]) {
     const BINS: usize = 2048;
     let min = values.iter().copied().fold(f32::MAX, f32::min);

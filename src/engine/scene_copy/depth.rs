@@ -24,7 +24,7 @@ use bevy::{
     shader::ShaderDefVal,
 };
 
-const SHADER: &str = "embedded://bevy_material_fx/scene_copy/depth_copy.wgsl";
+const SHADER: &str = "embedded://bevy_material_fx/engine/scene_copy/depth_copy.wgsl";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum DepthSource {

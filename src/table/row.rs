@@ -5,8 +5,8 @@ use bevy::{
     prelude::*,
 };
 
-use super::{InstanceTable, RowKind};
-use crate::{engine::overrides::MeshOverride, warnings::Warnings};
+use super::storage::{InstanceTable, RowKind};
+use crate::{engine::overrides::MeshOverride, frame::warnings::Warnings};
 
 /// Owns a row of the table. A clone of the entity gets a row of its own.
 ///

@@ -2,15 +2,17 @@
 
 use bevy::{camera::primitives::MeshAabb, math::Affine3A, prelude::*};
 
-use super::sampler::SurfaceSampler;
-use crate::mesh_cache::{skin_weights, vectors};
+use super::{
+    sampler::SurfaceSampler,
+    vertices::{skin_weights, vectors},
+};
 
 const SAMPLES: u32 = 32;
 
 /// Rest positions, grouped by the joint that moves them most. A rigid mesh has one group.
 type JointPoints = Vec<(usize, Vec<Vec3>)>;
 
-pub(super) struct Hull {
+pub(crate) struct Hull {
     extremes: JointPoints,
     /// Points spread evenly over the surface. Empty if the vertices are only on the GPU.
     samples: JointPoints,
@@ -110,7 +112,7 @@ impl Hull {
 
 /// The hulls of a model's meshes in their current pose, along the world's axes from its root.
 #[derive(Default)]
-pub(super) struct Extent<'a> {
+pub(crate) struct Extent<'a> {
     extremes: Vec<(Affine3A, &'a [Vec3])>,
     /// With the area that each point stood for at rest.
     samples: Vec<(Affine3A, &'a [Vec3], f32)>,

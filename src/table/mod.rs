@@ -5,7 +5,7 @@
 
 mod gpu;
 mod row;
-mod table;
+mod storage;
 
 use bevy::{
     prelude::*,
@@ -13,15 +13,15 @@ use bevy::{
     shader::load_shader_library,
 };
 
-use crate::schedule::{Extraction, Stage};
+use crate::frame::schedule::{Extraction, Stage};
 
 pub(crate) use gpu::GpuTable;
 pub(crate) use row::{InstanceRow, release_row};
-pub(crate) use table::{InstanceTable, RowKind, Texel, scroll_velocity, texel};
+pub(crate) use storage::{InstanceTable, RowKind, Texel, scroll_velocity, texel};
 
 pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "table.wgsl");
-    app.init_resource::<InstanceTable>().add_systems(Stage::Write, table::write_clock);
+    app.init_resource::<InstanceTable>().add_systems(Stage::Write, storage::write_clock);
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<GpuTable>()
         .add_systems(ExtractSchedule, gpu::upload.in_set(Extraction));

@@ -14,7 +14,7 @@ use bevy::{
     render::{Extract, RenderApp},
 };
 
-use crate::activity::Activity;
+use super::activity::Activity;
 
 /// The plugin's systems. They run in `PostUpdate`, in this order, while any effect is in use.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -9,7 +9,7 @@ use bevy::{
     },
 };
 
-use super::{InstanceTable, Texel, table::WIDTH};
+use super::storage::{InstanceTable, Texel, WIDTH};
 
 #[derive(Resource, Default)]
 pub struct GpuTable(Option<(Texture, TextureView)>);

@@ -1,0 +1,44 @@
+//! Facts that are worked out once per mesh asset.
+
+use bevy::{asset::AssetEventSystems, platform::collections::HashMap, prelude::*};
+
+use crate::frame::schedule::MaterialFxSystems;
+
+#[derive(Resource)]
+pub(crate) struct MeshCache<T>(HashMap<AssetId<Mesh>, T>);
+
+impl<T: Send + Sync + 'static> MeshCache<T> {
+    pub fn plugin(app: &mut App) {
+        app.insert_resource(Self(default())).add_systems(
+            PostUpdate,
+            Self::forget_changed
+                .after(AssetEventSystems)
+                .before(MaterialFxSystems::Upload)
+                .run_if(on_message::<AssetEvent<Mesh>>),
+        );
+    }
+
+    /// `None` until the mesh has loaded.
+    pub fn get_or(
+        &mut self,
+        id: AssetId<Mesh>,
+        meshes: &Assets<Mesh>,
+        measure: impl FnOnce(&Mesh) -> T,
+    ) -> Option<&mut T> {
+        let mesh = meshes.get(id)?;
+        Some(self.0.entry(id).or_insert_with(|| measure(mesh)))
+    }
+
+    /// What [`get_or`](Self::get_or) has worked out.
+    pub fn get(&self, id: AssetId<Mesh>) -> Option<&T> {
+        self.0.get(&id)
+    }
+
+    fn forget_changed(mut cache: ResMut<Self>, mut events: MessageReader<AssetEvent<Mesh>>) {
+        for event in events.read() {
+            if let AssetEvent::Modified { id } | AssetEvent::Unused { id } = event {
+                cache.0.remove(id);
+            }
+        }
+    }
+}

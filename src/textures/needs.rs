@@ -1,0 +1,31 @@
+//! How a material says which textures it draws with.
+
+use bevy::prelude::*;
+
+use super::map::Channel;
+use crate::{frame::warnings::Warnings, noise::NoiseSettings};
+
+/// The textures that one material draws with.
+pub(crate) struct TextureNeeds {
+    pub noise: NoiseSettings,
+    pub images: Vec<ImageUse>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct ImageUse {
+    pub image: AssetId<Image>,
+    pub channel: Channel,
+}
+
+impl ImageUse {
+    pub fn of(image: &Option<Handle<Image>>, channel: Channel) -> Option<Self> {
+        let image = image.as_ref()?.id();
+        Some(Self { image, channel })
+    }
+}
+
+/// A material that binds the table and these textures.
+pub(crate) trait EffectMaterial: Material {
+    /// Also warns of settings that are out of range.
+    fn texture_needs(&self, warnings: &Warnings) -> TextureNeeds;
+}
