@@ -14,11 +14,15 @@ use bevy::{
 
 use super::{
     Cut, DissolveStyle, ShapeKind,
-    batching::{STYLE_GROUP, style_layout},
-    uniform::{StyleKey, bind_style, style_entries},
+    uniform::{FragmentTextures, StyleKey, bind_style, style_entries},
 };
 use crate::{
-    engine::pipelines::{define, is_defined},
+    engine::{
+        batching::{ADDED_GROUP, AddsBindings},
+        binding_limits::{Reducible, Usage},
+        materials::PluginMaterial,
+        pipelines::{define, is_defined},
+    },
     frame::warnings::Warnings,
     textures::{BindingParam, EffectMaterial, ImageUse, TextureNeeds, bind_at},
 };
@@ -95,7 +99,7 @@ impl<M: Material> AsBindGroup for Dissolving<M> {
     }
 
     fn bindless_supported(device: &RenderDevice) -> bool {
-        M::bindless_supported(device) && device.limits().max_bind_groups as usize > STYLE_GROUP
+        M::bindless_supported(device) && device.limits().max_bind_groups as usize > ADDED_GROUP
     }
 
     fn bindless_descriptor() -> Option<BindlessDescriptor> {
@@ -247,8 +251,10 @@ impl<M: Material> Material for Dissolving<M> {
                 }
             }
         } else {
-            descriptor.layout.push(style_layout());
-            bind_at(descriptor, STYLE_GROUP);
+            descriptor
+                .layout
+                .push(BindGroupLayoutDescriptor::new("dissolve_style", &style_entries()));
+            bind_at(descriptor, ADDED_GROUP);
         }
 
         let follows_prepass = !is_depth_pass && Self::reuse_prepass_depth(descriptor, mesh_key);
@@ -284,4 +290,53 @@ impl<M: Material> Material for Dissolving<M> {
 
         Ok(())
     }
+}
+
+impl<M: PluginMaterial> AddsBindings for Dissolving<M> {
+    fn added_layout() -> BindGroupLayoutDescriptor {
+        BindGroupLayoutDescriptor::new("dissolve_style", &style_entries())
+    }
+
+    fn added_bindings(
+        &self,
+        (_, textures): &SystemParamItem<Self::Param>,
+    ) -> Result<BindingResources, AsBindGroupError> {
+        bind_style(textures, &self.style, self.progress)
+    }
+}
+
+impl<M: PluginMaterial> Reducible for Dissolving<M> {
+    fn reduced(
+        &self,
+        room: Usage,
+        full: &BindGroupLayoutDescriptor,
+        device: &RenderDevice,
+    ) -> Option<(Self::Data, BindGroupLayoutDescriptor)> {
+        let room = room.minus(Usage::of(&M::bind_group_layout_entries(device, true)));
+        let (base_key, style) = self.bind_group_data();
+        let kept = choose(room, style, is_custom(&M::fragment_shader()))?;
+        if (style.cutters && !kept.table && self.progress == 0.0) || (style.map && !kept.map) {
+            warn_once!(
+                "this device has too few texture bindings left beside {} and the camera's effects, \
+                 so cutters or a dissolve's map may not act on it",
+                M::short_type_path()
+            );
+        }
+        Some(((base_key, style.reduced_to(kept)), kept.reduce(full)))
+    }
+}
+
+/// The most needed of our textures that fit in `room`, or `None` if they all do.
+fn choose(room: Usage, style: StyleKey, has_own_shader: bool) -> Option<FragmentTextures> {
+    let (mut textures, has_sampler) = (room.textures, room.samplers > 0);
+    let mut take = |is_wanted: bool| {
+        let fits = is_wanted && textures > 0;
+        textures -= u32::from(fits);
+        fits
+    };
+    let all_fit = has_sampler && room.textures >= 3;
+    // A game's own shader may read the table for `mesh_tag`.
+    let table = take(style.cutters || has_own_shader);
+    let map = take(style.map && has_sampler);
+    (!all_fit).then(|| FragmentTextures { table, map, noise: take(has_sampler) })
 }

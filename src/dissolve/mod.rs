@@ -3,8 +3,6 @@
 //! Each frame: `hierarchy` finds the meshes, `claim` gives them rows and derived materials,
 //! `warm_up` holds back those that would blink, `clock` plays, `stand_in` shows, and `fit` measures.
 
-mod batching;
-mod binding_limits;
 mod claim;
 mod clock;
 mod cutter;
@@ -67,8 +65,7 @@ impl<M: Material<Data: Eq + Hash + Clone>> Plugin for DissolvePlugin<M> {
             app.init_resource::<Check<M>>()
                 .add_plugins((
                     derived::plugin::<M>,
-                    batching::material_plugin::<M>,
-                    binding_limits::material_plugin::<M>,
+                    crate::engine::added_bindings_plugin::<Dissolving<M>>,
                     overrides::material_plugin::<M>,
                     activity::wake_for::<MeshMaterial3d<Dissolving<M>>>,
                 ))
@@ -124,8 +121,6 @@ fn drawing_plugin(app: &mut App) {
         .init_resource::<fit::Unfitted>()
         .init_resource::<Refusals>()
         .add_plugins((
-            batching::plugin,
-            binding_limits::plugin,
             hierarchy::plugin,
             warm_up::plugin,
             cutter::plugin,

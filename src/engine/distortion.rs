@@ -27,7 +27,7 @@ use indexmap::IndexMap;
 
 use super::scene_copy::{self, copy_scene};
 
-pub(crate) struct Distortion3d {
+pub(super) struct Distortion3d {
     pub field: MainEntity,
     /// Grows toward the camera. The nearest field is drawn last, and its bending is what stays.
     pub nearness: f32,
@@ -38,9 +38,9 @@ pub(crate) struct Distortion3d {
     pub extra_index: PhaseItemExtraIndex,
 }
 
-pub(crate) type DistortionPhases = ViewSortedRenderPhases<Distortion3d>;
+pub(super) type DistortionPhases = ViewSortedRenderPhases<Distortion3d>;
 
-pub(crate) fn plugin(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     let has_items = |phases: Res<DistortionPhases>| !phases.is_empty();
     app.add_plugins(SortedRenderPhasePlugin::<Distortion3d, MeshPipeline>::new(default()))
         .sub_app_mut(RenderApp)

@@ -14,12 +14,21 @@ use bevy::{
     prelude::*,
     render::{
         MainWorld, Render, RenderApp, RenderSystems,
-        erased_render_asset::{AssetExtractionSystems, ErasedRenderAssets, ExtractedAssets},
+        erased_render_asset::{
+            AssetExtractionSystems, ErasedRenderAssets, ExtractedAssets, prepare_erased_assets,
+        },
+        render_asset::prepare_assets,
+        texture::GpuImage,
     },
 };
 
 use super::overrides::{OverrideSystems, Overrides};
 use crate::frame::schedule::Extraction;
+
+/// A material that Bevy's `MaterialPlugin` accepts.
+pub(crate) trait PluginMaterial: Material<Data: Eq + Hash + Clone> {}
+
+impl<M: Material<Data: Eq + Hash + Clone>> PluginMaterial for M {}
 
 /// The `M`s that Bevy is about to prepare, and those that it is about to drop.
 pub(crate) type Extracted<M> = ExtractedAssets<MeshMaterial3d<M>>;
@@ -34,7 +43,7 @@ pub(crate) struct Stale<M: Material>(HashSet<AssetId<M>>);
 pub(crate) struct Unedited<M: Material>(HashMap<AssetId<M>, M>);
 
 /// In the render world: the `M`s that were dropped or replaced this frame.
-pub(crate) fn outdated<M: Material<Data: Eq + Hash + Clone>>(
+pub(crate) fn outdated<M: PluginMaterial>(
     extracted: &Extracted<M>,
 ) -> impl Iterator<Item = AssetId<M>> {
     extracted.removed.iter().chain(&extracted.added).copied()
@@ -52,18 +61,26 @@ pub(crate) struct MaterialsExtracted;
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MaterialEdits;
 
+/// Has no systems. It only stands between two of Bevy's, which have no order of their own.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct ImagesPrepared;
+
 pub(super) fn order_edits(app: &mut App) {
     // The prepass is specialised within `PrepareMeshes`, by a private system that follows this one.
-    app.sub_app_mut(RenderApp).configure_sets(
-        Render,
-        MaterialEdits.in_set(RenderSystems::PrepareMeshes).before(set_mesh_motion_vector_flags),
-    );
+    app.sub_app_mut(RenderApp)
+        .configure_sets(
+            Render,
+            MaterialEdits.in_set(RenderSystems::PrepareMeshes).before(set_mesh_motion_vector_flags),
+        )
+        .configure_sets(Render, ImagesPrepared.after(prepare_assets::<GpuImage>));
 }
 
-pub(crate) fn plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
+pub(crate) fn plugin<M: PluginMaterial>(app: &mut App) {
     app.insert_resource(Stale::<M>(default()))
         .sub_app_mut(RenderApp)
         .insert_resource(Unedited::<M>(default()))
+        // A material that was prepared before a new image would wait a frame, and its meshes would blink.
+        .configure_sets(Render, ImagesPrepared.before(prepare_erased_assets::<MeshMaterial3d<M>>))
         .add_systems(
             ExtractSchedule,
             (
@@ -78,7 +95,7 @@ pub(crate) fn plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
         );
 }
 
-fn extract_stale<M: Material<Data: Eq + Hash + Clone>>(
+fn extract_stale<M: PluginMaterial>(
     mut main_world: ResMut<MainWorld>,
     mut extracted: ResMut<Extracted<M>>,
 ) {
@@ -91,7 +108,7 @@ fn extract_stale<M: Material<Data: Eq + Hash + Clone>>(
     }
 }
 
-fn note_extracted<M: Material<Data: Eq + Hash + Clone>>(
+fn note_extracted<M: PluginMaterial>(
     extracted: Res<Extracted<M>>,
     mut unedited: ResMut<Unedited<M>>,
     mut overrides: ResMut<Overrides>,

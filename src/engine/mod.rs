@@ -1,10 +1,16 @@
-//! Changes how Bevy draws a mesh, and leaves the game's components and assets as they are.
+//! Everything that leans on Bevy's internals. Each file opens with its reason, and the table in
+//! `docs/architecture.md` names the test that fails when Bevy changes under it.
 
+pub(crate) mod batching;
+mod bind_groups;
+pub(crate) mod binding_limits;
 pub(crate) mod culling;
-pub(crate) mod distortion;
+mod distortion;
+pub(crate) mod field_draws;
 pub(crate) mod glow;
 pub(crate) mod materials;
 pub(crate) mod overrides;
+pub(crate) mod particles;
 pub(crate) mod pipelines;
 pub(crate) mod scene_copy;
 pub(crate) mod sorting;
@@ -17,8 +23,23 @@ pub(crate) fn plugin(app: &mut App) {
         culling::plugin,
         sorting::plugin,
         materials::order_edits,
+        bind_groups::plugin,
+        batching::plugin,
+        binding_limits::plugin,
         glow::plugin,
         scene_copy::plugin,
         distortion::plugin,
+        particles::plugin,
+    ));
+}
+
+/// For a material that adds bindings to a base.
+pub(crate) fn added_bindings_plugin<M: batching::AddsBindings + binding_limits::Reducible>(
+    app: &mut App,
+) {
+    app.add_plugins((
+        bind_groups::material_plugin::<M>,
+        batching::material_plugin::<M>,
+        binding_limits::material_plugin::<M>,
     ));
 }

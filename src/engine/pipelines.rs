@@ -24,6 +24,9 @@ use bevy::{
     shader::ShaderDefVal,
 };
 
+/// Makes, from a material's key, those of its other draws.
+pub(crate) type KeyVariants = fn(&ErasedMaterialKey) -> [ErasedMaterialKey; 2];
+
 /// A material on a mesh, both prepared for rendering.
 pub(crate) struct Drawable {
     material: UntypedAssetId,

@@ -2,6 +2,7 @@
 
 use bevy::{
     ecs::system::SystemParamItem,
+    material::key::ErasedMaterialKey,
     mesh::MeshVertexBufferLayoutRef,
     pbr::{MATERIAL_BIND_GROUP_INDEX, MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
     prelude::*,
@@ -13,7 +14,7 @@ use super::material::{ForceFieldMaterial, PatternKind};
 use crate::{
     engine::{
         glow,
-        pipelines::{define, is_defined},
+        pipelines::{KeyVariants, define, is_defined},
         scene_copy::{SCENE_GROUP, scene_layout},
     },
     frame::warnings::Warnings,
@@ -113,7 +114,7 @@ impl FieldUniform {
 
 /// Which of a field's two draws a pipeline is for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Pass {
+enum Pass {
     Glow,
     /// For a sphere seen from outside, whose near side covers all the rest.
     DistortFront,
@@ -123,7 +124,7 @@ pub(super) enum Pass {
 /// The features that a force field's shader is compiled with.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FieldKey {
-    pub(super) pass: Pass,
+    pass: Pass,
     pattern: PatternKind,
     rim: bool,
     contact: bool,
@@ -143,6 +144,14 @@ crate::shader_numbers::same_in_shader!("shaders/vertex.wgsl": MAX_LIFT);
 impl ForceFieldMaterial {
     pub(super) fn has_contact_glow(&self) -> bool {
         self.contact.width > 0.0 && self.contact.intensity > 0.0
+    }
+
+    /// `None` if it does not distort.
+    pub(super) fn distortion_keys(&self) -> Option<KeyVariants> {
+        (self.distortion.strength > 0.0).then_some(|glow| {
+            [Pass::DistortFront, Pass::DistortBothSides]
+                .map(|pass| ErasedMaterialKey::new(FieldKey { pass, ..glow.to_key() }))
+        })
     }
 
     fn has_ripples(&self) -> bool {

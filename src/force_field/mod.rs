@@ -5,7 +5,7 @@
 //! it either erases the glow beneath or adds up the shifted backgrounds.
 
 mod binding;
-mod draws;
+mod extract;
 mod form;
 mod hits;
 mod impacts;
@@ -13,10 +13,10 @@ mod material;
 mod row;
 mod shield;
 
-use bevy::{prelude::*, shader::load_shader_library};
+use bevy::{prelude::*, render::RenderApp, shader::load_shader_library};
 
 use crate::{
-    engine::culling,
+    engine::{culling, field_draws, sorting::GlowExtraction},
     frame::{Drawing, activity, schedule::Stage},
     model::cache::MeshCache,
     preset, textures,
@@ -59,7 +59,7 @@ fn drawing_plugin(app: &mut App) {
         textures::material_plugin::<ForceFieldMaterial>,
         MeshCache::<form::Form>::plugin,
         culling::plugin_for::<row::Lowered>,
-        draws::plugin,
+        field_draws::plugin::<ForceFieldMaterial>,
     ))
     .add_systems(Stage::Release, row::release_rows)
     .add_systems(Stage::Claim, row::claim_rows)
@@ -67,4 +67,6 @@ fn drawing_plugin(app: &mut App) {
     .add_systems(Stage::Gather, hits::gather_touches)
     .add_systems(Stage::Write, (row::write_rows, row::set_margins))
     .add_systems(Stage::Withhold, row::withhold_latecomers);
+    app.sub_app_mut(RenderApp)
+        .add_systems(ExtractSchedule, extract::extract_fields.in_set(GlowExtraction));
 }

@@ -7,7 +7,6 @@ use bevy::{
     render::{
         render_asset::RenderAssets,
         render_resource::{binding_types::*, encase::internal::WriteInto, *},
-        renderer::RenderDevice,
         texture::{FallbackImage, GpuImage},
     },
     shader::ShaderDefVal,
@@ -137,50 +136,5 @@ impl<'a> Bindings<'a> {
         bytes.write(uniform).expect("a Vec grows to fit");
         self.entries.push((UNIFORM, OwnedBindingResource::Data(OwnedData(bytes.into_inner()))));
         BindingResources(self.entries)
-    }
-}
-
-/// From those of `resources` that `layout` has a place for.
-pub(crate) fn create_bind_group(
-    device: &RenderDevice,
-    pipelines: &PipelineCache,
-    layout: &BindGroupLayoutDescriptor,
-    mut resources: BindingResources,
-) -> BindGroup {
-    resources.retain(|(binding, _)| layout.entries.iter().any(|entry| entry.binding == *binding));
-    for (_, resource) in resources.iter_mut() {
-        if let OwnedBindingResource::Data(contents) = resource {
-            let uniform =
-                BufferInitDescriptor { label: None, contents, usage: BufferUsages::UNIFORM };
-            *resource = OwnedBindingResource::Buffer(device.create_buffer_with_data(&uniform));
-        }
-    }
-    let entries: Vec<_> = (resources.iter())
-        .map(|&(binding, ref resource)| BindGroupEntry {
-            binding,
-            resource: resource.get_binding(),
-        })
-        .collect();
-    device.create_bind_group(&*layout.label, &pipelines.get_bind_group_layout(layout), &entries)
-}
-
-/// Equal for entries that could share a bind group. The sampler goes with the noise.
-#[derive(Default, PartialEq, Eq, Hash)]
-pub(crate) struct BoundResources {
-    uniform: Vec<u8>,
-    textures: Vec<TextureViewId>,
-}
-
-impl BoundResources {
-    pub fn of(entries: &BindingResources) -> Self {
-        let mut bound = Self::default();
-        for (_, resource) in entries.iter() {
-            match resource {
-                OwnedBindingResource::Data(bytes) => bound.uniform.extend(bytes.iter()),
-                OwnedBindingResource::TextureView(_, view) => bound.textures.push(view.id()),
-                OwnedBindingResource::Sampler(..) | OwnedBindingResource::Buffer(_) => {}
-            }
-        }
-        bound
     }
 }

@@ -11,10 +11,7 @@ mod needs;
 
 use bevy::{
     prelude::*,
-    render::{
-        Render, RenderApp, erased_render_asset::prepare_erased_assets,
-        extract_resource::extract_resource, render_asset::prepare_assets, texture::GpuImage,
-    },
+    render::{RenderApp, extract_resource::extract_resource},
     shader::load_shader_library,
 };
 
@@ -26,17 +23,11 @@ use crate::{
     },
 };
 
-pub(crate) use bindings::{
-    BindingParam, Bindings, BoundResources, MapUniform, bind_at, layout_entries,
-};
+pub(crate) use bindings::{BindingParam, Bindings, MapUniform, bind_at, layout_entries};
 use library::ReadyTextures;
 pub(crate) use library::TextureLibrary;
 pub use map::{Channel, NoiseMap};
 pub(crate) use needs::{EffectMaterial, ImageUse, TextureNeeds};
-
-/// Has no systems. It only stands between two of Bevy's, which have no order of their own.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct ImagesPrepared;
 
 pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "textures.wgsl");
@@ -52,14 +43,11 @@ pub(crate) fn plugin(app: &mut App) {
         );
     app.sub_app_mut(RenderApp)
         .init_resource::<ReadyTextures>()
-        .add_systems(ExtractSchedule, extract_resource::<ReadyTextures, ()>.in_set(Extraction))
-        .configure_sets(Render, ImagesPrepared.after(prepare_assets::<GpuImage>));
+        .add_systems(ExtractSchedule, extract_resource::<ReadyTextures, ()>.in_set(Extraction));
 }
 
 /// Keeps the bindings of every `M` current.
-pub(crate) fn material_plugin<M: EffectMaterial<Data: Eq + core::hash::Hash + Clone>>(
-    app: &mut App,
-) {
+pub(crate) fn material_plugin<M: EffectMaterial + materials::PluginMaterial>(app: &mut App) {
     app.add_plugins(materials::plugin::<M>)
         .add_systems(Stage::Show, library::rebind::<M>)
         .add_systems(
@@ -68,7 +56,4 @@ pub(crate) fn material_plugin<M: EffectMaterial<Data: Eq + core::hash::Hash + Cl
                 .after(MaterialFxSystems::Upload)
                 .run_if(on_message::<AssetEvent<M>>),
         );
-    // A material that was prepared before a new image would wait a frame, and its meshes would blink.
-    app.sub_app_mut(RenderApp)
-        .configure_sets(Render, ImagesPrepared.before(prepare_erased_assets::<MeshMaterial3d<M>>));
 }

@@ -11,6 +11,7 @@ use bevy::{
     },
     ecs::{entity::EntityHashSet, entity_disabling::Disabled, system::SystemParam},
     prelude::*,
+    render::Extract,
     tasks::{ComputeTaskPool, ParallelSliceMut, TaskPool},
 };
 
@@ -23,6 +24,10 @@ use crate::{
         hierarchy::{Model, Part},
         style_source::Styles,
         warm_up::Ticket,
+    },
+    engine::{
+        particles::{DrawnEmitter, EmitterDraws, Joint},
+        sorting::Glows,
     },
     model::pose::Poses,
     table::{InstanceRow, InstanceTable},
@@ -38,9 +43,6 @@ const FADE_SECONDS: f32 = 0.15;
 
 /// Enough skeletons to be worth a task.
 const EMITTERS_PER_TASK: usize = 64;
-
-/// The rows of a joint's matrix.
-pub(super) type Joint = [[f32; 4]; 3];
 
 #[derive(Resource, Default)]
 pub(in crate::dissolve) struct Emitters(pub(super) Vec<Emitter>);
@@ -315,4 +317,23 @@ pub(in crate::dissolve) fn follow_parts(
             placer.update(&mut emitter.placement, emitter.source.part);
         }
     });
+}
+
+pub(super) fn extract(
+    emitters: Extract<Res<Emitters>>,
+    mut draws: ResMut<EmitterDraws>,
+    mut glows: ResMut<Glows>,
+) {
+    for emitter in emitters.0.iter().filter(|emitter| emitter.is_drawn()) {
+        let Placement { pose, bounds, layers, range, .. } = &emitter.placement;
+        let drawn = DrawnEmitter {
+            row: emitter.row.address,
+            material: emitter.ticket.derived.handle.id(),
+            mesh: emitter.samples.id(),
+            bounds: *bounds,
+            layers: layers.clone(),
+            range: range.clone(),
+        };
+        draws.add(drawn, pose, &mut glows);
+    }
 }

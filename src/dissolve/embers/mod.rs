@@ -5,7 +5,6 @@
 //! value, which is the ember's age.
 
 mod clearing;
-mod draw;
 mod emitter;
 mod samples;
 mod spawn;
@@ -123,7 +122,7 @@ impl Material for EmberBase {
     ) -> Result<(), SpecializedMeshPipelineError> {
         descriptor.primitive.cull_mode = None;
         glow::specialize(descriptor, key.mesh_key, key.bind_group_data.covers);
-        draw::specialize(descriptor);
+        crate::engine::particles::specialize(descriptor);
         Ok(())
     }
 }
@@ -139,12 +138,16 @@ pub(super) fn plugin(app: &mut App) {
                 commands.entity(saved.entity).try_despawn();
             },
         )
-        .add_plugins((clearing::plugin, draw::plugin))
+        .add_plugins(clearing::plugin)
         .add_observer(emitter::note_vanished)
         .add_plugins((derived::plugin::<EmberBase>, MeshCache::<samples::Surface>::plugin))
         .add_systems(Stage::Release, emitter::drop_spent)
         .add_systems(Stage::Claim, spawn::spawn_emitters)
         .add_systems(Stage::Gate, emitter::hold_for_emitters.after(check_tickets));
+    app.sub_app_mut(bevy::render::RenderApp).add_systems(
+        ExtractSchedule,
+        emitter::extract.in_set(crate::engine::sorting::GlowExtraction),
+    );
     let mut bases = app.world_mut().resource_mut::<Assets<EmberBase>>();
     for (id, covers) in [(EmberBase::ADDING, false), (EmberBase::COVERING, true)] {
         bases.insert(id, EmberBase { covers }).expect("an id that is a UUID is always valid");

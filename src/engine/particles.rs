@@ -13,7 +13,7 @@ use bevy::{
     platform::collections::HashMap,
     prelude::*,
     render::{
-        Extract, GpuResourceAppExt, Render, RenderApp, RenderSystems,
+        GpuResourceAppExt, Render, RenderApp, RenderSystems,
         erased_render_asset::ErasedRenderAssets,
         mesh::allocator::MeshAllocator,
         render_phase::*,
@@ -25,11 +25,11 @@ use bevy::{
     },
 };
 
-use super::emitter::{Emitters, Joint};
-use crate::engine::{
+use super::{
     pipelines::Drawable,
     sorting::{Glow, GlowExtraction, Glows},
 };
+use crate::frame::schedule::Extraction;
 
 /// Where a mesh's pipeline has its transforms and joints.
 const POSE_GROUP: usize = 2;
@@ -37,45 +37,50 @@ const POSE_BINDING: u32 = 100;
 const JOINTS_PER_LINE: usize = 512;
 /// The tallest texture that WebGL2 guarantees.
 const MAX_JOINTS: usize = JOINTS_PER_LINE * 2048;
-crate::shader_numbers::same_in_shader!("embers.wgsl": JOINTS_PER_LINE);
+crate::shader_numbers::same_in_shader!("../dissolve/embers/embers.wgsl": JOINTS_PER_LINE);
+
+/// The rows of a joint's matrix.
+pub(crate) type Joint = [[f32; 4]; 3];
 
 /// An emitter's row, and the first and last of its joints.
 type Instance = [u32; 3];
 type Phases = ViewSortedRenderPhases<Transparent3d>;
 
-struct DrawnEmitter {
-    instance: Instance,
-    material: UntypedAssetId,
-    mesh: AssetId<Mesh>,
-    bounds: Sphere,
-    layers: RenderLayers,
-    range: Option<VisibilityRange>,
+pub(crate) struct DrawnEmitter {
+    /// Its address in the table.
+    pub row: u32,
+    pub material: UntypedAssetId,
+    pub mesh: AssetId<Mesh>,
+    pub bounds: Sphere,
+    pub layers: RenderLayers,
+    pub range: Option<VisibilityRange>,
 }
 
+/// This frame's emitters. They are added in `ExtractSchedule`, in [`GlowExtraction`].
 #[derive(Resource)]
-struct EmberDraws {
-    emitters: Vec<DrawnEmitter>,
+pub(crate) struct EmitterDraws {
+    emitters: Vec<(DrawnEmitter, Instance)>,
     joints: Vec<Joint>,
     /// In the order of drawing, view after view.
     instances: RawBufferVec<Instance>,
     poses: Option<BindGroup>,
 }
 
-impl Default for EmberDraws {
+impl Default for EmitterDraws {
     fn default() -> Self {
         let instances = RawBufferVec::new(BufferUsages::VERTEX);
         Self { emitters: Vec::new(), joints: Vec::new(), instances, poses: None }
     }
 }
 
-type DrawEmbers =
+type DrawParticles =
     (SetItemPipeline, SetMeshViewBindGroup<0>, SetMeshViewBindingArrayBindGroup<1>, DrawEmitters);
 
 pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
-        .init_gpu_resource::<EmberDraws>()
-        .add_render_command::<Transparent3d, DrawEmbers>()
-        .add_systems(ExtractSchedule, extract.in_set(GlowExtraction))
+        .init_gpu_resource::<EmitterDraws>()
+        .add_render_command::<Transparent3d, DrawParticles>()
+        .add_systems(ExtractSchedule, clear.in_set(Extraction).before(GlowExtraction))
         .add_systems(
             Render,
             (
@@ -83,20 +88,20 @@ pub(super) fn plugin(app: &mut App) {
                 (batch, upload_poses).in_set(RenderSystems::PrepareResources),
                 dequeue.in_set(RenderSystems::Cleanup),
             )
-                .run_if(|draws: Res<EmberDraws>| !draws.emitters.is_empty()),
+                .run_if(|draws: Res<EmitterDraws>| !draws.emitters.is_empty()),
         );
 }
 
 fn pose_layout() -> BindGroupLayoutDescriptor {
     let joints = texture_2d(TextureSampleType::Float { filterable: false });
     BindGroupLayoutDescriptor::new(
-        "ember_poses",
+        "emitter_poses",
         &[joints.build(POSE_BINDING, ShaderStages::VERTEX)],
     )
 }
 
 /// Turns a mesh's pipeline into an emitter's.
-pub(super) fn specialize(descriptor: &mut RenderPipelineDescriptor) {
+pub(crate) fn specialize(descriptor: &mut RenderPipelineDescriptor) {
     descriptor.layout[POSE_GROUP] = pose_layout();
     let instance =
         VertexAttribute { format: VertexFormat::Uint32x3, offset: 0, shader_location: 8 };
@@ -112,31 +117,23 @@ fn item_key(index: usize) -> (Entity, MainEntity) {
     (Entity::from_raw_u32(index as u32).unwrap_or(Entity::PLACEHOLDER), Entity::PLACEHOLDER.into())
 }
 
-fn extract(emitters: Extract<Res<Emitters>>, draws: ResMut<EmberDraws>, mut glows: ResMut<Glows>) {
-    let EmberDraws { emitters: drawn, joints, .. } = draws.into_inner();
-    drawn.clear();
-    joints.clear();
-    for emitter in emitters.0.iter().filter(|emitter| emitter.is_drawn()) {
-        let (placement, first) = (&emitter.placement, joints.len());
-        if first + placement.pose.len() > MAX_JOINTS {
-            break;
+fn clear(mut draws: ResMut<EmitterDraws>) {
+    draws.emitters.clear();
+    draws.joints.clear();
+}
+
+impl EmitterDraws {
+    pub fn add(&mut self, emitter: DrawnEmitter, pose: &[Joint], glows: &mut Glows) {
+        let first = self.joints.len();
+        if pose.is_empty() || first + pose.len() > MAX_JOINTS {
+            return;
         }
-        joints.extend_from_slice(&placement.pose);
-        let Sphere { center, radius } = placement.bounds;
-        glows.push(Glow {
-            item: item_key(drawn.len()),
-            center: center.into(),
-            radius,
-            depth_bias: 0.0,
-        });
-        drawn.push(DrawnEmitter {
-            instance: [emitter.row.address, first as u32, joints.len() as u32 - 1],
-            material: emitter.ticket.derived.handle.id(),
-            mesh: emitter.samples.id(),
-            bounds: placement.bounds,
-            layers: placement.layers.clone(),
-            range: placement.range.clone(),
-        });
+        self.joints.extend_from_slice(pose);
+        let Sphere { center, radius } = emitter.bounds;
+        let item = item_key(self.emitters.len());
+        glows.push(Glow { item, center: center.into(), radius, depth_bias: 0.0 });
+        let instance = [emitter.row, first as u32, self.joints.len() as u32 - 1];
+        self.emitters.push((emitter, instance));
     }
 }
 
@@ -159,7 +156,7 @@ fn queue(
         let Some(&key) = world.resource::<ViewKeyCache>().get(&view.retained_view_entity) else {
             continue;
         };
-        for (index, emitter) in world.resource::<EmberDraws>().emitters.iter().enumerate() {
+        for (index, (emitter, _)) in world.resource::<EmitterDraws>().emitters.iter().enumerate() {
             if emitter.is_seen(view, frustum, layers.unwrap_or_default()) {
                 seen.push((
                     view.retained_view_entity,
@@ -170,7 +167,8 @@ fn queue(
         }
     }
 
-    let draw_function = world.resource::<DrawFunctions<Transparent3d>>().read().id::<DrawEmbers>();
+    let draw_function =
+        world.resource::<DrawFunctions<Transparent3d>>().read().id::<DrawParticles>();
     let mut pipelines = HashMap::new();
     for (view, index, draw @ (key, material, mesh)) in seen {
         let pipeline = *pipelines.entry(draw).or_insert_with(|| {
@@ -197,7 +195,7 @@ fn queue(
 
 /// Bevy's own removal swaps items about, which would make the game's coplanar meshes flicker.
 fn dequeue(mut phases: ResMut<Phases>, functions: Res<DrawFunctions<Transparent3d>>) {
-    let ours = functions.read().id::<DrawEmbers>();
+    let ours = functions.read().id::<DrawParticles>();
     for phase in phases.values_mut() {
         phase.items.retain(|_, item| item.draw_function != ours);
     }
@@ -206,13 +204,13 @@ fn dequeue(mut phases: ResMut<Phases>, functions: Res<DrawFunctions<Transparent3
 /// Joins each run of like emitters into one draw.
 fn batch(
     mut phases: ResMut<Phases>,
-    draws: ResMut<EmberDraws>,
+    draws: ResMut<EmitterDraws>,
     functions: Res<DrawFunctions<Transparent3d>>,
     device: Res<RenderDevice>,
     queue: Res<RenderQueue>,
 ) {
-    let EmberDraws { emitters, instances, .. } = draws.into_inner();
-    let ours = functions.read().id::<DrawEmbers>();
+    let EmitterDraws { emitters, instances, .. } = draws.into_inner();
+    let ours = functions.read().id::<DrawParticles>();
     instances.clear();
     for phase in phases.values_mut() {
         let mut run: Option<(&mut Transparent3d, _)> = None;
@@ -221,8 +219,8 @@ fn batch(
                 run = None;
                 continue;
             }
-            let emitter = &emitters[item.entity.0.index_u32() as usize];
-            let index = instances.push(emitter.instance) as u32;
+            let (emitter, instance) = &emitters[item.entity.0.index_u32() as usize];
+            let index = instances.push(*instance) as u32;
             let draw = (item.pipeline, emitter.material, emitter.mesh);
             match &mut run {
                 Some((first, like)) if *like == draw => first.batch_range.end = index + 1,
@@ -237,7 +235,7 @@ fn batch(
 }
 
 fn upload_poses(
-    mut draws: ResMut<EmberDraws>,
+    mut draws: ResMut<EmitterDraws>,
     mut textures: ResMut<TextureCache>,
     pipelines: Res<PipelineCache>,
     device: Res<RenderDevice>,
@@ -251,7 +249,7 @@ fn upload_poses(
         depth_or_array_layers: 1,
     };
     let descriptor = TextureDescriptor {
-        label: Some("ember_poses"),
+        label: Some("emitter_poses"),
         size: size(lines.next_power_of_two()),
         mip_level_count: 1,
         sample_count: 1,
@@ -270,14 +268,14 @@ fn upload_poses(
     );
     let entries = BindGroupEntries::with_indices(((POSE_BINDING, &poses.default_view),));
     let layout = pipelines.get_bind_group_layout(&pose_layout());
-    draws.poses = Some(device.create_bind_group("ember_poses", &layout, &entries));
+    draws.poses = Some(device.create_bind_group("emitter_poses", &layout, &entries));
 }
 
 struct DrawEmitters;
 
 impl RenderCommand<Transparent3d> for DrawEmitters {
     type Param = (
-        SRes<EmberDraws>,
+        SRes<EmitterDraws>,
         SRes<MeshAllocator>,
         SRes<ErasedRenderAssets<PreparedMaterial>>,
         SRes<MaterialBindGroupAllocators>,
@@ -295,7 +293,7 @@ impl RenderCommand<Transparent3d> for DrawEmitters {
         let (draws, meshes, allocators) =
             (draws.into_inner(), meshes.into_inner(), allocators.into_inner());
         let mut draw = || {
-            let emitter = draws.emitters.get(item.entity.0.index_u32() as usize)?;
+            let (emitter, _) = draws.emitters.get(item.entity.0.index_u32() as usize)?;
             let group = materials.get(emitter.material)?.binding.group;
             let slab = allocators.get(&emitter.material.type_id())?.get(group)?;
             let vertices = meshes.mesh_vertex_slice(&emitter.mesh)?;

@@ -3,14 +3,13 @@
 
 use bevy::{
     asset::UntypedAssetId,
-    camera::visibility::VisibilityRange,
     core_pipeline::core_3d::Transparent3d,
-    material::{key::ErasedMaterialKey, labels::DrawFunctionLabel},
+    material::labels::DrawFunctionLabel,
     pbr::*,
     platform::collections::HashMap,
     prelude::*,
     render::{
-        Extract, Render, RenderApp, RenderSystems,
+        Render, RenderApp, RenderSystems,
         erased_render_asset::ErasedRenderAssets,
         mesh::allocator::MeshAllocator,
         render_phase::*,
@@ -21,20 +20,10 @@ use bevy::{
 };
 
 use super::{
-    binding::{FieldKey, Pass},
-    form::FormKind,
-    material::ForceFieldMaterial,
-    row::FieldForm,
-};
-use crate::{
-    axes::unit_axes,
-    engine::{
-        distortion::{Distortion3d, DistortionPhases},
-        materials::{self, MaterialEdits, Unedited, properties_mut, set_draw_functions},
-        pipelines::{Drawable, entity_key_bits},
-        scene_copy::{SceneReaders, SceneReads, SetSceneGroup},
-        sorting::{Glow, GlowExtraction, Glows},
-    },
+    distortion::{Distortion3d, DistortionPhases},
+    materials::{self, MaterialEdits, Unedited, properties_mut, set_draw_functions},
+    pipelines::{Drawable, KeyVariants},
+    scene_copy::{SceneReaders, SceneReads, SetSceneGroup},
 };
 
 type DrawField = (
@@ -47,34 +36,36 @@ type DrawField = (
 );
 
 #[derive(Clone, Copy)]
-struct VisibleField {
-    entity: MainEntity,
-    material: UntypedAssetId,
-    mesh: AssetId<Mesh>,
-    entity_bits: MeshPipelineKey,
-    center: Vec3,
+pub(crate) struct VisibleField {
+    pub entity: MainEntity,
+    pub material: UntypedAssetId,
+    pub mesh: AssetId<Mesh>,
+    pub entity_bits: MeshPipelineKey,
+    pub center: Vec3,
     /// About how far its surface is from its centre. 0 for a flat one.
-    radius: f32,
-    is_sphere: bool,
-    distorts: bool,
-    has_contact_glow: bool,
+    pub radius: f32,
+    pub is_sphere: bool,
+    /// If it distorts: the keys for its front faces alone, and for both sides.
+    pub distortion: Option<KeyVariants>,
+    pub has_contact_glow: bool,
 }
 
+/// This frame's fields. They are listed in `ExtractSchedule`.
 #[derive(Resource, Default)]
-struct VisibleFields(Vec<VisibleField>);
+pub(crate) struct VisibleFields(pub Vec<VisibleField>);
 
-pub(super) fn plugin(app: &mut App) {
+/// For the material `M` of fields.
+pub(crate) fn plugin<M: Material>(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_resource::<VisibleFields>()
         .add_render_command::<Distortion3d, DrawField>()
         .add_render_command::<Transparent3d, DrawField>()
-        .add_systems(ExtractSchedule, extract.in_set(GlowExtraction))
         .add_systems(
             Render,
             (
-                bind_scene_for_glows
+                bind_scene_for_glows::<M>
                     .in_set(MaterialEdits)
-                    .run_if(materials::any_unedited::<ForceFieldMaterial>),
+                    .run_if(materials::any_unedited::<M>),
                 queue
                     .in_set(RenderSystems::QueueMeshes)
                     .run_if(|visible: Res<VisibleFields>| !visible.0.is_empty()),
@@ -82,54 +73,9 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-fn extract(
-    mut visible: ResMut<VisibleFields>,
-    mut glows: ResMut<Glows>,
-    materials: Extract<Res<Assets<ForceFieldMaterial>>>,
-    fields: Extract<
-        Query<(
-            Entity,
-            &ViewVisibility,
-            &MeshMaterial3d<ForceFieldMaterial>,
-            &Mesh3d,
-            &FieldForm,
-            &GlobalTransform,
-            Option<&Lightmap>,
-            Option<&VisibilityRange>,
-        )>,
-    >,
-) {
-    visible.0.clear();
-    for (entity, in_view, material, mesh, form, transform, lightmap, range) in &fields {
-        let Some(look) = materials.get(material).filter(|_| in_view.get()) else {
-            continue;
-        };
-        let form = form.0.unwrap_or_default();
-        let center = transform.translation() + unit_axes(transform) * form.center;
-        let is_round = form.kind == FormKind::Round;
-        glows.push(Glow {
-            item: (Entity::PLACEHOLDER, entity.into()),
-            center,
-            radius: if is_round { form.half_size.max_element() } else { form.half_size.length() },
-            depth_bias: if look.depth_bias.is_finite() { look.depth_bias } else { 0.0 },
-        });
-        visible.0.push(VisibleField {
-            entity: entity.into(),
-            material: material.id().untyped(),
-            mesh: mesh.id(),
-            entity_bits: entity_key_bits(lightmap, range),
-            center,
-            radius: if form.is_flat() { 0.0 } else { form.half_size.max_element() },
-            is_sphere: form.is_closed && transform.affine().matrix3.determinant() > 0.0,
-            distorts: look.distortion.strength > 0.0,
-            has_contact_glow: look.has_contact_glow(),
-        });
-    }
-}
-
 /// Bevy's draw function would bind its light probes where a field's pipeline wants the scene.
-fn bind_scene_for_glows(
-    mut unedited: ResMut<Unedited<ForceFieldMaterial>>,
+fn bind_scene_for_glows<M: Material>(
+    mut unedited: ResMut<Unedited<M>>,
     mut prepared: ResMut<ErasedRenderAssets<PreparedMaterial>>,
     functions: Res<DrawFunctions<Transparent3d>>,
 ) {
@@ -166,7 +112,10 @@ fn queue(
                 culled_on_cpu.binary_search_by_key(&field.entity, |(_, entity)| *entity).is_ok()
                     || visible.entities_gpu_culling.contains_key(&field.entity)
             })
-            .map(|field| VisibleField { distorts: field.distorts && can_copy, ..*field })
+            .map(|field| VisibleField {
+                distortion: field.distortion.filter(|_| can_copy),
+                ..*field
+            })
             .collect();
         if !fields.is_empty() {
             let eye = Eye {
@@ -203,7 +152,7 @@ fn distortion_phase(
     let mut phase = SortedRenderPhase::default();
     let mut draws = HashMap::new();
     let draw_function = world.resource::<DrawFunctions<Distortion3d>>().read().id::<DrawField>();
-    for field in fields.iter().filter(|field| field.distorts) {
+    for field in fields.iter().filter(|field| field.distortion.is_some()) {
         // A mesh can have a material of another type as well, and Bevy binds whichever it met last.
         let drawn_with = world.resource::<RenderMaterialInstances>().instances.get(&field.entity);
         if drawn_with.is_none_or(|used| used.asset_id != field.material) {
@@ -241,15 +190,10 @@ impl Draw {
     /// Both pipelines are asked for together, so that walking into a field compiles nothing.
     fn new(world: &mut World, field: &VisibleField, key: MeshPipelineKey) -> Option<Self> {
         let drawable = Drawable::find(world, field.material, field.mesh)?;
-        let glow_key: FieldKey = drawable.properties.material_key.to_key();
-        let mut pipeline = |pass| {
-            let mut field_key = glow_key;
-            field_key.pass = pass;
-            drawable.main_pass(world, key, ErasedMaterialKey::new(field_key))
-        };
+        let [front, both_sides] = field.distortion?(&drawable.properties.material_key);
         Some(Self {
-            front: pipeline(Pass::DistortFront)?,
-            both_sides: pipeline(Pass::DistortBothSides)?,
+            front: drawable.main_pass(world, key, front)?,
+            both_sides: drawable.main_pass(world, key, both_sides)?,
             indexed: world
                 .resource::<MeshAllocator>()
                 .mesh_slabs(&field.mesh)?

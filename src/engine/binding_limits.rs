@@ -1,15 +1,14 @@
-//! Fits a dissolve into the textures that its base and the camera leave free.
+//! Fits a material into the textures that the camera leaves free.
 //!
 //! Many devices allow a shader stage 16 textures and 16 samplers, and one too many ends the game.
-//! Where ours do not all fit, the main pass gets a bind group with fewer, and every pass makes the
-//! plainer cut that those allow. A bindless base takes up none, so it always leaves room.
+//! Where a material's do not all fit, its main pass gets a bind group with fewer. A bindless
+//! material takes up none of them.
 
-use core::hash::Hash;
+use std::sync::Arc;
 
 use bevy::{
-    asset::UntypedAssetId,
     core_pipeline::core_3d::{AlphaMask3d, Opaque3d, Transparent3d},
-    ecs::system::{StaticSystemParam, SystemParam, SystemParamItem, lifetimeless::SRes},
+    ecs::system::{StaticSystemParam, SystemParam, SystemParamItem},
     material::{
         MaterialProperties,
         key::ErasedMaterialKey,
@@ -19,35 +18,49 @@ use bevy::{
     platform::collections::HashMap,
     prelude::*,
     render::{
-        Extract, GpuResourceAppExt, Render, RenderApp, RenderSystems, camera::DirtySpecializations,
+        Extract, Render, RenderApp, RenderSystems, camera::DirtySpecializations,
         erased_render_asset::ErasedRenderAssets, render_phase::*, render_resource::*,
         renderer::RenderDevice, view::ExtractedView,
     },
 };
 
 use super::{
-    Dissolving,
-    material::is_custom,
-    uniform::{FragmentTextures, StyleKey},
-};
-use crate::{
-    engine::materials::{
-        Extracted, MaterialEdits, MaterialsExtracted, Unedited, outdated, properties_mut,
-        set_draw_functions,
+    bind_groups::{MaterialGroups, SetMaterialGroup, create_bind_group},
+    materials::{
+        Extracted, MaterialEdits, MaterialsExtracted, PluginMaterial, Unedited, outdated,
+        properties_mut, set_draw_functions,
     },
-    frame::schedule::Extraction,
-    textures::bindings::create_bind_group,
 };
+use crate::frame::schedule::Extraction;
+
+/// A material that can do without some of its textures.
+pub(crate) trait Reducible: PluginMaterial {
+    /// Its pipeline key and its part of the `full` layout, if `room` is too little for it all.
+    fn reduced(
+        &self,
+        room: Usage,
+        full: &BindGroupLayoutDescriptor,
+        device: &RenderDevice,
+    ) -> Option<(Self::Data, BindGroupLayoutDescriptor)>;
+}
 
 /// What the fragment stage binds.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Usage {
-    textures: u32,
-    samplers: u32,
+pub(crate) struct Usage {
+    pub textures: u32,
+    pub samplers: u32,
 }
 
 impl Usage {
-    fn of<'a>(entries: impl IntoIterator<Item = &'a BindGroupLayoutEntry>) -> Self {
+    /// What is left of this once `used` is taken.
+    pub fn minus(self, used: Self) -> Self {
+        Self {
+            textures: self.textures.saturating_sub(used.textures),
+            samplers: self.samplers.saturating_sub(used.samplers),
+        }
+    }
+
+    pub fn of<'a>(entries: impl IntoIterator<Item = &'a BindGroupLayoutEntry>) -> Self {
         let mut usage = Self::default();
         // Arrays have limits of their own.
         let counted = (entries.into_iter()).filter(|entry| {
@@ -72,15 +85,12 @@ struct HasLightmaps(bool);
 #[derive(Resource)]
 struct Fitted<M: Material>(HashMap<AssetId<M>, M>);
 
-#[derive(Resource, Default)]
-struct ReducedGroups(HashMap<UntypedAssetId, BindGroup>);
-
 type DrawReduced = (
     SetItemPipeline,
     SetMeshViewBindGroup<0>,
     SetMeshViewBindingArrayBindGroup<1>,
     SetMeshBindGroup<2>,
-    SetReducedGroup,
+    SetMaterialGroup<MATERIAL_BIND_GROUP_INDEX>,
     DrawMesh,
 );
 
@@ -88,7 +98,6 @@ pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_resource::<SceneUsage>()
         .init_resource::<HasLightmaps>()
-        .init_gpu_resource::<ReducedGroups>()
         .add_render_command::<Opaque3d, DrawReduced>()
         .add_render_command::<AlphaMask3d, DrawReduced>()
         .add_render_command::<Transmissive3d, DrawReduced>()
@@ -102,15 +111,15 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-pub(super) fn material_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
-    let has_work = |unedited: Res<Unedited<Dissolving<M>>>, usage: Res<SceneUsage>| {
+pub(super) fn material_plugin<M: Reducible>(app: &mut App) {
+    let has_work = |unedited: Res<Unedited<M>>, usage: Res<SceneUsage>| {
         !unedited.is_empty() || usage.is_changed()
     };
     app.sub_app_mut(RenderApp)
-        .insert_resource(Fitted::<Dissolving<M>>(default()))
+        .insert_resource(Fitted::<M>(default()))
         .add_systems(
             ExtractSchedule,
-            forget_outdated::<Dissolving<M>>.in_set(Extraction).after(MaterialsExtracted),
+            forget_outdated::<M>.in_set(Extraction).after(MaterialsExtracted),
         )
         .add_systems(Render, fit_materials::<M>.in_set(MaterialEdits).run_if(has_work));
 }
@@ -145,36 +154,10 @@ fn measure_views(
     }
 }
 
-fn forget_outdated<M: Material<Data: Eq + Hash + Clone>>(
-    extracted: Res<Extracted<M>>,
-    mut fitted: ResMut<Fitted<M>>,
-    mut groups: ResMut<ReducedGroups>,
-) {
+fn forget_outdated<M: Reducible>(extracted: Res<Extracted<M>>, mut fitted: ResMut<Fitted<M>>) {
     for id in outdated(&extracted) {
         fitted.0.remove(&id);
-        groups.0.remove(&id.untyped());
     }
-}
-
-/// The most needed of our textures that fit beside `used`, or `None` if they all do.
-fn choose(
-    used: Usage,
-    limits: Usage,
-    style: StyleKey,
-    has_own_shader: bool,
-) -> Option<FragmentTextures> {
-    let mut room = limits.textures.saturating_sub(used.textures);
-    let has_sampler = limits.samplers > used.samplers;
-    let mut take = |is_wanted: bool| {
-        let fits = is_wanted && room > 0;
-        room -= u32::from(fits);
-        fits
-    };
-    let all_fit = has_sampler && limits.textures >= used.textures + 3;
-    // A game's own shader may read the table for `mesh_tag`.
-    let table = take(style.cutters || has_own_shader);
-    let map = take(style.map && has_sampler);
-    (!all_fit).then(|| FragmentTextures { table, map, noise: take(has_sampler) })
 }
 
 #[derive(SystemParam)]
@@ -182,7 +165,7 @@ struct Reducer<'w> {
     usage: Res<'w, SceneUsage>,
     device: Res<'w, RenderDevice>,
     pipelines: Res<'w, PipelineCache>,
-    groups: ResMut<'w, ReducedGroups>,
+    groups: ResMut<'w, MaterialGroups>,
     opaque: Res<'w, DrawFunctions<Opaque3d>>,
     masked: Res<'w, DrawFunctions<AlphaMask3d>>,
     transmissive: Res<'w, DrawFunctions<Transmissive3d>>,
@@ -203,52 +186,37 @@ impl Reducer<'_> {
     }
 
     /// `None` if there is room for everything.
-    fn reduce<M: Material<Data: Eq + Hash + Clone>>(
+    fn reduce<M: Reducible>(
         &mut self,
-        id: AssetId<Dissolving<M>>,
-        material: &Dissolving<M>,
+        id: AssetId<M>,
+        material: &M,
         properties: &mut MaterialProperties,
-        param: &mut SystemParamItem<<Dissolving<M> as AsBindGroup>::Param>,
+        param: &mut SystemParamItem<M::Param>,
     ) -> Option<()> {
-        let base = Usage::of(&M::bind_group_layout_entries(&self.device, true));
-        let used = Usage {
-            textures: base.textures + self.usage.0.textures,
-            samplers: base.samplers + self.usage.0.samplers,
-        };
         let limits = self.device.limits();
         let limits = Usage {
             textures: limits.max_sampled_textures_per_shader_stage,
             samplers: limits.max_samplers_per_shader_stage,
         };
-        let (base_key, style) = material.bind_group_data();
-        let kept = choose(used, limits, style, is_custom(&M::fragment_shader()))?;
-        if (style.cutters && !kept.table && material.progress == 0.0) || (style.map && !kept.map) {
-            warn_once!(
-                "this device has too few texture bindings left beside {} and the camera's effects, \
-                 so cutters or a dissolve's map may not act on it",
-                M::short_type_path()
-            );
-        }
-
         let full = properties.material_layout.as_ref()?;
+        let (key, layout) = material.reduced(limits.minus(self.usage.0), full, &self.device)?;
         let full_layout = self.pipelines.get_bind_group_layout(full);
         let bindings =
             material.unprepared_bind_group(&full_layout, &self.device, param, true).ok()?;
-        let layout = kept.reduce(full);
         let group = create_bind_group(&self.device, &self.pipelines, &layout, bindings.bindings);
-        self.groups.0.insert(id.untyped(), group);
-        properties.material_key = ErasedMaterialKey::new((base_key, style.reduced_to(kept)));
+        self.groups.insert(id.untyped(), Arc::new(group));
+        properties.material_key = ErasedMaterialKey::new(key);
         set_draw_functions(properties, &self.draws());
         Some(())
     }
 }
 
-fn fit_materials<M: Material<Data: Eq + Hash + Clone>>(
-    mut unedited: ResMut<Unedited<Dissolving<M>>>,
-    mut fitted: ResMut<Fitted<Dissolving<M>>>,
+fn fit_materials<M: Reducible>(
+    mut unedited: ResMut<Unedited<M>>,
+    mut fitted: ResMut<Fitted<M>>,
     mut prepared: ResMut<ErasedRenderAssets<PreparedMaterial>>,
     mut reducer: Reducer,
-    mut param: StaticSystemParam<<Dissolving<M> as AsBindGroup>::Param>,
+    mut param: StaticSystemParam<M::Param>,
     instances: Res<RenderMaterialInstances>,
     mut dirty: ResMut<DirtySpecializations>,
 ) {
@@ -256,8 +224,8 @@ fn fit_materials<M: Material<Data: Eq + Hash + Clone>>(
     let mut due: Vec<_> = unedited.extract_if(|&id, _| is_plain(id)).collect();
     if reducer.usage.is_changed() {
         due.extend(fitted.0.drain());
-        let meshes = (instances.instances.iter())
-            .filter(|(_, used)| used.asset_id.try_typed::<Dissolving<M>>().is_ok());
+        let meshes =
+            (instances.instances.iter()).filter(|(_, used)| used.asset_id.try_typed::<M>().is_ok());
         dirty.changed_renderables.extend(meshes.map(|(&mesh, _)| mesh));
     }
     for (id, material) in due {
@@ -265,29 +233,5 @@ fn fit_materials<M: Material<Data: Eq + Hash + Clone>>(
             reducer.reduce(id, &material, properties, &mut param);
         }
         fitted.0.insert(id, material);
-    }
-}
-
-struct SetReducedGroup;
-
-impl<P: PhaseItem> RenderCommand<P> for SetReducedGroup {
-    type Param = (SRes<ReducedGroups>, SRes<RenderMaterialInstances>);
-    type ViewQuery = ();
-    type ItemQuery = ();
-
-    fn render<'w>(
-        item: &P,
-        _view: (),
-        _entity: Option<()>,
-        (groups, materials): SystemParamItem<'w, '_, Self::Param>,
-        pass: &mut TrackedRenderPass<'w>,
-    ) -> RenderCommandResult {
-        let material = materials.instances.get(&item.main_entity());
-        let Some(group) = material.and_then(|used| groups.into_inner().0.get(&used.asset_id))
-        else {
-            return RenderCommandResult::Skip;
-        };
-        pass.set_bind_group(MATERIAL_BIND_GROUP_INDEX, group, &[]);
-        RenderCommandResult::Success
     }
 }
