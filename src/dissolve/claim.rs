@@ -11,10 +11,10 @@ use bevy::{
 
 use super::{
     Dissolve, Dissolving,
-    clock::Waiting,
     derived::{Deriver, Extras},
     fit::{OwnLook, Unfitted},
     hierarchy::{Model, Part},
+    playback::clock::Waiting,
     registration::{Check, Explainer, Refusals},
     warm_up::Tickets,
 };

@@ -21,7 +21,7 @@ use bevy::{
 
 use super::{
     Dissolve, DissolveStyle, Dissolving, ShapeKind, claim::Unclaimed, hierarchy::Part,
-    material::NEVER_CUT, style_source::Styles,
+    material::NEVER_CUT, style::Styles,
 };
 use crate::{frame::schedule::Stage, textures};
 

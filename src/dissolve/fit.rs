@@ -13,7 +13,7 @@ use super::{
     embers::Shedding,
     hierarchy::{Model, Part},
     shape::ShapeRequest,
-    style_source::Styles,
+    style::Styles,
 };
 use crate::{
     axes::unit_axes,

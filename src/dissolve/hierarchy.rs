@@ -13,7 +13,7 @@ use bevy::{
 
 use super::{
     Cuttable, Dissolve, DissolveStyle, NoDissolve, claim::Unclaimed, embers::Shedding,
-    fit::Measure, stand_in::Vanished, style_source::SharedStyles, warm_up::Ticket,
+    fit::Measure, stand_in::Vanished, style::SharedStyles, warm_up::Ticket,
 };
 use crate::{
     engine::culling::withhold,

@@ -4,7 +4,6 @@
 //! `warm_up` holds back those that would blink, `clock` plays, `stand_in` shows, and `fit` measures.
 
 mod claim;
-mod clock;
 mod cutter;
 mod derived;
 mod embers;
@@ -17,7 +16,6 @@ mod shape;
 mod sheet;
 mod stand_in;
 mod style;
-mod style_source;
 mod uniform;
 mod warm_up;
 
@@ -33,14 +31,13 @@ use crate::{
 };
 
 pub use cutter::{Cuttable, Cutter, CutterShape};
-pub use embers::{ClearParticles, EmberKind, Embers};
+pub use embers::ClearParticles;
 #[cfg(feature = "inspector")]
 pub(crate) use hierarchy::Model;
 pub use material::{DissolveMaterial, Dissolving};
 pub use playback::{Dissolve, DissolveFinished, NoDissolve};
 use registration::{Check, Refusals};
 pub use style::*;
-pub use style_source::StyleSource;
 
 /// Lets [`Dissolve`] and [`Cuttable`] act on meshes whose material is an `M`. Add it after
 /// [`MaterialFxPlugin`](crate::MaterialFxPlugin), which adds the one for `StandardMaterial`.
@@ -91,7 +88,7 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<Cutter>()
         .register_type::<Cuttable>()
         .add_plugins((
-            clock::plugin,
+            playback::clock::plugin,
             activity::wake_for::<Dissolve>,
             activity::wake_for::<Cuttable>,
         ));
@@ -116,7 +113,7 @@ fn drawing_plugin(app: &mut App) {
     load_shader_library!(app, "shaders/vertex.wgsl");
     load_shader_library!(app, "shaders/surface.wgsl");
     load_shader_library!(app, "shaders/depth.wgsl");
-    app.init_resource::<style_source::SharedStyles>()
+    app.init_resource::<style::SharedStyles>()
         .init_resource::<claim::Unclaimed>()
         .init_resource::<fit::Unfitted>()
         .init_resource::<Refusals>()
@@ -131,7 +128,7 @@ fn drawing_plugin(app: &mut App) {
         ))
         .add_systems(
             Stage::Gate,
-            (claim::warn_of_unsupported, claim::release_rows, style_source::drop_unused_styles),
+            (claim::warn_of_unsupported, claim::release_rows, style::drop_unused_styles),
         )
         .add_systems(Stage::Restyle, (cutter::assign_cutters, stand_in::show_parts).chain())
         .add_systems(

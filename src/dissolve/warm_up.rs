@@ -28,10 +28,10 @@ use bevy::{
 
 use super::{
     Dissolve,
-    clock::Waiting,
     derived::Derived,
     embers::EmberBase,
     hierarchy::{Part, Scenes},
+    playback::clock::Waiting,
 };
 use crate::{
     engine::pipelines::Drawable,

@@ -91,7 +91,7 @@ macro_rules! presets {
             const EXTENSION: &'static str = $extension;
             const BUILT_IN: &'static [(&'static str, &'static str)] = &[$((
                 stringify!($name),
-                include_str!(concat!("../../assets/presets/", stringify!($name), ".", $extension)),
+                include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/presets/", stringify!($name), ".", $extension)),
             )),*];
         }
 

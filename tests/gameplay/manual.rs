@@ -37,6 +37,7 @@ fn rows(settings: &mut dyn Settings, prefix: &str, table: &mut String) {
                 range = choice.options().join(", ");
                 choice.options()[choice.chosen()].into()
             }
+            _ => panic!("the manual has no words for {}", field.name),
         };
         *table += &format!("| `{name}` | {default} | {} | {} |\n", range.trim(), field.description);
     });

@@ -145,3 +145,12 @@ fn a_version_1_mesh_saved_during_an_effect_gets_its_own_tag_back() {
     assert_eq!(tags.collect::<Vec<_>>(), [Some(7), None, Some(9)]);
     assert!(!save(&mut app, &entities).contains("DisplacedTag"));
 }
+
+#[test]
+fn a_dissolve_says_its_version_and_a_newer_one_is_refused_by_name() {
+    let text = ron::to_string(&Dissolve::at(0.25)).unwrap();
+    assert_eq!(ron::from_str::<Dissolve>(&text).unwrap().progress(), 0.25);
+    let newer = text.replacen("(version:1,", "(version:2,tint:None,", 1);
+    let error = ron::from_str::<Dissolve>(&newer).unwrap_err().to_string();
+    assert!(error.contains("format version 2"), "{error}");
+}

@@ -19,10 +19,10 @@ use super::{EmberBase, Embers, Shedding, timeline::Timeline};
 use crate::{
     dissolve::{
         Dissolve, DissolveFinished, DissolveStyle,
-        clock::Waiting,
         fit::MASK_LINES,
         hierarchy::{Model, Part},
-        style_source::Styles,
+        playback::clock::Waiting,
+        style::Styles,
         warm_up::Ticket,
     },
     engine::{

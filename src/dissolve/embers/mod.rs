@@ -17,54 +17,14 @@ use bevy::{
     shader::{ShaderRef, load_shader_library},
 };
 
-use super::{Dissolving, derived, warm_up::check_tickets};
-use crate::{
-    engine::glow,
-    frame::schedule::Stage,
-    model::cache::MeshCache,
-    settings::{choice, settings},
-};
+use super::{Dissolving, EmberKind, Embers, derived, warm_up::check_tickets};
+use crate::{engine::glow, frame::schedule::Stage, model::cache::MeshCache};
 
 pub use clearing::ClearParticles;
 pub(super) use emitter::follow_parts;
 pub(super) use spawn::Shedding;
 
-choice! {
-    /// What an ember looks like.
-    pub enum EmberKind {
-        /// A point of added light, stretched along its path.
-        Spark,
-        /// A soft speck that covers what is behind it.
-        Ash,
-        /// A tumbling, sharp-edged scrap.
-        Flake,
-    }
-}
-
 crate::shader_numbers::same_in_shader!("embers.wgsl": SPARK = EmberKind::Spark as u32, FLAKE = EmberKind::Flake as u32);
-
-settings! {
-    /// Particles born where and when the surface disappears. As a model appears, they gather instead.
-    ///
-    /// They need a [`Dissolve`](crate::Dissolve) on a mesh with an ordinary material, and they move
-    /// with the model.
-    pub struct Embers {
-        /// What they look like.
-        kind: EmberKind = EmberKind::Spark,
-        /// How many the whole model sheds in one run. At 0 they cost nothing.
-        count: u32 = 0; 0..=100000 "",
-        /// The width of a typical one.
-        size: f32 = 0.008; 0.0..=100.0 "lengths",
-        /// The longest that one lives. The shortest is half of it.
-        lifetime: f32 = 1.0; 0.01..=60.0 "seconds",
-        /// Up to eight colours, from birth to death. They ignore lighting, and alpha fades them.
-        colors: Vec<Color> = vec![Color::linear_rgb(24.0, 10.0, 2.0), Color::linear_rgb(9.0, 1.6, 0.1), Color::linear_rgba(1.5, 0.08, 0.0, 0.0)],
-        /// Their velocity, along the world's axes.
-        drift: Vec3 = Vec3::new(0.0, 0.25, 0.0); -100.0..=100.0 "lengths a second",
-        /// How fast they swirl away from that path.
-        turbulence: f32 = 0.08; 0.0..=100.0 "lengths a second",
-    }
-}
 
 /// Embers are a `Dissolving<EmberBase>`, which gives them the same mask as the surface.
 #[derive(Asset, AsBindGroup, Clone, Copy, PartialEq, Eq, Hash, TypePath)]

@@ -2,12 +2,12 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::{Dissolve, DissolveFinished, playback::Readiness};
+use super::component::{Dissolve, DissolveFinished, Readiness};
 use crate::frame::{schedule::Stage, warnings::Warnings};
 
 /// The dissolves that are not ready this frame, and whether each one's clock must stand.
 #[derive(Resource, Default)]
-pub(super) struct Waiting(pub EntityHashMap<bool>);
+pub(crate) struct Waiting(pub EntityHashMap<bool>);
 
 impl Waiting {
     pub fn add(&mut self, root: Entity, hold: bool) {
@@ -19,7 +19,7 @@ impl Waiting {
 #[derive(Resource, Default)]
 struct Replaced(EntityHashMap<f32>);
 
-pub(super) fn plugin(app: &mut App) {
+pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Waiting>()
         .init_resource::<Replaced>()
         .add_observer(remember_progress)

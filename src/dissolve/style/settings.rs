@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::Embers;
+use super::embers::Embers;
 use crate::{
     noise::NoiseSettings,
     preset::presets,
@@ -66,7 +66,7 @@ choice! {
 }
 
 impl LengthUnit {
-    pub(super) fn in_world_units(self, model_size: f32) -> f32 {
+    pub(crate) fn in_world_units(self, model_size: f32) -> f32 {
         if self == Self::World { 1.0 } else { model_size }
     }
 }
@@ -114,7 +114,7 @@ choice! {
 }
 
 impl ShapeKind {
-    pub(super) fn is_sphere(self) -> bool {
+    pub(crate) fn is_sphere(self) -> bool {
         matches!(self, Self::GrowingSphere | Self::ShrinkingSphere)
     }
 }
@@ -212,12 +212,12 @@ settings! {
 }
 
 impl Displacement {
-    pub(super) fn moves_vertices(&self) -> bool {
+    pub(crate) fn moves_vertices(&self) -> bool {
         self.reach > 0.0 && (self.offset != Vec3::ZERO || self.scatter > 0.0)
     }
 
     /// The farthest that it moves a vertex, in lengths.
-    pub(super) fn greatest(&self) -> f32 {
+    pub(crate) fn greatest(&self) -> f32 {
         let greatest = self.offset.length() + self.scatter * 3.0_f32.sqrt();
         if self.moves_vertices() && !greatest.is_nan() { greatest } else { 0.0 }
     }

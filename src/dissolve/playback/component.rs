@@ -2,8 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::StyleSource;
-use crate::frame::warnings::Warnings;
+use crate::{dissolve::style::StyleSource, frame::warnings::Warnings};
 
 /// Dissolves this entity's mesh and every mesh below it, including those that arrive later.
 ///
@@ -19,43 +18,39 @@ use crate::frame::warnings::Warnings;
 /// }
 /// ```
 #[derive(Component, Clone, Debug, Reflect)]
-#[reflect(Component, Default, Clone)]
+#[reflect(opaque, Component, Default, Clone, Serialize, Deserialize)]
 #[type_path = "bevy_material_fx"]
 pub struct Dissolve {
-    pub(super) style: StyleSource,
-    pub(super) origin: Origin,
-    pub(super) seed: Option<u32>,
-    seconds: f32,
+    pub(crate) style: StyleSource,
+    pub(crate) origin: Origin,
+    pub(crate) seed: Option<u32>,
+    pub(super) seconds: f32,
     /// What is left of the delay.
-    delay: f32,
-    easing: EaseFunction,
-    repeat: Repeat,
-    appears: bool,
-    backwards: bool,
-    paused: bool,
-    finished: bool,
-    pub(super) despawns: bool,
+    pub(super) delay: f32,
+    pub(super) easing: EaseFunction,
+    pub(super) repeat: Repeat,
+    pub(super) appears: bool,
+    pub(super) backwards: bool,
+    pub(super) paused: bool,
+    pub(super) finished: bool,
+    pub(crate) despawns: bool,
     /// Time through the run, from 0 to 1, before easing.
-    phase: f32,
-    progress: f32,
-    #[reflect(ignore)]
-    pub(super) readiness: Readiness,
+    pub(super) phase: f32,
+    pub(super) progress: f32,
+    pub(crate) readiness: Readiness,
     /// Its meshes have been told of it. Assigning a new value in place triggers no observer.
-    #[reflect(ignore)]
-    pub(super) is_settled: bool,
+    pub(crate) is_settled: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-#[type_path = "bevy_material_fx::dissolve"]
-enum Repeat {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Repeat {
     Once,
     Loop,
     PingPong,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Reflect)]
-#[type_path = "bevy_material_fx::dissolve"]
-pub(super) enum Origin {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Origin {
     FromStyle,
     /// As given. It becomes `Local` as soon as the entity's transform is known.
     World(Vec3),
@@ -63,7 +58,7 @@ pub(super) enum Origin {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Readiness {
+pub(crate) enum Readiness {
     #[default]
     Unready,
     /// Unready and on screen, so the clock stands.
@@ -240,26 +235,26 @@ impl Dissolve {
         Self { origin, seed, ..self }.with_easing(easing).with_style(other.style.clone())
     }
 
-    pub(super) fn has_origin(&self) -> bool {
+    pub(crate) fn has_origin(&self) -> bool {
         self.origin != Origin::FromStyle
     }
 
     /// Whether it is somewhere between whole and gone.
-    pub(super) fn is_under_way(&self) -> bool {
+    pub(crate) fn is_under_way(&self) -> bool {
         self.progress().fract() != 0.0
     }
 
-    pub(super) fn is_playing(&self) -> bool {
+    pub(crate) fn is_playing(&self) -> bool {
         !self.paused && !self.finished
     }
 
     /// Whether it is playing towards whole.
-    pub(super) fn is_gathering(&self) -> bool {
+    pub(crate) fn is_gathering(&self) -> bool {
         self.is_playing() && self.appears != self.backwards
     }
 
     /// The progress this many seconds from now, up to the end of this leg.
-    pub(super) fn progress_in(&self, seconds: f32) -> f32 {
+    pub(crate) fn progress_in(&self, seconds: f32) -> f32 {
         self.progress_at(self.phase + self.phase_step((seconds - self.delay).max(0.0)))
     }
 
@@ -276,19 +271,19 @@ impl Dissolve {
         if self.appears { 1.0 - eased } else { eased }
     }
 
-    pub(super) fn repair(&mut self, warnings: &Warnings) {
+    pub(crate) fn repair(&mut self, warnings: &Warnings) {
         self.progress = warnings.share("Dissolve's progress", self.progress, 0.0);
         self.seconds = warnings.amount("Dissolve's seconds", self.seconds);
         self.delay = warnings.amount("Dissolve's delay", self.delay);
     }
 
-    pub(super) fn needs_repair(&self) -> bool {
+    pub(crate) fn needs_repair(&self) -> bool {
         !(self.progress + self.seconds + self.delay).is_finite()
             || self.seconds.min(self.delay) < 0.0
     }
 
     /// Plays for `seconds`, and returns whether that finished the run.
-    pub(super) fn advance(&mut self, seconds: f32) -> bool {
+    pub(crate) fn advance(&mut self, seconds: f32) -> bool {
         let waited = seconds.min(self.delay);
         self.delay -= waited;
         if self.delay > 0.0 {

@@ -1,0 +1,12 @@
+//! The look of a dissolve, as a game gives it.
+
+mod embers;
+mod saved;
+mod settings;
+mod shared;
+mod source;
+
+pub use embers::{EmberKind, Embers};
+pub use settings::*;
+pub(super) use shared::{SharedStyles, Styles, drop_unused_styles};
+pub use source::StyleSource;
