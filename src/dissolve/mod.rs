@@ -123,7 +123,7 @@ fn drawing_plugin(app: &mut App) {
             cutter::plugin,
             embers::plugin,
             MeshCache::<crate::model::hull::Hull>::plugin,
-            MeshCache::<sheet::IsSheet>::plugin,
+            MeshCache::<crate::model::sheet::SheetTest>::plugin,
             culling::plugin_for::<stand_in::Vanished>,
         ))
         .add_systems(

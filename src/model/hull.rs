@@ -4,10 +4,15 @@ use bevy::{camera::primitives::MeshAabb, math::Affine3A, prelude::*};
 
 use super::{
     sampler::SurfaceSampler,
-    vertices::{skin_weights, vectors},
+    vertices::{Triangles, skin_weights, stratified},
 };
 
 const SAMPLES: u32 = 32;
+/// A larger mesh is measured from this many of its triangles and vertices.
+const MAX_TRIANGLES: usize = 1 << 11;
+const MAX_VERTICES: usize = 1 << 13;
+/// A rigid mesh's bounds are cheap enough to take from many more.
+const MAX_VERTICES_FOR_BOUNDS: usize = 1 << 20;
 
 /// Rest positions, grouped by the joint that moves them most. A rigid mesh has one group.
 type JointPoints = Vec<(usize, Vec<Vec3>)>;
@@ -38,11 +43,24 @@ fn strongest_joint(mesh: &Mesh) -> impl Fn(usize) -> usize {
     }
 }
 
+/// A share of the vertices can miss the few that are the corners of a plinth.
+fn stretch_to_bounds(points: &mut Vec<Vec3>, positions: &[[f32; 3]]) {
+    let (mut min, mut max) = (Vec3A::MAX, Vec3A::MIN);
+    for &position in positions.iter().step_by(positions.len().div_ceil(MAX_VERTICES_FOR_BOUNDS)) {
+        (min, max) = (min.min(position.into()), max.max(position.into()));
+    }
+    for (axis, bound) in (0..3).flat_map(|axis| [(axis, min[axis]), (axis, max[axis])]) {
+        let gap = |point: &Vec3| (point[axis] - bound).abs();
+        if let Some(mut nearest) = points.iter().copied().min_by(|a, b| gap(a).total_cmp(&gap(b))) {
+            nearest[axis] = bound;
+            points.push(nearest);
+        }
+    }
+}
+
 impl Hull {
     pub fn of(mesh: &Mesh) -> Self {
-        let (Some(positions), Some(sampler)) =
-            (vectors(mesh, Mesh::ATTRIBUTE_POSITION), SurfaceSampler::new(mesh))
-        else {
+        let Some(triangles) = Triangles::of(mesh) else {
             return Self {
                 extremes: Self::corners_of_bounds(mesh),
                 samples: Vec::new(),
@@ -50,26 +68,29 @@ impl Hull {
             };
         };
         let joint_of = strongest_joint(mesh);
+        let sampler = SurfaceSampler::new(&triangles, MAX_TRIANGLES);
         let mut samples = JointPoints::new();
-        for point in (0..SAMPLES).filter_map(|number| sampler.point(number)) {
+        for point in (0..SAMPLES).filter_map(|number| sampler.point(&triangles, number)) {
             let joint = joint_of(point.corners[0]);
             match samples.iter_mut().find(|(known, _)| *known == joint) {
                 Some((_, points)) => points.push(point.position),
                 None => samples.push((joint, vec![point.position])),
             }
         }
-        Self {
-            extremes: Self::extremes(positions, joint_of),
-            samples,
-            sample_area: sampler.area() / SAMPLES as f32,
+        let mut extremes = Self::extremes(triangles.positions, joint_of);
+        if let [(_, points)] = &mut extremes[..]
+            && triangles.positions.len() > MAX_VERTICES
+        {
+            stretch_to_bounds(points, triangles.positions);
         }
+        Self { extremes, samples, sample_area: sampler.area() / SAMPLES as f32 }
     }
 
     fn extremes(positions: &[[f32; 3]], joint_of: impl Fn(usize) -> usize) -> JointPoints {
         let directions = directions();
         let mut farthest: Vec<[(f32, Vec3); 26]> = Vec::new();
-        for (index, &position) in positions.iter().enumerate() {
-            let position = Vec3::from(position);
+        for index in stratified(positions.len(), MAX_VERTICES) {
+            let position = Vec3::from(positions[index]);
             let joint = joint_of(index);
             farthest.resize(farthest.len().max(joint + 1), [(f32::MIN, Vec3::ZERO); 26]);
             for (best, direction) in farthest[joint].iter_mut().zip(directions) {
@@ -163,4 +184,21 @@ impl<'a> Extent<'a> {
 
 fn posed(pose: &Affine3A, points: &[Vec3]) -> impl Iterator<Item = Vec3A> {
     points.iter().map(|&point| pose.transform_point3a(point.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dense_statue_keeps_the_corners_of_its_plinth() {
+        let mut statue = Sphere::new(1.0).mesh().uv(600, 400);
+        statue.merge(&Mesh::from(Cuboid::new(6.0, 1.0, 4.0)).translated_by(Vec3::NEG_Y)).unwrap();
+        let (hull, mut extent) = (Hull::of(&statue), Extent::default());
+        extent.add(&hull, |_| Some(Affine3A::IDENTITY), false);
+        assert_eq!(
+            Vec3A::AXES.map(|axis| extent.span(axis)),
+            [(-3.0, 3.0), (-1.5, 1.0), (-2.0, 2.0)]
+        );
+    }
 }

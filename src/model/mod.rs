@@ -4,4 +4,5 @@ pub(crate) mod cache;
 pub(crate) mod hull;
 pub(crate) mod pose;
 pub(crate) mod sampler;
+pub(crate) mod sheet;
 pub(crate) mod vertices;

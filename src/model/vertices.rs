@@ -1,6 +1,9 @@
-//! Reads a mesh's vertices.
+//! Reads a mesh's vertices and triangles.
 
-use bevy::{mesh::VertexAttributeValues, prelude::*};
+use bevy::{
+    mesh::{Indices, PrimitiveTopology, VertexAttributeValues},
+    prelude::*,
+};
 
 /// `None` if the mesh lacks the attribute, or keeps its data only on the GPU.
 pub(crate) fn vectors(
@@ -27,5 +30,56 @@ pub(crate) fn skin_weights(mesh: &Mesh) -> Option<(&[[u16; 4]], &[[f32; 4]])> {
             Some((joints, weights))
         }
         _ => None,
+    }
+}
+
+/// Up to `most` of the numbers below `count`, in order: one from each stretch of equal length.
+/// This bounds the work on a mesh of any size.
+pub(crate) fn stratified(
+    count: usize,
+    most: usize,
+) -> impl ExactSizeIterator<Item = usize> + Clone {
+    let taken = count.min(most);
+    let stretch = count as f64 / taken as f64;
+    (0..taken).map(move |number| {
+        // Golden-ratio jitter, which no grid of vertices can line up with.
+        let jitter = (number as f64 * 0.618_033_988_75).fract();
+        ((number as f64 + jitter) * stretch) as usize
+    })
+}
+
+/// A mesh's triangles, by number. Lines and points have none.
+pub(crate) struct Triangles<'a> {
+    pub positions: &'a [[f32; 3]],
+    indices: Option<&'a Indices>,
+    step: usize,
+    pub count: usize,
+}
+
+impl<'a> Triangles<'a> {
+    /// `None` if the vertices are only on the GPU.
+    pub fn of(mesh: &'a Mesh) -> Option<Self> {
+        let positions = vectors(mesh, Mesh::ATTRIBUTE_POSITION)?;
+        let indices = mesh.try_indices_option().ok()?;
+        let corners = indices.map_or(positions.len(), Indices::len);
+        let (step, count) = match mesh.primitive_topology() {
+            PrimitiveTopology::TriangleList => (3, corners / 3),
+            PrimitiveTopology::TriangleStrip => (1, corners.saturating_sub(2)),
+            _ => (1, 0),
+        };
+        Some(Self { positions, indices, step, count })
+    }
+
+    /// Its vertices, and where they are. `None` if it names one that does not exist.
+    pub fn get(&self, number: usize) -> Option<([u32; 3], Triangle3d)> {
+        let first = number * self.step;
+        let corners: [u32; 3] = match self.indices {
+            Some(Indices::U16(list)) => list.get(first..)?.first_chunk()?.map(u32::from),
+            Some(Indices::U32(list)) => *list.get(first..)?.first_chunk()?,
+            None => [0, 1, 2].map(|corner| first as u32 + corner),
+        };
+        let at =
+            |corner: usize| self.positions.get(corners[corner] as usize).copied().map(Vec3::from);
+        Some((corners, Triangle3d::new(at(0)?, at(1)?, at(2)?)))
     }
 }

@@ -8,22 +8,26 @@ use bevy::{
 
 use crate::model::{
     sampler::{SurfacePoint, SurfaceSampler},
-    vertices::{skin_weights, vectors},
+    vertices::{Triangles, skin_weights},
 };
 
 /// Not a quad, because embers are a few pixels wide and their cost is in the vertices.
 const AROUND_UNIT_CIRCLE: [[f32; 2]; 3] = [[-1.0, -1.732_051], [2.0, 0.0], [-1.0, 1.732_051]];
 
+/// Embers come from at most this many of a mesh's triangles.
+pub(super) const MAX_TRIANGLES: usize = 1 << 14;
+
 pub(super) struct Surface {
     /// `None` if the vertices are only on the GPU.
-    pub area: Option<f32>,
+    pub sampler: Option<SurfaceSampler>,
     /// The ember meshes in use, with their numbers of samples.
     pub built: Vec<(u32, AssetId<Mesh>)>,
 }
 
 impl Surface {
     pub fn of(mesh: &Mesh) -> Self {
-        Self { area: SurfaceSampler::new(mesh).map(|sampler| sampler.area()), built: Vec::new() }
+        let sampler = Triangles::of(mesh).map(|all| SurfaceSampler::new(&all, MAX_TRIANGLES));
+        Self { sampler, built: Vec::new() }
     }
 }
 
@@ -52,11 +56,11 @@ fn blend_joints(
 
 /// The first so many samples are themselves evenly spread, so emitters can share one mesh and each
 /// draw its own number. The colour attribute holds the corner and the sample's number.
-pub(super) fn ember_mesh(source: &Mesh, count: u32) -> Option<Mesh> {
-    let positions = vectors(source, Mesh::ATTRIBUTE_POSITION)?;
-    let sampler = SurfaceSampler::new(source)?;
+pub(super) fn ember_mesh(source: &Mesh, sampler: &SurfaceSampler, count: u32) -> Option<Mesh> {
+    let triangles = Triangles::of(source)?;
+    let vertices = triangles.positions.len();
     let source_uvs = match source.try_attribute(Mesh::ATTRIBUTE_UV_0) {
-        Ok(VertexAttributeValues::Float32x2(uvs)) if uvs.len() >= positions.len() => Some(uvs),
+        Ok(VertexAttributeValues::Float32x2(uvs)) if uvs.len() >= vertices => Some(uvs),
         _ => None,
     };
     let skin = skin_weights(source);
@@ -64,7 +68,8 @@ pub(super) fn ember_mesh(source: &Mesh, count: u32) -> Option<Mesh> {
     let (mut points, mut uvs, mut corners, mut influences) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for number in 0..count {
-        let SurfacePoint { position, corners: [a, b, c], shares } = sampler.point(number)?;
+        let SurfacePoint { position, corners: [a, b, c], shares } =
+            sampler.point(&triangles, number)?;
         points.extend([position; 3]);
         if let Some(from) = source_uvs {
             let [a, b, c] = [a, b, c].map(|corner| Vec2::from(from[corner]));

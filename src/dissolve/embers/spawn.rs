@@ -54,18 +54,18 @@ pub(super) struct EmberMeshes<'w> {
 
 impl EmberMeshes<'_> {
     fn area(&mut self, mesh: AssetId<Mesh>) -> Option<f32> {
-        self.surfaces.get_or(mesh, &self.meshes, Surface::of)?.area
+        self.surfaces.get_or(mesh, &self.meshes, Surface::of)?.sampler.as_ref().map(|it| it.area())
     }
 
     /// A mesh of at least `count` samples. Sizes are rounded up so that near counts share one.
     fn get(&mut self, source: AssetId<Mesh>, count: u32) -> Option<Handle<Mesh>> {
         let count = count.next_multiple_of((count.next_power_of_two() / 8).max(8));
-        let built = &mut self.surfaces.get_or(source, &self.meshes, Surface::of)?.built;
+        let Surface { sampler, built } = self.surfaces.get_or(source, &self.meshes, Surface::of)?;
         built.retain(|(_, id)| self.meshes.contains(*id));
         if let Some((_, id)) = built.iter().find(|(samples, _)| *samples == count) {
             return self.meshes.get_strong_handle(*id);
         }
-        let mesh = ember_mesh(self.meshes.get(source)?, count)?;
+        let mesh = ember_mesh(self.meshes.get(source)?, sampler.as_ref()?, count)?;
         let handle = self.meshes.add(mesh);
         built.push((count, handle.id()));
         Some(handle)

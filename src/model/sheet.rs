@@ -1,0 +1,121 @@
+//! Tells a sheet, such as a leaf or a cape, from a solid. Both sides of a two-sided sheet are
+//! surface, so neither is drawn as an interior.
+
+use core::hash::BuildHasher;
+
+use bevy::{
+    platform::{
+        collections::{HashMap, hash_map::Entry},
+        hash::FixedHasher,
+    },
+    prelude::*,
+};
+
+use super::vertices::{Triangles, stratified, weld};
+
+/// The open edges' length squared, over the area. It is 0 for a closed mesh, 3.2 for a box with no
+/// bottom, 6.3 for a bowl, and at least 12.6 for anything flat.
+const MAX_OPENNESS_OF_A_SOLID: f32 = 4.0;
+/// In a mesh with more triangles, only a share of the edges is tracked.
+const MAX_TRACKED_TRIANGLES: usize = 1 << 15;
+/// How many triangles are read in one frame, over all meshes.
+pub(crate) const TRIANGLES_PER_FRAME: usize = 1 << 14;
+
+/// Finds a mesh's open edges. That takes every triangle, so a large mesh takes several frames.
+pub(crate) enum SheetTest {
+    Running(OpenEdges),
+    Done { is_sheet: bool },
+}
+
+#[derive(Default)]
+pub(crate) struct OpenEdges {
+    /// The lengths of the edges that have been met an odd number of times.
+    lengths: HashMap<u64, f32>,
+    area: f64,
+    next_triangle: usize,
+    /// Roughly the mesh's, for welding.
+    size: f32,
+}
+
+impl SheetTest {
+    pub fn new(mesh: &Mesh) -> Self {
+        let positions = Triangles::of(mesh).map_or(&[][..], |triangles| triangles.positions);
+        let some = stratified(positions.len(), 256).map(|index| Vec3::from(positions[index]));
+        let (min, max) =
+            some.fold((Vec3::MAX, Vec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
+        Self::Running(OpenEdges { size: (max - min).max_element() / 2.0, ..default() })
+    }
+
+    /// Takes the triangles that it reads out of `budget`. `None` until it has read them all.
+    pub fn advance(&mut self, mesh: &Mesh, budget: &mut usize) -> Option<bool> {
+        let is_sheet = match (&mut *self, Triangles::of(mesh)) {
+            (Self::Done { is_sheet }, _) => *is_sheet,
+            // Its data is only on the GPU. As a sheet, it keeps its colour.
+            (_, None) => true,
+            (Self::Running(edges), Some(triangles)) => {
+                edges.openness(&triangles, budget)? > MAX_OPENNESS_OF_A_SOLID
+            }
+        };
+        *self = Self::Done { is_sheet };
+        Some(is_sheet)
+    }
+}
+
+impl OpenEdges {
+    fn openness(&mut self, triangles: &Triangles, budget: &mut usize) -> Option<f32> {
+        let stride = triangles.count.div_ceil(MAX_TRACKED_TRIANGLES).max(1) as u32;
+        let numbers = self.next_triangle..triangles.count.min(self.next_triangle + *budget);
+        *budget -= numbers.len();
+        self.next_triangle += numbers.len();
+        for (_, triangle) in numbers.filter_map(|number| triangles.get(number)) {
+            if !triangle.area().is_finite() {
+                continue;
+            }
+            self.area += f64::from(triangle.area());
+            let hashes = triangle.vertices.map(|at| FixedHasher.hash_one(weld(at, self.size)));
+            for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+                // Both triangles on an edge give it the same key, so both or neither are tracked.
+                let key = hashes[from].wrapping_add(hashes[to]);
+                if ((key >> 32) as u32).is_multiple_of(stride) {
+                    match self.lengths.entry(key) {
+                        Entry::Occupied(shared) => _ = shared.remove(),
+                        Entry::Vacant(new) => {
+                            new.insert(triangle.vertices[from].distance(triangle.vertices[to]));
+                        }
+                    }
+                }
+            }
+        }
+        (self.next_triangle >= triangles.count).then(|| {
+            (self.lengths.values().sum::<f32>() * stride as f32).powi(2) / self.area as f32
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn solids_and_sheets_are_told_apart_at_any_density() {
+        let mut leaves = Mesh::from(Rectangle::default());
+        for turn in 1..9 {
+            let leaf = Mesh::from(Rectangle::default()).translated_by(Vec3::Z * turn as f32);
+            leaves.merge(&leaf.rotated_by(Quat::from_rotation_y(turn as f32))).unwrap();
+        }
+        for (name, mesh, is_sheet) in [
+            ("leaves", leaves, true),
+            ("cloth", Plane3d::default().mesh().subdivisions(400).build(), true),
+            ("tube", Cylinder::default().mesh().without_caps().build(), true),
+            ("box", Cuboid::default().into(), false),
+            ("thin wall", Cuboid::new(9.0, 3.0, 0.02).into(), false),
+            ("dense ball", Sphere::new(300.0).mesh().uv(400, 300), false),
+            ("torus", Torus::default().into(), false),
+        ] {
+            let mut test = SheetTest::new(&mesh);
+            let found = (1..).find_map(|frame| Some((test.advance(&mesh, &mut 1000)?, frame)));
+            let frames = Triangles::of(&mesh).unwrap().count.div_ceil(1000);
+            assert_eq!(found, Some((is_sheet, frames)), "{name}");
+        }
+    }
+}
