@@ -19,7 +19,7 @@
 //! material and no asset is edited as they animate. The game's cameras, tags, bounds and visibility
 //! are left as it set them.
 //!
-//! The `docs` folder has the manual.
+//! The [`manual`] has the rest.
 
 mod axes;
 mod dissolve;
@@ -28,15 +28,19 @@ mod force_field;
 mod frame;
 #[cfg(feature = "inspector")]
 pub mod inspector;
+#[cfg(any(doc, doctest))]
+pub mod manual;
 mod model;
 mod noise;
 mod plugin;
 mod preset;
+mod readiness;
 mod scene_migration;
 pub mod settings;
-mod shader_numbers;
+mod shader_checks;
 mod table;
 mod textures;
+mod volumes;
 
 #[cfg(feature = "inspector")]
 pub use bevy_egui;
@@ -54,6 +58,7 @@ pub use frame::schedule::MaterialFxSystems;
 pub use noise::{NoiseError, NoiseKind, NoiseSettings};
 pub use plugin::MaterialFxPlugin;
 pub use preset::{IfExists, MAX_PRESET_BYTES, Preset, PresetError};
+pub use readiness::MaterialFxReadiness;
 pub use textures::{Channel, NoiseMap};
 
 /// The plugins, materials, components and events. The structs that group settings are in the crate
@@ -64,17 +69,7 @@ pub mod prelude {
     pub use crate::{
         ClearParticles, Cuttable, Cutter, Dissolve, DissolveFinished, DissolveMaterial,
         DissolvePlugin, DissolveShape, DissolveStyle, ForceField, ForceFieldDown, ForceFieldHit,
-        ForceFieldMaterial, ForceFieldRaised, ForceFieldTouch, MaterialFxPlugin, MaterialFxSystems,
-        NoDissolve, Preset,
+        ForceFieldMaterial, ForceFieldRaised, ForceFieldTouch, MaterialFxPlugin,
+        MaterialFxReadiness, MaterialFxSystems, NoDissolve, Preset,
     };
 }
-
-/// Compiles the snippets of the README and the manual.
-#[cfg(all(doctest, feature = "inspector"))]
-#[doc = include_str!("../README.md")]
-#[doc = include_str!("../docs/force-field.md")]
-#[doc = include_str!("../docs/dissolve.md")]
-#[doc = include_str!("../docs/cutters.md")]
-#[doc = include_str!("../docs/custom-materials.md")]
-#[doc = include_str!("../docs/inspector-and-presets.md")]
-mod manual {}

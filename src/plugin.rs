@@ -1,5 +1,7 @@
 //! The plugin.
 
+use core::time::Duration;
+
 use bevy::{prelude::*, render::RenderApp};
 
 use crate::{
@@ -10,15 +12,33 @@ use crate::{
         schedule,
         warnings::Warnings,
     },
-    scene_migration, table, textures,
+    readiness, scene_migration, table, textures, volumes,
 };
 
 /// Adds force fields and dissolves to an app. Add it after `DefaultPlugins`.
 ///
 /// With no renderer, as on a dedicated server, playback and events still run.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct MaterialFxPlugin {}
+///
+/// ```no_run
+/// # use bevy::prelude::*;
+/// # use bevy_material_fx::prelude::*;
+/// # use core::time::Duration;
+/// let impatient = MaterialFxPlugin { max_wait: Duration::from_millis(500), ..default() };
+/// App::new().add_plugins((DefaultPlugins, impatient)).run();
+/// ```
+#[derive(Clone, Debug)]
+pub struct MaterialFxPlugin {
+    /// The longest, in real time, that a dissolve or a rising shield is held at its start while its
+    /// shaders compile or its assets load. It then plays on, and a warning says what it waited for.
+    /// Only an `appear` whose model is still loading waits longer. Default: 3 seconds.
+    pub max_wait: Duration,
+}
+
+impl Default for MaterialFxPlugin {
+    fn default() -> Self {
+        Self { max_wait: Duration::from_secs(3) }
+    }
+}
 
 impl Plugin for MaterialFxPlugin {
     fn build(&self, app: &mut App) {
@@ -31,8 +51,10 @@ impl Plugin for MaterialFxPlugin {
                 engine::plugin,
                 table::plugin,
                 textures::plugin,
+                volumes::plugin,
             ));
         }
+        readiness::plugin(app, self.max_wait);
         app.add_plugins((force_field::plugin, dissolve::plugin));
         dissolve::refuse::<force_field::ForceFieldMaterial>(
             app,

@@ -2,11 +2,9 @@
 
 use bevy::{
     app::{PluginGroupBuilder, PluginsState, TerminalCtrlCHandlerPlugin},
-    pbr::PreparedMaterial,
     prelude::*,
     render::{
         RenderApp, RenderPlugin,
-        erased_render_asset::ErasedRenderAssets,
         pipelined_rendering::PipelinedRenderingPlugin,
         render_asset::RenderAssets,
         render_resource::*,
@@ -55,21 +53,12 @@ pub fn target(size: UVec2, format: TextureFormat) -> Image {
 
 /// Whether something cannot be drawn yet, for want of its shaders or its noise.
 pub fn is_preparing(app: &mut App) -> bool {
-    fn is_unprepared<M: Material>(app: &App) -> bool {
-        let prepared =
-            app.sub_app(RenderApp).world().resource::<ErasedRenderAssets<PreparedMaterial>>();
-        let materials = app.world().get_resource::<Assets<M>>();
-        materials.is_some_and(|materials| materials.ids().any(|id| prepared.get(id).is_none()))
-    }
     fn is_compiling(pipeline: &CachedPipeline) -> bool {
         // Without compute shaders, Bevy queues an empty pipeline that never builds.
         let is_empty = matches!(&pipeline.descriptor, PipelineDescriptor::ComputePipelineDescriptor(compute) if compute.layout.is_empty());
         !is_empty && !matches!(pipeline.state, CachedPipelineState::Ok(_))
     }
-    let world = app.world_mut();
-    world.query::<&Dissolve>().iter(world).any(|dissolve| !dissolve.is_ready())
-        || is_unprepared::<ForceFieldMaterial>(app)
-        || is_unprepared::<DissolveMaterial>(app)
+    app.world().get_resource::<MaterialFxReadiness>().is_some_and(|effects| !effects.all_ready())
         || app.sub_app(RenderApp).world().resource::<PipelineCache>().pipelines().any(is_compiling)
 }
 

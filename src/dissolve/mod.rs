@@ -1,50 +1,63 @@
-//! Dissolves.
-//!
-//! Each frame: `hierarchy` finds the meshes, `claim` gives them rows and derived materials,
-//! `warm_up` holds back those that would blink, `clock` plays, `stand_in` shows, and `fit` measures.
+//! Dissolves. This file holds the order of all their systems.
 
-mod claim;
 mod cutter;
-mod derived;
 mod embers;
-mod fit;
-mod hierarchy;
+mod looks;
 mod material;
+mod meshes;
 mod playback;
-mod registration;
-mod shape;
-mod sheet;
-mod stand_in;
+mod rows;
 mod style;
-mod uniform;
-mod warm_up;
 
 use core::{hash::Hash, marker::PhantomData};
 
 use bevy::{prelude::*, render::RenderApp, shader::load_shader_library};
 
 use crate::{
-    engine::{culling, overrides},
-    frame::{Drawing, activity, schedule::Stage},
-    model::cache::MeshCache,
-    preset,
+    engine::{self, culling, materials::PluginMaterial, overrides},
+    frame::{
+        Drawing, activity,
+        schedule::{Stage, Turn},
+    },
+    model::{cache::MeshCache, hull::Hull, sheet::SheetTest},
+    preset, readiness, textures,
 };
 
 pub use cutter::{Cuttable, Cutter, CutterShape};
-pub use embers::ClearParticles;
-#[cfg(feature = "inspector")]
-pub(crate) use hierarchy::Model;
+pub use embers::clearing::ClearParticles;
 pub use material::{DissolveMaterial, Dissolving};
+use material::{
+    StandIn,
+    registration::{self, Refusals, Registration},
+};
+#[cfg(feature = "inspector")]
+pub(crate) use meshes::members::Model;
+use meshes::{cut, derive, draw, fit, members, own_material, release, sheet, swap, target};
 pub use playback::{Dissolve, DissolveFinished, NoDissolve};
-use registration::{Check, Refusals};
-pub use style::*;
+pub use style::{
+    Cut, Displacement, DissolveNoise, DissolveShape, DissolveStyle, Edge, EmberKind, Embers,
+    Interior, LengthUnit, Scorch, ShapeKind, StyleSource,
+};
 
 /// Lets [`Dissolve`] and [`Cuttable`] act on meshes whose material is an `M`. Add it after
 /// [`MaterialFxPlugin`](crate::MaterialFxPlugin), which adds the one for `StandardMaterial`.
 ///
 /// While a mesh dissolves, `M`'s shaders are compiled with `DISSOLVE` defined, and its fragment
-/// shader must call `dissolve_cut`. `docs/custom-materials.md` shows how. Until it does, its meshes
+/// shader must call `dissolve_cut`. [The manual](crate::manual::custom_materials) shows how. Until it does, its meshes
 /// stay whole, and one warning says what is missing.
+///
+/// ```no_run
+/// # use bevy::{pbr::{ExtendedMaterial, MaterialExtension}, prelude::*, render::render_resource::AsBindGroup};
+/// # use bevy_material_fx::prelude::*;
+/// # #[derive(Asset, AsBindGroup, Clone, TypePath)]
+/// # struct Snow {}
+/// # impl MaterialExtension for Snow {}
+/// type Snowy = ExtendedMaterial<StandardMaterial, Snow>;
+///
+/// App::new()
+///     .add_plugins((DefaultPlugins, MaterialFxPlugin::default()))
+///     .add_plugins((MaterialPlugin::<Snowy>::default(), DissolvePlugin::<Snowy>::default()));
+/// ```
 pub struct DissolvePlugin<M>(PhantomData<M>);
 
 impl<M> Default for DissolvePlugin<M> {
@@ -59,16 +72,7 @@ impl<M: Material<Data: Eq + Hash + Clone>> Plugin for DissolvePlugin<M> {
             return;
         }
         if app.world().contains_resource::<Drawing>() {
-            app.init_resource::<Check<M>>()
-                .add_plugins((
-                    derived::plugin::<M>,
-                    crate::engine::added_bindings_plugin::<Dissolving<M>>,
-                    overrides::material_plugin::<M>,
-                    activity::wake_for::<MeshMaterial3d<Dissolving<M>>>,
-                ))
-                .add_systems(Stage::Release, (claim::unclaim::<M>, registration::check::<M>))
-                .add_systems(Stage::Claim, (claim::claim_parts::<M>, claim::claim_own::<M>))
-                .add_systems(Stage::Withhold, claim::withhold_unclaimed::<M>);
+            material_plugin::<M>(app);
         } else if app.get_sub_app(RenderApp).is_some() {
             error!("add DissolvePlugin after MaterialFxPlugin, not before; it has no effect now");
         } else if app.world().contains_resource::<AssetServer>() {
@@ -89,9 +93,12 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<Cuttable>()
         .add_plugins((
             playback::clock::plugin,
+            readiness::track::<Dissolve>,
+            readiness::track::<Cuttable>,
             activity::wake_for::<Dissolve>,
             activity::wake_for::<Cuttable>,
-        ));
+        ))
+        .add_systems(Stage::Play, playback::clock::advance.in_set(Turn::Dissolves));
     if !app.world().contains_resource::<AssetServer>() {
         return;
     }
@@ -105,41 +112,130 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<MeshMaterial3d<DissolveMaterial>>();
 }
 
+/// Where each type of material has its systems. The types take their turns in any order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum ForEachMaterial {
+    Release,
+    Claim,
+    FollowEdits,
+    Withhold,
+}
+
 fn drawing_plugin(app: &mut App) {
     load_shader_library!(app, "shaders/inputs.wgsl");
     load_shader_library!(app, "shaders/mask.wgsl");
+    load_shader_library!(app, "shaders/cutter.wgsl");
     load_shader_library!(app, "shaders/dissolve.wgsl");
     load_shader_library!(app, "shaders/varyings.wgsl");
     load_shader_library!(app, "shaders/vertex.wgsl");
     load_shader_library!(app, "shaders/surface.wgsl");
     load_shader_library!(app, "shaders/depth.wgsl");
-    app.init_resource::<style::SharedStyles>()
-        .init_resource::<claim::Unclaimed>()
-        .init_resource::<fit::Unfitted>()
-        .init_resource::<Refusals>()
+    app.init_resource::<Refusals>()
+        .init_resource::<looks::Looks>()
+        .init_resource::<swap::AnyWithheld>()
         .add_plugins((
-            hierarchy::plugin,
-            warm_up::plugin,
-            cutter::plugin,
+            rows::plugin,
+            members::plugin,
+            release::plugin,
             embers::plugin,
-            MeshCache::<crate::model::hull::Hull>::plugin,
-            MeshCache::<crate::model::sheet::SheetTest>::plugin,
-            culling::plugin_for::<stand_in::Vanished>,
+            MeshCache::<Hull>::plugin,
+            MeshCache::<SheetTest>::plugin,
+            culling::plugin_for::<swap::Vanished>,
+            activity::wake_for::<members::Model>,
+        ));
+
+    use ForEachMaterial::*;
+    let in_any_order = |set: ForEachMaterial| set.ambiguous_with(set).in_set(Turn::Dissolves);
+    let find_members = (members::note_edited_roots, members::update_models, members::update_parts);
+    let after_materials = (
+        target::keep_own_materials,
+        target::wait_for_scenes,
+        embers::emitter::drop_spent,
+        embers::spawn::spawn_emitters,
+        embers::spawn::check_emitters,
+        embers::shedding::request_emitters,
+        looks::drop_unused,
+        style::drop_unused_styles,
+    );
+    app.configure_sets(Stage::Claim, (in_any_order(Release), in_any_order(Claim))).add_systems(
+        Stage::Claim,
+        (
+            find_members.chain().before(Release),
+            release::release_former_members.after(Release).before(Claim),
+            after_materials.chain().after(Claim),
+        )
+            .in_set(Turn::Dissolves),
+    );
+
+    app.add_systems(Stage::Gather, cut::gather_cutters.in_set(Turn::Dissolves));
+
+    let write_rows = (
+        target::note_edited_looks,
+        cut::assign_cutters,
+        fit::fit_own_materials,
+        fit::fit_models,
+        swap::update_swaps,
+        sheet::find_solids,
+        draw::write_overrides,
+        draw::copy_game_tags,
+        embers::follow::follow_parts,
+        embers::clearing::clear_while_paused,
+    );
+    app.configure_sets(Stage::Write, in_any_order(FollowEdits)).add_systems(
+        Stage::Write,
+        (looks::follow_edits.before(FollowEdits), write_rows.chain().after(FollowEdits))
+            .in_set(Turn::Dissolves),
+    );
+
+    app.configure_sets(Stage::Withhold, in_any_order(Withhold)).add_systems(
+        Stage::Withhold,
+        (draw::withhold_waiting, draw::withhold_latecomers)
+            .chain()
+            .before(Withhold)
+            .in_set(Turn::Dissolves),
+    );
+}
+
+fn material_plugin<M: PluginMaterial>(app: &mut App) {
+    use ForEachMaterial::*;
+
+    app.init_resource::<Registration<M>>()
+        .init_resource::<derive::StandIns<M>>()
+        .add_plugins((
+            (MaterialPlugin::<Dissolving<M>>::default(), MaterialPlugin::<StandIn<M>>::default()),
+            (textures::material_plugin::<Dissolving<M>>, textures::material_plugin::<StandIn<M>>),
+            (
+                engine::added_bindings_plugin::<Dissolving<M>>,
+                engine::added_bindings_plugin::<StandIn<M>>,
+            ),
+            overrides::material_plugin::<M>,
+            activity::wake_for::<MeshMaterial3d<Dissolving<M>>>,
+            readiness::track::<MeshMaterial3d<Dissolving<M>>>,
         ))
         .add_systems(
-            Stage::Gate,
-            (claim::warn_of_unsupported, claim::release_rows, style::drop_unused_styles),
+            Stage::Claim,
+            (
+                (
+                    registration::check::<M>,
+                    target::note_lost_materials::<M>,
+                    own_material::release::<M>,
+                )
+                    .chain()
+                    .in_set(Release),
+                (
+                    own_material::claim::<M>,
+                    readiness::check_meshes_with::<Dissolving<M>>,
+                    target::choose_targets::<M>,
+                )
+                    .chain()
+                    .in_set(Claim),
+            ),
         )
-        .add_systems(Stage::Restyle, (cutter::assign_cutters, stand_in::show_parts).chain())
         .add_systems(
             Stage::Write,
-            (
-                fit::fit_own_looks,
-                fit::fit_models,
-                sheet::tag_sheets,
-                stand_in::copy_mesh_tags,
-                embers::follow_parts,
-            )
-                .chain_ignore_deferred(),
-        );
+            (derive::follow_edits::<M>, own_material::follow_edits::<M>)
+                .chain()
+                .in_set(FollowEdits),
+        )
+        .add_systems(Stage::Withhold, own_material::withhold_unclaimed::<M>.in_set(Withhold));
 }

@@ -15,11 +15,13 @@ use bevy::{
     },
     ecs::entity::EntityHashSet,
     light::SimulationLightSystems,
+    pbr::{MeshExtractionSystems, MeshesToReextractNextFrame},
     prelude::*,
+    render::{Extract, RenderApp, sync_world::MainEntity},
 };
 
 use super::overrides::{MeshOverride, local_margin};
-use crate::frame::schedule::{MaterialFxSystems, Stage};
+use crate::frame::schedule::{Extraction, MaterialFxSystems, Stage, Turn};
 
 /// What must be put back after the check.
 #[derive(Resource, Default)]
@@ -33,10 +35,34 @@ struct Borrowed {
 #[derive(Resource, Default)]
 struct HiddenUnchecked(Vec<Entity>);
 
+/// One system for each marker, in any order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Concealing;
+
+/// The meshes that we have stopped hiding. Bevy finds a mesh's morph weights only when it extracts
+/// it in a second frame running, which never comes for one that stands still.
+#[derive(Resource, Default)]
+struct Revealed {
+    to_extract_again: Vec<Entity>,
+    shown_now: Vec<Entity>,
+    shown_next: Vec<Entity>,
+}
+
 pub(super) fn plugin(app: &mut App) {
+    app.sub_app_mut(RenderApp).add_systems(
+        ExtractSchedule,
+        extract_again.in_set(Extraction).before(MeshExtractionSystems),
+    );
     app.init_resource::<Borrowed>()
+        .init_resource::<Revealed>()
         .init_resource::<HiddenUnchecked>()
-        .add_systems(Stage::Cull, (widen_bounds, reveal_unchecked))
+        .add_systems(
+            Stage::Write,
+            (widen_bounds, reveal_unchecked, advance_revealed)
+                .in_set(Turn::Last)
+                .before(Concealing),
+        )
+        .configure_sets(Stage::Write, Concealing.in_set(Turn::Last).ambiguous_with(Concealing))
         .add_systems(
             PostUpdate,
             give_back
@@ -50,7 +76,7 @@ pub(super) fn plugin(app: &mut App) {
 /// Makes `Marker` hide the mesh that it is on, shadow included, and not its children. Each effect
 /// has its own marker, so that one cannot reveal what the other hid.
 pub(crate) fn plugin_for<Marker: Component>(app: &mut App) {
-    app.add_systems(Stage::Cull, conceal::<Marker>.after(reveal_unchecked));
+    app.add_systems(Stage::Write, conceal::<Marker>.in_set(Concealing));
 }
 
 pub(crate) fn set_concealed<Marker: Component + Default>(
@@ -80,6 +106,21 @@ fn reveal_unchecked(
     }
 }
 
+fn advance_revealed(revealed: ResMut<Revealed>) {
+    let Revealed { to_extract_again, shown_now, shown_next } = revealed.into_inner();
+    *to_extract_again = core::mem::replace(shown_now, core::mem::take(shown_next));
+}
+
+/// The resource is absent where Bevy extracts every mesh in every frame.
+fn extract_again(
+    revealed: Extract<Res<Revealed>>,
+    again: Option<ResMut<MeshesToReextractNextFrame>>,
+) {
+    if let Some(mut again) = again.filter(|_| !revealed.to_extract_again.is_empty()) {
+        again.extend(revealed.to_extract_again.iter().copied().map(MainEntity::from));
+    }
+}
+
 fn conceal<Marker: Component>(
     mut meshes: Query<
         (Entity, &mut InheritedVisibility, &mut ViewVisibility, Has<NoCpuCulling>),
@@ -87,7 +128,10 @@ fn conceal<Marker: Component>(
     >,
     mut borrowed: ResMut<Borrowed>,
     mut unchecked: ResMut<HiddenUnchecked>,
+    mut unmarked: RemovedComponents<Marker>,
+    mut revealed: ResMut<Revealed>,
 ) {
+    revealed.shown_now.extend(unmarked.read());
     for (entity, mut inherited, mut in_view, is_unchecked) in &mut meshes {
         if inherited.get() {
             *inherited.bypass_change_detection() = InheritedVisibility::HIDDEN;
@@ -131,15 +175,20 @@ fn give_back(world: &mut World) {
     }
 }
 
-/// A command that takes meshes out of this frame, once the check has let them in.
-pub(crate) fn withhold(meshes: EntityHashSet) -> impl Command<Out = ()> {
-    move |world: &mut World| {
+/// Takes meshes out of this frame, once the check has let them in.
+pub(crate) fn withhold(commands: &mut Commands, meshes: impl IntoIterator<Item = Entity>) {
+    let meshes: EntityHashSet = meshes.into_iter().collect();
+    if meshes.is_empty() {
+        return;
+    }
+    commands.queue(move |world: &mut World| {
         for &mesh in &meshes {
             if let Some(mut in_view) = world.get_mut::<ViewVisibility>(mesh) {
                 *in_view = ViewVisibility::HIDDEN;
             }
         }
         world.resource_mut::<HiddenUnchecked>().0.extend(&meshes);
+        world.resource_mut::<Revealed>().shown_next.extend(&meshes);
 
         let prune = |list: &mut Vec<Entity>| list.retain(|mesh| !meshes.contains(mesh));
         for mut camera in world.query::<&mut VisibleEntities>().iter_mut(world) {
@@ -154,5 +203,5 @@ pub(crate) fn withhold(meshes: EntityHashSet) -> impl Command<Out = ()> {
         for mut sun in world.query::<&mut CascadesVisibleEntities>().iter_mut(world) {
             sun.entities.values_mut().flatten().for_each(|cascade| prune(&mut cascade.entities));
         }
-    }
+    });
 }

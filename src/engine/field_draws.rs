@@ -189,7 +189,7 @@ struct Draw {
 impl Draw {
     /// Both pipelines are asked for together, so that walking into a field compiles nothing.
     fn new(world: &mut World, field: &VisibleField, key: MeshPipelineKey) -> Option<Self> {
-        let drawable = Drawable::find(world, field.material, field.mesh)?;
+        let drawable = Drawable::find(world, field.material, field.mesh).ok()?;
         let [front, both_sides] = field.distortion?(&drawable.properties.material_key);
         Some(Self {
             front: drawable.main_pass(world, key, front)?,

@@ -9,9 +9,11 @@ mod distortion;
 pub(crate) mod field_draws;
 pub(crate) mod glow;
 pub(crate) mod materials;
+pub(crate) mod mesh_layout;
 pub(crate) mod overrides;
 pub(crate) mod particles;
 pub(crate) mod pipelines;
+pub(crate) mod precompile;
 pub(crate) mod scene_copy;
 pub(crate) mod sorting;
 
@@ -30,6 +32,8 @@ pub(crate) fn plugin(app: &mut App) {
         scene_copy::plugin,
         distortion::plugin,
         particles::plugin,
+        precompile::plugin,
+        mesh_layout::plugin,
     ));
 }
 

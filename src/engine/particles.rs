@@ -37,7 +37,7 @@ const POSE_BINDING: u32 = 100;
 const JOINTS_PER_LINE: usize = 512;
 /// The tallest texture that WebGL2 guarantees.
 const MAX_JOINTS: usize = JOINTS_PER_LINE * 2048;
-crate::shader_numbers::same_in_shader!("../dissolve/embers/embers.wgsl": JOINTS_PER_LINE);
+crate::shader_checks::same_in_shader!("../dissolve/embers/embers.wgsl": JOINTS_PER_LINE);
 
 /// The rows of a joint's matrix.
 pub(crate) type Joint = [[f32; 4]; 3];
@@ -172,7 +172,7 @@ fn queue(
     let mut pipelines = HashMap::new();
     for (view, index, draw @ (key, material, mesh)) in seen {
         let pipeline = *pipelines.entry(draw).or_insert_with(|| {
-            let drawable = Drawable::find(world, material, mesh)?;
+            let drawable = Drawable::find(world, material, mesh).ok()?;
             drawable.main_pass(world, key, drawable.properties.material_key.clone())
         });
         if let Some(pipeline) = pipeline

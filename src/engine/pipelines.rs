@@ -1,7 +1,13 @@
 //! Asks Bevy for a material's pipelines outside its own passes over visible entities.
 //!
 //! The keys made here must equal the ones that `bevy_pbr` makes, or a different pipeline is
-//! compiled. The cold-start render tests fail if they drift apart.
+//! compiled.
+
+use core::{
+    any::TypeId,
+    hash::{BuildHasher, Hash},
+    mem::discriminant,
+};
 
 use bevy::{
     asset::UntypedAssetId,
@@ -15,7 +21,7 @@ use bevy::{
         Lightmap, MeshPipelineKey, PreparedMaterial, PrepassFragmentShader, PrepassVertexShader,
         alpha_mode_pipeline_key,
     },
-    platform::sync::Arc,
+    platform::{hash::FixedHasher, sync::Arc},
     prelude::*,
     render::{
         erased_render_asset::ErasedRenderAssets, mesh::RenderMesh, render_asset::RenderAssets,
@@ -23,6 +29,35 @@ use bevy::{
     },
     shader::ShaderDefVal,
 };
+
+/// A kind of pass that some view draws, by the bits that it adds to a pipeline's key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Pass {
+    Main(MeshPipelineKey),
+    Prepass { key: MeshPipelineKey, is_deferred: bool },
+    Shadow(MeshPipelineKey),
+}
+
+/// Equal for draws that use the same pipelines in any [`Pass`]. It is a hash of all that Bevy
+/// specialises on besides the view, and can be made in the main world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct PipelineKey(u64);
+
+impl PipelineKey {
+    pub fn of<M: Material<Data: Hash>>(material: &M) -> Self {
+        Self::default().and((
+            TypeId::of::<M>(),
+            material.bind_group_data(),
+            discriminant(&material.alpha_mode()),
+            discriminant(&material.opaque_render_method()),
+            material.reads_view_transmission_texture(),
+        ))
+    }
+
+    pub fn and(self, more: impl Hash) -> Self {
+        Self(FixedHasher.hash_one((self, more)))
+    }
+}
 
 /// Makes, from a material's key, those of its other draws.
 pub(crate) type KeyVariants = fn(&ErasedMaterialKey) -> [ErasedMaterialKey; 2];
@@ -36,10 +71,18 @@ pub(crate) struct Drawable {
 }
 
 impl Drawable {
-    pub fn find(world: &World, material: UntypedAssetId, mesh: AssetId<Mesh>) -> Option<Self> {
-        let prepared = world.resource::<ErasedRenderAssets<PreparedMaterial>>().get(material)?;
-        let mesh = world.resource::<RenderAssets<RenderMesh>>().get(mesh)?;
-        Some(Self {
+    /// Fails with whichever of the two is not prepared.
+    pub fn find(
+        world: &World,
+        material: UntypedAssetId,
+        mesh: AssetId<Mesh>,
+    ) -> Result<Self, UntypedAssetId> {
+        let prepared = world
+            .resource::<ErasedRenderAssets<PreparedMaterial>>()
+            .get(material)
+            .ok_or(material)?;
+        let mesh = world.resource::<RenderAssets<RenderMesh>>().get(mesh).ok_or(mesh.untyped())?;
+        Ok(Self {
             material,
             properties: prepared.properties.clone(),
             layout: mesh.layout.clone(),
@@ -47,8 +90,52 @@ impl Drawable {
         })
     }
 
+    /// The arguments of [`pipeline`](Self::pipeline) for all that an entity can need in `pass`.
+    pub fn permutations(
+        &self,
+        pass: Pass,
+        entity_bits: MeshPipelineKey,
+        variants: Option<KeyVariants>,
+    ) -> Vec<(Pass, ErasedMaterialKey)> {
+        let own = &self.properties.material_key;
+        let mut all = Vec::new();
+        match pass {
+            Pass::Main(view) => {
+                for key in self.with_and_without_history(view | entity_bits) {
+                    all.push((Pass::Main(key), own.clone()));
+                }
+                let others = variants.into_iter().flat_map(|variants| variants(own));
+                all.extend(others.map(|other| (Pass::Main(view | entity_bits), other)));
+            }
+            Pass::Prepass { key: view, is_deferred } => {
+                for key in self.with_and_without_history(view | entity_bits) {
+                    all.push((Pass::Prepass { key, is_deferred }, own.clone()));
+                }
+            }
+            Pass::Shadow(light) => {
+                let key = light | (entity_bits & MeshPipelineKey::LIGHTMAPPED);
+                all.push((Pass::Shadow(key), own.clone()));
+            }
+        }
+        all
+    }
+
+    /// Queues it if it is new. `None` if the material is not drawn in `pass`.
+    pub fn pipeline(
+        &self,
+        world: &mut World,
+        pass: Pass,
+        material_key: ErasedMaterialKey,
+    ) -> Option<CachedRenderPipelineId> {
+        match pass {
+            Pass::Main(key) => self.main_pass(world, key, material_key),
+            Pass::Prepass { key, is_deferred } => self.prepass(world, key, is_deferred),
+            Pass::Shadow(key) => self.shadow(world, key),
+        }
+    }
+
     /// For motion vectors, a skinned or morphed mesh changes pipeline once it has a previous pose.
-    pub fn with_and_without_history(&self, key: MeshPipelineKey) -> Vec<MeshPipelineKey> {
+    fn with_and_without_history(&self, key: MeshPipelineKey) -> Vec<MeshPipelineKey> {
         let mut history = MeshPipelineKey::empty();
         if key.contains(MeshPipelineKey::MOTION_VECTOR_PREPASS) {
             history.set(
@@ -76,7 +163,7 @@ impl Drawable {
     }
 
     /// `None` if the material is not drawn in the prepass.
-    pub fn prepass(
+    fn prepass(
         &self,
         world: &mut World,
         mut key: MeshPipelineKey,
@@ -99,7 +186,7 @@ impl Drawable {
     }
 
     /// `None` if the material casts no shadow.
-    pub fn shadow(
+    fn shadow(
         &self,
         world: &mut World,
         mut key: MeshPipelineKey,

@@ -26,38 +26,38 @@ use crate::{
     },
 };
 
-/// `Field` in `inputs.wgsl`.
-#[derive(ShaderType)]
-struct FieldUniform {
-    color: Vec3,
-    base_glow: f32,
-    damage_color: Vec3,
-    shade: f32,
-    noise_velocity: IVec3,
-    noise_frequency: f32,
-    pattern_velocity: IVec3,
-    pattern_size: f32,
-    rim: Vec2,
-    contact: Vec2,
-    border: Vec2,
-    front: Vec2,
-    back_intensity: f32,
-    near_fade: f32,
-    distortion: f32,
-    fringe: f32,
-    line_width: f32,
-    pattern_intensity: f32,
-    has_pattern_image: u32,
-    energy_frequency: f32,
-    ripple_reach: f32,
-    ripple_width: f32,
-    ripple_intensity: f32,
-    flash_radius: f32,
-    ripple_distortion: f32,
-    ripple_displacement: f32,
-    thinning: f32,
-    flicker: f32,
-    map: MapUniform,
+crate::shader_checks::uniform! {
+    struct FieldUniform is "Field" in "shaders/inputs.wgsl" {
+        color: Vec3,
+        base_glow: f32,
+        damage_color: Vec3,
+        shade: f32,
+        noise_velocity: IVec3,
+        noise_frequency: f32,
+        pattern_velocity: IVec3,
+        pattern_size: f32,
+        rim: Vec2,
+        contact: Vec2,
+        border: Vec2,
+        front: Vec2,
+        back_intensity: f32,
+        near_fade: f32,
+        distortion: f32,
+        fringe: f32,
+        line_width: f32,
+        pattern_intensity: f32,
+        has_pattern_image: u32,
+        energy_frequency: f32,
+        ripple_reach: f32,
+        ripple_width: f32,
+        ripple_intensity: f32,
+        flash_radius: f32,
+        ripple_distortion: f32,
+        ripple_displacement: f32,
+        thinning: f32,
+        flicker: f32,
+        map: MapUniform,
+    }
 }
 
 /// Widths divide in the shader.
@@ -121,7 +121,9 @@ enum Pass {
     DistortBothSides,
 }
 
-/// The features that a force field's shader is compiled with.
+/// The features that a force field's shader is compiled with. Public only because `AsBindGroup`
+/// names it.
+#[doc(hidden)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FieldKey {
     pass: Pass,
@@ -139,19 +141,11 @@ pub struct FieldKey {
 
 /// Overlapping ripples lift a vertex by at most this many times `ripple.displacement`.
 const MAX_LIFT: f32 = 2.0;
-crate::shader_numbers::same_in_shader!("shaders/vertex.wgsl": MAX_LIFT);
+crate::shader_checks::same_in_shader!("shaders/vertex.wgsl": MAX_LIFT);
 
 impl ForceFieldMaterial {
     pub(super) fn has_contact_glow(&self) -> bool {
         self.contact.width > 0.0 && self.contact.intensity > 0.0
-    }
-
-    /// `None` if it does not distort.
-    pub(super) fn distortion_keys(&self) -> Option<KeyVariants> {
-        (self.distortion.strength > 0.0).then_some(|glow| {
-            [Pass::DistortFront, Pass::DistortBothSides]
-                .map(|pass| ErasedMaterialKey::new(FieldKey { pass, ..glow.to_key() }))
-        })
     }
 
     fn has_ripples(&self) -> bool {
@@ -165,9 +159,10 @@ impl ForceFieldMaterial {
     }
 }
 
+#[doc(hidden)]
 impl AsBindGroup for ForceFieldMaterial {
     type Data = FieldKey;
-    type Param = BindingParam;
+    type Param = BindingParam<'static>;
 
     fn label() -> &'static str {
         "force_field_material"
@@ -193,7 +188,7 @@ impl AsBindGroup for ForceFieldMaterial {
         &self,
         _layout: &BindGroupLayout,
         _device: &RenderDevice,
-        param: &mut SystemParamItem<'_, '_, BindingParam>,
+        param: &mut SystemParamItem<'_, '_, Self::Param>,
         _force_no_bindless: bool,
     ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
         let material = repaired(self, &mut drop);
@@ -217,6 +212,14 @@ impl EffectMaterial for ForceFieldMaterial {
             ImageUse::of(&pattern.image, Channel::Red),
         ];
         TextureNeeds { noise: noise.bake, images: images.into_iter().flatten().collect() }
+    }
+
+    /// Its distortion.
+    fn key_variants(&self) -> Option<KeyVariants> {
+        (self.distortion.strength > 0.0).then_some(|glow| {
+            [Pass::DistortFront, Pass::DistortBothSides]
+                .map(|pass| ErasedMaterialKey::new(FieldKey { pass, ..glow.to_key() }))
+        })
     }
 }
 

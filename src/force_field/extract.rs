@@ -2,7 +2,7 @@
 
 use bevy::{camera::visibility::VisibilityRange, pbr::Lightmap, prelude::*, render::Extract};
 
-use super::{form::FormKind, material::ForceFieldMaterial, row::FieldForm};
+use super::{claim::FieldForm, form::FormKind, material::ForceFieldMaterial};
 use crate::{
     axes::unit_axes,
     engine::{
@@ -10,6 +10,7 @@ use crate::{
         pipelines::entity_key_bits,
         sorting::{Glow, Glows},
     },
+    textures::EffectMaterial,
 };
 
 pub(super) fn extract_fields(
@@ -51,7 +52,7 @@ pub(super) fn extract_fields(
             center,
             radius: if form.is_flat() { 0.0 } else { form.half_size.max_element() },
             is_sphere: form.is_closed && transform.affine().matrix3.determinant() > 0.0,
-            distortion: look.distortion_keys(),
+            distortion: look.key_variants(),
             has_contact_glow: look.has_contact_glow(),
         });
     }

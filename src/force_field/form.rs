@@ -16,7 +16,7 @@ pub(super) enum FormKind {
     /// Flat, with an outline that is not known.
     Sheet = 5,
 }
-crate::shader_numbers::same_in_shader!(
+crate::shader_checks::same_in_shader!(
     "shaders/inputs.wgsl": FORM_ROUND = FormKind::Round as u32, FORM_BOX = FormKind::Box as u32,
     FORM_RECTANGLE = FormKind::Rectangle as u32, FORM_DISC = FormKind::Disc as u32,
 );

@@ -12,6 +12,14 @@ use crate::frame::warnings::Warnings;
 ///
 /// A shield shows 16 hits at once, and a new one replaces the faintest. A hit on anything but a
 /// shield, or on one that is down, does nothing.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_material_fx::prelude::*;
+/// fn strike(mut commands: Commands, shield: Entity, world_point: Vec3) {
+///     commands.trigger(ForceFieldHit::new(shield, world_point).with_strength(2.0));
+/// }
+/// ```
 #[derive(EntityEvent, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct ForceFieldHit {

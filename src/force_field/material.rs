@@ -14,6 +14,16 @@ settings! {
     ///
     /// Any number of entities can share one. What differs between them is in
     /// [`ForceField`](crate::ForceField).
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_material_fx::prelude::*;
+    /// fn raise(mut commands: Commands, mut fields: ResMut<Assets<ForceFieldMaterial>>, dome: Handle<Mesh>) {
+    ///     let green = Color::linear_rgb(0.2, 2.5, 0.6);
+    ///     let look = fields.add(ForceFieldMaterial { color: green, ..ForceFieldMaterial::hex() });
+    ///     commands.spawn((Mesh3d(dome), MeshMaterial3d(look), ForceField::rising()));
+    /// }
+    /// ```
     #[derive(Asset)]
     pub struct ForceFieldMaterial {
         /// The colour of every glow. Values above 1 bloom, and alpha dims it.

@@ -5,6 +5,7 @@
 //! it either erases the glow beneath or adds up the shifted backgrounds.
 
 mod binding;
+mod claim;
 mod extract;
 mod form;
 mod hits;
@@ -12,14 +13,18 @@ mod impacts;
 mod material;
 mod row;
 mod shield;
+mod upload;
 
 use bevy::{prelude::*, render::RenderApp, shader::load_shader_library};
 
 use crate::{
     engine::{culling, field_draws, sorting::GlowExtraction},
-    frame::{Drawing, activity, schedule::Stage},
+    frame::{
+        Drawing, activity,
+        schedule::{Stage, Turn},
+    },
     model::cache::MeshCache,
-    preset, textures,
+    preset, readiness, textures,
 };
 
 pub use hits::{ForceFieldHit, ForceFieldTouch};
@@ -30,9 +35,15 @@ pub(crate) fn plugin(app: &mut App) {
     app.register_type::<ForceField>()
         .register_type::<ForceFieldTouch>()
         .register_required_components::<MeshMaterial3d<ForceFieldMaterial>, ForceField>()
-        .add_plugins(activity::wake_for::<ForceField>)
+        .add_plugins((
+            activity::wake_for::<ForceField>,
+            readiness::track::<MeshMaterial3d<ForceFieldMaterial>>,
+        ))
         .add_observer(hits::take_hit)
-        .add_systems(Stage::Play, (shield::raise_and_lower, hits::age_hits));
+        .add_systems(
+            Stage::Play,
+            (shield::raise_and_lower, hits::age_hits).chain().in_set(Turn::ForceFields),
+        );
     if !app.world().contains_resource::<AssetServer>() {
         return;
     }
@@ -47,6 +58,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn drawing_plugin(app: &mut App) {
+    load_shader_library!(app, "shaders/row.wgsl");
     load_shader_library!(app, "shaders/inputs.wgsl");
     load_shader_library!(app, "shaders/contact.wgsl");
     load_shader_library!(app, "shaders/refraction.wgsl");
@@ -58,15 +70,27 @@ fn drawing_plugin(app: &mut App) {
         MaterialPlugin::<ForceFieldMaterial>::default(),
         textures::material_plugin::<ForceFieldMaterial>,
         MeshCache::<form::Form>::plugin,
-        culling::plugin_for::<row::Lowered>,
+        culling::plugin_for::<claim::Lowered>,
         field_draws::plugin::<ForceFieldMaterial>,
     ))
-    .add_systems(Stage::Release, row::release_rows)
-    .add_systems(Stage::Claim, row::claim_rows)
-    .add_systems(Stage::Show, row::conceal_lowered)
-    .add_systems(Stage::Gather, hits::gather_touches)
-    .add_systems(Stage::Write, (row::write_rows, row::set_margins))
-    .add_systems(Stage::Withhold, row::withhold_latecomers);
+    .add_systems(
+        Stage::Claim,
+        (
+            claim::release_rows,
+            claim::claim_rows,
+            readiness::check_meshes_with::<ForceFieldMaterial>,
+        )
+            .chain()
+            .in_set(Turn::ForceFields),
+    )
+    .add_systems(Stage::Gather, hits::gather_touches.in_set(Turn::ForceFields))
+    .add_systems(
+        Stage::Write,
+        (upload::write_rows, upload::set_margins, claim::conceal_lowered)
+            .chain()
+            .in_set(Turn::ForceFields),
+    )
+    .add_systems(Stage::Withhold, claim::withhold_unready.in_set(Turn::ForceFields));
     app.sub_app_mut(RenderApp)
         .add_systems(ExtractSchedule, extract::extract_fields.in_set(GlowExtraction));
 }

@@ -3,13 +3,26 @@
 use bevy::prelude::*;
 
 use super::impacts::Impacts;
-use crate::frame::warnings::Warnings;
+use crate::{
+    frame::warnings::Warnings,
+    readiness::{MaterialFxReadiness, Start},
+};
 
 /// The state of one shield. Every entity with a [`ForceFieldMaterial`](crate::ForceFieldMaterial)
 /// has one; spawn your own to start from other values.
 ///
 /// The shield is up while `raised` is set and `health` is above 0, and animates whenever that
 /// changes.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_material_fx::prelude::*;
+/// fn drain(mut shields: Query<&mut ForceField>, time: Res<Time>) {
+///     for mut shield in &mut shields {
+///         shield.health -= 0.1 * time.delta_secs();
+///     }
+/// }
+/// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default, Clone)]
 #[require(Impacts, Transition)]
@@ -38,12 +51,14 @@ impl Default for ForceField {
 }
 
 impl ForceField {
-    /// A shield that starts down and stays down until it is raised.
+    /// A shield that starts down and stays down until it is raised. Its shaders are compiled
+    /// meanwhile, so one of these on a loading screen warms its look up.
     pub fn lowered() -> Self {
         Self { raised: false, ..Self::rising() }
     }
 
-    /// A shield that starts down and rises at once.
+    /// A shield that starts down and rises at once. If its shaders have yet to compile and a camera
+    /// sees it, it waits for them, for at most [`max_wait`](crate::MaterialFxPlugin::max_wait).
     pub fn rising() -> Self {
         Self { level: 0.0, ..default() }
     }
@@ -88,6 +103,7 @@ pub(super) struct Transition {
 pub(super) fn raise_and_lower(
     mut commands: Commands,
     mut shields: Query<(Entity, &mut ForceField, &mut Transition, &Impacts)>,
+    mut readiness: ResMut<MaterialFxReadiness>,
     time: Res<Time<Virtual>>,
     warnings: Res<Warnings>,
 ) {
@@ -98,11 +114,18 @@ pub(super) fn raise_and_lower(
             continue;
         }
         let level = warnings.share("ForceField::level", field.level, target);
+        let mut elapsed = Some(time.delta_secs());
+        if level == 0.0 && target == 1.0 {
+            elapsed = readiness.start(entity, Start::Other, time.delta_secs(), &warnings);
+        }
+        let Some(elapsed) = elapsed else {
+            continue;
+        };
         if level == 0.0 || level == 1.0 {
             transition.collapsing_from = impacts.last_hit.filter(|_| collapsed);
         }
         let seconds = warnings.amount("ForceField::transition", field.transition);
-        let step = if seconds > 0.0 { time.delta_secs() / seconds } else { 1.0 };
+        let step = if seconds > 0.0 { elapsed / seconds } else { 1.0 };
         field.level = target.clamp(level - step, level + step);
 
         if field.level == 1.0 && target == 1.0 {

@@ -34,26 +34,27 @@ pub enum MaterialFxSystems {
 /// The steps of [`MaterialFxSystems`], in order.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Stage {
-    /// Decides which effect each mesh belongs to.
-    Release,
-    /// Gives meshes their rows and materials. The table grows only here.
+    /// Finds each effect's meshes, gives them rows and materials, and notes what they wait for.
     Claim,
-    /// Finds the dissolves that must wait for their pipelines.
-    Gate,
     /// Moves time on. It needs no renderer.
     Play,
-    /// Marks the fields that are down, and has stale materials prepared again.
-    Show,
     /// Collects the cutters and touches, once transforms are known.
     Gather,
-    /// Once asset events are sent: chooses what each mesh is drawn with.
-    Restyle,
-    /// Writes rows.
+    /// Once asset events are sent: writes rows, and decides how each mesh is drawn and culled.
     Write,
-    /// Hides what is gone from Bevy's visibility check, and widens what is displaced.
-    Cull,
-    /// In `Last`: holds back for a frame what was spawned too late for the stages above.
+    /// In `Last`, after Bevy's visibility check: takes out of the frame what cannot be drawn yet.
     Withhold,
+}
+
+/// The order within every stage. Each effect's `mod.rs` orders its own turn.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Turn {
+    /// Shared systems whose results the effects read.
+    First,
+    ForceFields,
+    Dissolves,
+    /// Shared systems that act on what the effects asked for.
+    Last,
 }
 
 impl Stage {
@@ -73,9 +74,9 @@ pub(crate) fn plugin(app: &mut App) {
 
     let is_awake = |activity: Res<Activity>| activity.is_awake();
     for (set, stages) in [
-        (Prepare, &[Stage::Release, Stage::Claim, Stage::Gate][..]),
-        (Playback, &[Stage::Play, Stage::Show]),
-        (Upload, &[Stage::Gather, Stage::Restyle, Stage::Write, Stage::Cull]),
+        (Prepare, &[Stage::Claim][..]),
+        (Playback, &[Stage::Play]),
+        (Upload, &[Stage::Gather, Stage::Write]),
     ] {
         let run = runner(app, stages);
         app.add_systems(PostUpdate, run.in_set(set))
@@ -89,7 +90,9 @@ pub(crate) fn plugin(app: &mut App) {
             (Prepare, Playback)
                 .chain()
                 .before(AssetEventSystems)
-                .before(TransformSystems::Propagate),
+                .before(TransformSystems::Propagate)
+                // Until then, `ViewVisibility` says what the last frame showed.
+                .before(VisibilitySystems::VisibilityPropagate),
             Upload
                 .after(AssetEventSystems)
                 .after(TransformSystems::Propagate)
@@ -110,7 +113,9 @@ pub(crate) fn plugin(app: &mut App) {
 fn runner(app: &mut App, stages: &'static [Stage]) -> impl FnMut(&mut World) + use<> {
     for &stage in stages {
         app.edit_schedule(stage, |schedule| {
-            _ = schedule.set_executor(SingleThreadedExecutor::new())
+            schedule.set_executor(SingleThreadedExecutor::new()).configure_sets(
+                (Turn::First, Turn::ForceFields, Turn::Dissolves, Turn::Last).chain(),
+            );
         });
     }
     let mut is_first_run = true;

@@ -22,6 +22,11 @@ impl Warnings {
         }
     }
 
+    #[cfg(test)]
+    pub fn count(&self) -> usize {
+        self.0.lock().unwrap().len()
+    }
+
     /// A copy of `settings` with every field in range.
     pub fn repaired<T: Settings + Clone>(&self, settings: &T) -> T {
         repaired(settings, &mut |problem| {

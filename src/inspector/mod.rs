@@ -20,6 +20,13 @@ pub use state::{Inspected, MaterialFxInspector};
 pub use widgets::{color_ui, gradient_ui, settings_ui};
 
 /// Adds the inspector. It uses the game's `EguiPlugin` if there is one, and otherwise adds its own.
+///
+/// ```no_run
+/// # use bevy::prelude::*;
+/// # use bevy_material_fx::prelude::*;
+/// let inspector = MaterialFxInspectorPlugin { open: false, ..default() };
+/// App::new().add_plugins((DefaultPlugins, MaterialFxPlugin::default(), inspector)).run();
+/// ```
 #[derive(Clone, Debug)]
 pub struct MaterialFxInspectorPlugin {
     /// Shows and hides the panel. Default: `F1`.

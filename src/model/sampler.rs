@@ -34,7 +34,6 @@ impl SurfaceSampler {
     }
 
     /// How many triangles it has read.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub fn cost(&self) -> usize {
         self.chosen.len()
     }

@@ -71,6 +71,14 @@ impl NoiseSettings {
         image
     }
 
+    /// The largest features of [`bake_for_materials`](Self::bake_for_materials) alone. It is small
+    /// enough to bake on the main thread.
+    pub(crate) fn draft_for_materials(&self) -> Image {
+        let side = (4 * self.cells).clamp(8, 24);
+        let texels = with_green(&NoiseField::new(self, side).cube(), side as usize);
+        tiling_image(side, TextureDimension::D3, TextureFormat::Rg8Unorm, texels)
+    }
+
     fn check(&self, size: u32, max: u32) -> Result<(), NoiseError> {
         let mut error = (!(1..=max).contains(&size)).then_some(NoiseError::Size { size, max });
         repaired(self, &mut |problem| error = Some(NoiseError::OutOfRange(problem)));

@@ -86,7 +86,7 @@ impl NoiseField {
         } else {
             equalise(&mut values);
         }
-        values.iter().map(|rank| (rank * 256.0) as u8).collect()
+        values.iter().map(|share| (share * 256.0) as u8).collect()
     }
 }
 
@@ -101,7 +101,7 @@ fn equalise_slices(values: &mut [f32], side: usize) {
             slice.clear();
             slice.extend(texels.clone().map(|index| values[index]));
             equalise(&mut slice);
-            texels.zip(&slice).for_each(|(index, rank)| values[index] = *rank);
+            texels.zip(&slice).for_each(|(index, share)| values[index] = *share);
         }
     }
 }
@@ -119,11 +119,11 @@ fn equalise(values: &mut [f32]) {
         counts[bin(value)] += 1;
     }
     let mut below = 0;
-    let ranks = counts.map(|count| {
+    let cdf = counts.map(|count| {
         below += count;
         (2 * below - count) as f32 / (2 * values.len()) as f32
     });
     for value in values {
-        *value = ranks[bin(*value)];
+        *value = cdf[bin(*value)];
     }
 }

@@ -12,7 +12,7 @@ use bevy::{
 use super::storage::{InstanceTable, Texel, WIDTH};
 
 #[derive(Resource, Default)]
-pub struct GpuTable(Option<(Texture, TextureView)>);
+pub(crate) struct GpuTable(Option<(Texture, TextureView)>);
 
 impl GpuTable {
     pub(crate) fn view(&self) -> Option<&TextureView> {

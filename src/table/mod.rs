@@ -4,7 +4,8 @@
 //! and its shaders get the row's address in place of its `MeshTag`.
 
 mod gpu;
-mod row;
+mod layout;
+mod owner;
 mod storage;
 
 use bevy::{
@@ -13,15 +14,17 @@ use bevy::{
     shader::load_shader_library,
 };
 
-use crate::frame::schedule::{Extraction, Stage};
+use crate::frame::schedule::{Extraction, Stage, Turn};
 
 pub(crate) use gpu::GpuTable;
-pub(crate) use row::{InstanceRow, release_row};
-pub(crate) use storage::{InstanceTable, RowKind, Texel, scroll_velocity, texel};
+pub(crate) use layout::{Cell, Row, RowLayout, row_layout};
+pub(crate) use owner::{InstanceRow, release_row};
+pub(crate) use storage::{InstanceTable, scroll_velocity};
 
 pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "table.wgsl");
-    app.init_resource::<InstanceTable>().add_systems(Stage::Write, storage::write_clock);
+    app.init_resource::<InstanceTable>()
+        .add_systems(Stage::Write, storage::write_clock.in_set(Turn::First));
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<GpuTable>()
         .add_systems(ExtractSchedule, gpu::upload.in_set(Extraction));

@@ -1,4 +1,4 @@
-// Reads the per-entity table. `table.rs` gives its layout.
+// Reads the per-entity table. `storage.rs` gives its layout.
 #define_import_path bevy_material_fx::table
 
 @group(#{EFFECT_BIND_GROUP}) @binding(240) var instance_table: texture_2d<u32>;
@@ -7,10 +7,6 @@ const TICKS_PER_SECOND: u32 = 4096u;
 
 fn row_words(row: u32, line_index: u32) -> vec4<u32> {
     return textureLoad(instance_table, vec2(row & 1023u, (row >> 10u) + line_index), 0);
-}
-
-fn row_floats(row: u32, line_index: u32) -> vec4<f32> {
-    return bitcast<vec4<f32>>(row_words(row, line_index));
 }
 
 // Virtual time. Unlike `globals.time`, it is the same binding in every pass.

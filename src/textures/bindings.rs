@@ -2,7 +2,7 @@
 //! beside any base material's.
 
 use bevy::{
-    ecs::system::{SystemParamItem, lifetimeless::SRes},
+    ecs::system::SystemParam,
     prelude::*,
     render::{
         render_asset::RenderAssets,
@@ -13,7 +13,7 @@ use bevy::{
 };
 
 use super::{
-    inspect::RANK_STEPS,
+    inspect::CDF_STEPS,
     library::ReadyTextures,
     map::{Channel, NoiseMap},
     needs::ImageUse,
@@ -27,8 +27,15 @@ const UNIFORM: u32 = 243;
 /// The game's images take this number and the next.
 pub(crate) const FIRST_IMAGE: u32 = 244;
 
-pub(crate) type BindingParam =
-    (SRes<GpuTable>, SRes<ReadyTextures>, SRes<RenderAssets<GpuImage>>, SRes<FallbackImage>);
+/// Public only because `AsBindGroup` names it.
+#[doc(hidden)]
+#[derive(SystemParam)]
+pub struct BindingParam<'w> {
+    table: Res<'w, GpuTable>,
+    ready: Res<'w, ReadyTextures>,
+    images: Res<'w, RenderAssets<GpuImage>>,
+    fallback: Res<'w, FallbackImage>,
+}
 
 pub(crate) fn layout_entries<U: ShaderSize>(images: u32) -> Vec<BindGroupLayoutEntry> {
     const { assert!(U::SHADER_SIZE.get() % 16 == 0, "WebGL2 needs whole rows of 16 bytes") };
@@ -50,13 +57,14 @@ pub(crate) fn bind_at(descriptor: &mut RenderPipelineDescriptor, group: usize) {
     define_in_both_stages(descriptor, ShaderDefVal::UInt("EFFECT_BIND_GROUP".into(), group as u32));
 }
 
-/// How the shader reads a [`NoiseMap`]. All zero when there is no usable image.
-#[derive(ShaderType, Default)]
-pub(crate) struct MapUniform {
-    tiling_offset: Vec4,
-    channel: Vec4,
-    rank_starts: [Vec4; RANK_STEPS / 4],
-    rank_slopes: [Vec4; RANK_STEPS / 4],
+crate::shader_checks::uniform! {
+    /// How the shader reads a [`NoiseMap`]. All zero when there is no usable image.
+    pub(crate) struct MapUniform is "NoiseMap" in "textures.wgsl" {
+        tiling_offset: Vec4,
+        channel: Vec4,
+        cdf_starts: [Vec4; CDF_STEPS / 4],
+        cdf_slopes: [Vec4; CDF_STEPS / 4],
+    }
 }
 
 /// Gathers one material's entries.
@@ -70,12 +78,12 @@ pub(crate) struct Bindings<'a> {
 
 impl<'a> Bindings<'a> {
     pub fn new(
-        (table, ready, images, fallback): &'a SystemParamItem<'_, '_, BindingParam>,
+        BindingParam { table, ready, images, fallback }: &'a BindingParam,
         noise: &NoiseSettings,
     ) -> Result<Self, AsBindGroupError> {
         use OwnedBindingResource::{Sampler, TextureView};
 
-        let noise = ready.noises.get(&super::library::NoiseKey::from(noise));
+        let noise = ready.nearest_noise(noise.into());
         let (Some(table), Some(noise)) = (table.view(), noise.and_then(|noise| images.get(noise)))
         else {
             return Err(AsBindGroupError::RetryNextUpdate);
@@ -98,7 +106,7 @@ impl<'a> Bindings<'a> {
         &mut self,
         image: &Option<Handle<Image>>,
         channel: Channel,
-    ) -> Option<(Vec4, [f32; RANK_STEPS + 1])> {
+    ) -> Option<(Vec4, [f32; CDF_STEPS + 1])> {
         let found = ImageUse::of(image, channel).and_then(|used| {
             let usable = self.ready.images.get(&used)?;
             let image = self.images.get(usable.copy.as_ref().map_or(used.image, Handle::id))?;
@@ -116,7 +124,7 @@ impl<'a> Bindings<'a> {
         let Some((channel, quantiles)) = self.image(&map.image, map.channel) else {
             return default();
         };
-        // Widens each step, so that a run of equal texels ranks in the middle of its share.
+        // Widens each step, so that a run of equal texels lands in the middle of its share.
         const SLACK: f32 = 2e-4;
         let steps = |value: &dyn Fn(usize) -> f32| {
             core::array::from_fn(|group| Vec4::from(core::array::from_fn(|i| value(group * 4 + i))))
@@ -124,8 +132,8 @@ impl<'a> Bindings<'a> {
         MapUniform {
             tiling_offset: Vec4::from((map.tiling, map.offset)),
             channel,
-            rank_starts: steps(&|step| quantiles[step] - SLACK),
-            rank_slopes: steps(&|step| {
+            cdf_starts: steps(&|step| quantiles[step] - SLACK),
+            cdf_slopes: steps(&|step| {
                 (quantiles[step + 1] - quantiles[step] + 2.0 * SLACK).recip()
             }),
         }

@@ -11,8 +11,8 @@ use bevy::{
 
 use super::{map::Channel, needs::ImageUse};
 
-/// How many straight pieces approximate the rank of a value.
-pub(super) const RANK_STEPS: usize = 16;
+/// How many straight pieces approximate an image's cumulative distribution function (CDF).
+pub(super) const CDF_STEPS: usize = 16;
 
 #[derive(Clone)]
 pub(super) struct UsableImage {
@@ -20,7 +20,7 @@ pub(super) struct UsableImage {
     pub copy: Option<Handle<Image>>,
     pub channel: usize,
     /// The values below which 0/16, 1/16 … 16/16 of the texels lie.
-    pub quantiles: [f32; RANK_STEPS + 1],
+    pub quantiles: [f32; CDF_STEPS + 1],
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -74,7 +74,7 @@ fn texel(image: &Image, at: UVec2, channel: usize) -> Option<f32> {
 }
 
 /// An image that cannot be read here, being compressed or only on the GPU, counts as even.
-fn quantiles(image: &Image, channel: usize) -> [f32; RANK_STEPS + 1] {
+fn quantiles(image: &Image, channel: usize) -> [f32; CDF_STEPS + 1] {
     const SAMPLES: u32 = 8192;
     let size = image.size().as_vec2();
     let samples = (0..SAMPLES).filter_map(|index| {
@@ -86,8 +86,8 @@ fn quantiles(image: &Image, channel: usize) -> [f32; RANK_STEPS + 1] {
     let mut values: Vec<f32> = samples.collect();
     values.sort_unstable_by(f32::total_cmp);
     core::array::from_fn(|step| match values.len() {
-        0 => step as f32 / RANK_STEPS as f32,
-        count => values[step * (count - 1) / RANK_STEPS],
+        0 => step as f32 / CDF_STEPS as f32,
+        count => values[step * (count - 1) / CDF_STEPS],
     })
 }
 

@@ -23,20 +23,36 @@ use crate::{
 const MAX_UNUSED_BAKES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct NoiseKey(NoiseKind, [u32; 4]);
+pub(crate) struct NoiseKey {
+    /// Equal for noises with the same largest features.
+    coarse: (NoiseKind, u32, u32),
+    detail: (u32, u32),
+}
 
 impl From<&NoiseSettings> for NoiseKey {
     fn from(noise: &NoiseSettings) -> Self {
-        Self(noise.kind, [noise.seed, noise.cells, noise.octaves, noise.roughness.to_bits()])
+        Self {
+            coarse: (noise.kind, noise.seed, noise.cells),
+            detail: (noise.octaves, noise.roughness.to_bits()),
+        }
     }
 }
 
 /// What the render world may bind.
 #[derive(Resource, Clone, Default, ExtractResource)]
-pub struct ReadyTextures {
-    /// While a noise bakes, its entry is the noise that the material had before, if any.
+pub(crate) struct ReadyTextures {
+    /// While a noise bakes, its entry is a draft of it, or for a few frames any other noise.
     pub(super) noises: HashMap<NoiseKey, Handle<Image>>,
     pub(super) images: HashMap<ImageUse, UsableImage>,
+}
+
+impl ReadyTextures {
+    /// A material that was edited in this frame gets its own noise only in the next.
+    pub(super) fn nearest_noise(&self, key: NoiseKey) -> Option<&Handle<Image>> {
+        self.noises.get(&key).or_else(|| {
+            Some(self.noises.iter().max_by_key(|(other, _)| other.coarse == key.coarse)?.1)
+        })
+    }
 }
 
 #[derive(Resource, Default)]
@@ -45,6 +61,8 @@ pub(crate) struct TextureLibrary {
     needs_changed: bool,
     /// The bakes that have finished, oldest first.
     baked: Vec<NoiseKey>,
+    /// The noises that have yet to get their draft.
+    borrowing: HashSet<NoiseKey>,
     baking: Option<(NoiseKey, Task<Image>)>,
     checked: HashSet<ImageUse>,
     loading: HashSet<ImageUse>,
@@ -57,12 +75,19 @@ impl TextureLibrary {
         !self.needs.is_empty()
     }
 
-    /// Whether the material has the textures that it will keep.
-    pub fn is_settled(&self, material: UntypedAssetId) -> bool {
-        self.needs.get(&material).is_some_and(|needs| {
-            self.baked.contains(&(&needs.noise).into())
-                && needs.images.iter().all(|image| self.checked.contains(image))
-        })
+    /// Makes a material known without waiting for its asset event. Returns whether its noise is
+    /// baked, and those of its images that have yet to be checked.
+    pub fn require(
+        &mut self,
+        material: UntypedAssetId,
+        needs: impl FnOnce() -> TextureNeeds,
+    ) -> (bool, Vec<AssetId<Image>>) {
+        let needs = self.needs.entry(material).or_insert_with(|| {
+            self.needs_changed = true;
+            needs()
+        });
+        let unchecked = needs.images.iter().filter(|used| !self.checked.contains(*used));
+        (self.baked.contains(&(&needs.noise).into()), unchecked.map(|used| used.image).collect())
     }
 
     fn mark_stale(&mut self, affected: impl Fn(&TextureNeeds) -> bool) {
@@ -75,29 +100,20 @@ pub(super) fn note_needs<M: EffectMaterial>(
     mut events: MessageReader<AssetEvent<M>>,
     materials: Res<Assets<M>>,
     mut library: ResMut<TextureLibrary>,
-    mut ready: ResMut<ReadyTextures>,
     warnings: Res<Warnings>,
 ) {
     for event in events.read() {
-        let (AssetEvent::Added { id } | AssetEvent::Modified { id } | AssetEvent::Removed { id }) =
+        if let AssetEvent::Added { id } | AssetEvent::Modified { id } | AssetEvent::Removed { id } =
             *event
-        else {
-            continue;
-        };
-        library.needs_changed = true;
-        let before = library.needs.remove(&id.untyped());
-        let Some(needs) = materials.get(id).map(|material| material.texture_needs(&warnings))
-        else {
-            continue;
-        };
-        let noise = NoiseKey::from(&needs.noise);
-        if !ready.noises.contains_key(&noise)
-            && let Some(before) = before
-            && let Some(stand_in) = ready.noises.get(&NoiseKey::from(&before.noise)).cloned()
         {
-            ready.noises.insert(noise, stand_in);
+            library.needs_changed = true;
+            match materials.get(id) {
+                Some(material) => {
+                    library.needs.insert(id.untyped(), material.texture_needs(&warnings))
+                }
+                None => library.needs.remove(&id.untyped()),
+            };
         }
-        library.needs.insert(id.untyped(), needs);
     }
 }
 
@@ -109,32 +125,73 @@ pub(super) fn bake_noise(
 ) {
     let library = &mut *library;
     library.stale.clear();
-    if let Some((key, task)) = &mut library.baking {
-        let (key, Some(image)) = (*key, check_ready(task)) else {
-            return;
-        };
-        ready.noises.insert(key, images.add(image));
+    let finished = library.baking.as_mut().and_then(|(key, task)| Some((*key, check_ready(task)?)));
+    if let Some((key, image)) = finished {
         library.baked.push(key);
         library.baking = None;
-        library.mark_stale(|needs| key == (&needs.noise).into());
-    } else if !library.needs_changed {
+        library.replace_noise(key, images.add(image), &mut ready);
+    } else if !library.needs_changed && library.borrowing.is_empty() {
         return;
     }
 
-    let needed: HashMap<NoiseKey, &NoiseSettings> =
-        library.needs.values().map(|needs| ((&needs.noise).into(), &needs.noise)).collect();
-    let mut unused = library.baked.iter().filter(|key| !needed.contains_key(*key)).count();
-    library.baked.retain(|key| {
-        let evict = unused > MAX_UNUSED_BAKES && !needed.contains_key(key);
-        unused -= usize::from(evict);
-        !evict
-    });
-    ready.noises.retain(|key, _| needed.contains_key(key) || library.baked.contains(key));
-
-    if let Some((&key, &noise)) = needed.iter().find(|(key, _)| !library.baked.contains(key)) {
-        let noise = noise.clone();
+    let needed: HashMap<NoiseKey, NoiseSettings> =
+        library.needs.values().map(|needs| ((&needs.noise).into(), needs.noise.clone())).collect();
+    library.make_drafts(&needed, &mut ready, &mut images);
+    library.evict(&needed, &mut ready);
+    if library.baking.is_none()
+        && let Some((key, noise)) = needed.into_iter().find(|(key, _)| !library.baked.contains(key))
+    {
         let task = AsyncComputeTaskPool::get().spawn(async move { noise.bake_for_materials() });
         library.baking = Some((key, task));
+    }
+}
+
+impl TextureLibrary {
+    fn replace_noise(&mut self, key: NoiseKey, image: Handle<Image>, ready: &mut ReadyTextures) {
+        ready.noises.insert(key, image);
+        self.borrowing.remove(&key);
+        self.mark_stale(|needs| key == (&needs.noise).into());
+    }
+
+    /// Gives every needed noise something to be drawn with. At most one draft is baked in a frame.
+    fn make_drafts(
+        &mut self,
+        needed: &HashMap<NoiseKey, NoiseSettings>,
+        ready: &mut ResMut<ReadyTextures>,
+        images: &mut Assets<Image>,
+    ) {
+        self.borrowing.retain(|key| needed.contains_key(key));
+        let mut this_frames_draft = None;
+        for (&key, noise) in needed {
+            let is_new = !ready.noises.contains_key(&key);
+            if !is_new && !self.borrowing.contains(&key) {
+                continue;
+            }
+            let relative = self.baked.iter().rfind(|other| other.coarse == key.coarse);
+            if let Some(image) = relative.and_then(|other| ready.noises.get(other)).cloned() {
+                self.replace_noise(key, image, ready);
+            } else if this_frames_draft.is_none() {
+                let draft = this_frames_draft.insert(images.add(noise.draft_for_materials()));
+                self.replace_noise(key, draft.clone(), ready);
+            } else if is_new {
+                ready.noises.extend(this_frames_draft.clone().map(|image| (key, image)));
+                self.borrowing.insert(key);
+            }
+        }
+    }
+
+    fn evict(
+        &mut self,
+        needed: &HashMap<NoiseKey, NoiseSettings>,
+        ready: &mut ResMut<ReadyTextures>,
+    ) {
+        let mut unused = self.baked.iter().filter(|key| !needed.contains_key(*key)).count();
+        self.baked.retain(|key| {
+            let evict = unused > MAX_UNUSED_BAKES && !needed.contains_key(key);
+            unused -= usize::from(evict);
+            !evict
+        });
+        ready.noises.retain(|key, _| needed.contains_key(key) || self.baked.contains(key));
     }
 }
 
@@ -143,7 +200,9 @@ pub(super) fn check_images(
     mut library: ResMut<TextureLibrary>,
     mut ready: ResMut<ReadyTextures>,
     mut images: ResMut<Assets<Image>>,
-    (server, device, warnings): (Res<AssetServer>, Res<RenderDevice>, Res<Warnings>),
+    server: Res<AssetServer>,
+    device: Res<RenderDevice>,
+    warnings: Res<Warnings>,
 ) {
     let library = &mut *library;
     if core::mem::take(&mut library.needs_changed) {

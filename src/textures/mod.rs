@@ -1,7 +1,7 @@
 //! The textures behind both effects: baked noise, and the game's own images once they are checked.
 //!
-//! A material never waits for a game's image. It draws with the built-in noise until the image is
-//! known to be usable, and is prepared again then.
+//! A material never waits for either. It draws with a draft of its noise until the bake is done,
+//! and with that noise until the game's image is known to be usable. It is prepared again then.
 
 pub(crate) mod bindings;
 mod inspect;
@@ -19,13 +19,13 @@ use crate::{
     engine::materials,
     frame::{
         activity::{self, Activity},
-        schedule::{Extraction, MaterialFxSystems, Stage},
+        schedule::{Extraction, MaterialFxSystems, Stage, Turn},
     },
 };
 
 pub(crate) use bindings::{BindingParam, Bindings, MapUniform, bind_at, layout_entries};
 use library::ReadyTextures;
-pub(crate) use library::TextureLibrary;
+pub(crate) use library::{NoiseKey, TextureLibrary};
 pub use map::{Channel, NoiseMap};
 pub(crate) use needs::{EffectMaterial, ImageUse, TextureNeeds};
 
@@ -33,7 +33,10 @@ pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "textures.wgsl");
     app.init_resource::<TextureLibrary>()
         .init_resource::<ReadyTextures>()
-        .add_systems(Stage::Claim, (library::bake_noise, library::check_images).chain())
+        .add_systems(
+            Stage::Claim,
+            (library::bake_noise, library::check_images).chain().in_set(Turn::Last),
+        )
         // Even with no entity, so that a material's noise is baked before it is needed.
         .add_systems(
             Last,
@@ -49,7 +52,7 @@ pub(crate) fn plugin(app: &mut App) {
 /// Keeps the bindings of every `M` current.
 pub(crate) fn material_plugin<M: EffectMaterial + materials::PluginMaterial>(app: &mut App) {
     app.add_plugins(materials::plugin::<M>)
-        .add_systems(Stage::Show, library::rebind::<M>)
+        .add_systems(Stage::Write, library::rebind::<M>.in_set(Turn::Last))
         .add_systems(
             PostUpdate,
             library::note_needs::<M>

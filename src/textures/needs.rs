@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::map::Channel;
-use crate::{frame::warnings::Warnings, noise::NoiseSettings};
+use crate::{engine::pipelines::KeyVariants, frame::warnings::Warnings, noise::NoiseSettings};
 
 /// The textures that one material draws with.
 pub(crate) struct TextureNeeds {
@@ -28,4 +28,9 @@ impl ImageUse {
 pub(crate) trait EffectMaterial: Material {
     /// Also warns of settings that are out of range.
     fn texture_needs(&self, warnings: &Warnings) -> TextureNeeds;
+
+    /// Its draws besides the one that Bevy queues.
+    fn key_variants(&self) -> Option<KeyVariants> {
+        None
+    }
 }

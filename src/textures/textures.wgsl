@@ -8,8 +8,8 @@
 struct NoiseMap {
     tiling_offset: vec4<f32>,
     channel: vec4<f32>,
-    rank_starts: array<vec4<f32>, 4>,
-    rank_slopes: array<vec4<f32>, 4>,
+    cdf_starts: array<vec4<f32>, 4>,
+    cdf_slopes: array<vec4<f32>, 4>,
 }
 
 // Two unrelated values, each spread evenly from 0 to 1.
@@ -27,14 +27,14 @@ fn has_image(map: NoiseMap) -> bool {
     return any(map.channel != vec4(0.0));
 }
 
-// The share of the image that is darker than it is here. Always from the first mip, so that a
-// shadow pass reads what the camera does.
-fn map_rank(map: NoiseMap, uv: vec2<f32>) -> f32 {
+// Histogram equalisation: the share of the image that is darker than it is here. Always from the
+// first mip, so that a shadow pass reads what the camera does.
+fn equalised_map(map: NoiseMap, uv: vec2<f32>) -> f32 {
     let value = dot(textureSampleLevel(map_image, tiling_sampler, uv, 0.0), map.channel);
-    let steps = saturate((value - map.rank_starts[0]) * map.rank_slopes[0])
-        + saturate((value - map.rank_starts[1]) * map.rank_slopes[1])
-        + saturate((value - map.rank_starts[2]) * map.rank_slopes[2])
-        + saturate((value - map.rank_starts[3]) * map.rank_slopes[3]);
+    let steps = saturate((value - map.cdf_starts[0]) * map.cdf_slopes[0])
+        + saturate((value - map.cdf_starts[1]) * map.cdf_slopes[1])
+        + saturate((value - map.cdf_starts[2]) * map.cdf_slopes[2])
+        + saturate((value - map.cdf_starts[3]) * map.cdf_slopes[3]);
     return dot(steps, vec4(1.0 / 16.0));
 }
 

@@ -1,5 +1,6 @@
 //! Tests that need no GPU. Their app is a dedicated server: it has no renderer at all.
 
+mod imports;
 mod manual;
 mod noise;
 mod playback;

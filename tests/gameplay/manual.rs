@@ -66,3 +66,30 @@ fn the_tables_of_settings_are_current() {
         }
     }
 }
+
+/// An inline link to a file would lead nowhere in rustdoc.
+#[test]
+fn every_page_and_every_link_between_pages_is_in_rustdoc() {
+    let module = include_str!("../../src/manual.rs");
+    for entry in std::fs::read_dir("docs").unwrap() {
+        let path = entry.unwrap().path();
+        let Ok(page) = std::fs::read_to_string(&path) else { continue };
+        assert!(module.contains(&format!("{:?}", path.file_stem().unwrap())), "{path:?}");
+        assert!(
+            !page.contains(".md)")
+                && !page.split(".md#").skip(1).any(|rest| rest
+                    .lines()
+                    .next()
+                    .unwrap()
+                    .contains(')')),
+            "{path:?}"
+        );
+        for (label, _) in page
+            .lines()
+            .filter(|line| line.starts_with('['))
+            .filter_map(|line| line.split_once("]: "))
+        {
+            assert!(module.contains(&format!("/// {label}]: ")), "{label}] in {path:?}");
+        }
+    }
+}

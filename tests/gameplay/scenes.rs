@@ -154,3 +154,22 @@ fn a_dissolve_says_its_version_and_a_newer_one_is_refused_by_name() {
     let error = ron::from_str::<Dissolve>(&newer).unwrap_err().to_string();
     assert!(error.contains("format version 2"), "{error}");
 }
+
+#[test]
+fn a_version_1_emitter_of_embers_is_dropped() {
+    let material = "bevy_pbr::mesh_material::MeshMaterial3d<bevy_material_fx::Dissolving<\
+                    bevy_material_fx::dissolve::embers::EmberBase>>";
+    let mut app = load(&format!(
+        r#"(resources: {{}}, entities: {{
+            1: (components: {{
+                "bevy_ecs::name::Name": "emitter",
+                "{material}": (Uuid("97128bb1-2588-480b-bdc6-87b4adbec477")),
+                "bevy_transform::components::transform::TransformTreeChanged": (),
+            }}),
+            2: (components: {{"bevy_ecs::name::Name": "orc"}}),
+        }})"#
+    ));
+    step(&mut app, 0.0);
+    let [orc] = named(&mut app)[..] else { panic!("the emitter is still there") };
+    assert_eq!(app.world().get::<Name>(orc).unwrap().as_str(), "orc");
+}

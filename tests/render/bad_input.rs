@@ -11,7 +11,7 @@ use bevy_material_fx::{
 };
 use proptest::{prelude::*, strategy::ValueTree, test_runner::TestRunner};
 
-use crate::{log, props::*, studio::Studio};
+use crate::{log, picture::*, props::*, studio::Studio};
 
 crate::tests![
     any_settings_leave_the_target_finite,
@@ -76,9 +76,37 @@ fn scene(studio: &mut Studio) {
     studio.mesh(Cuboid::new(4.0, 0.2, 3.0), flat(RED), at(0.0, -0.5, 0.0));
 }
 
+/// Judges the pictures of many rounds. A black frame is finite too, so that is not enough.
+struct Judge {
+    without_effects: Picture,
+    /// In how many the left half, where the shield is, and the right half have changed.
+    drawn: UVec2,
+}
+
+impl Judge {
+    fn new(studio: &mut Studio) -> Self {
+        scene(studio);
+        Self { without_effects: studio.shoot(), drawn: UVec2::ZERO }
+    }
+
+    #[track_caller]
+    fn judge(&mut self, studio: &mut Studio, round: impl std::fmt::Debug) {
+        studio.settle();
+        studio.play(0.2, 2);
+        let picture = studio.picture();
+        assert!(picture.is_finite_and_not_negative(), "{round:?}");
+        assert!(picture.share(anywhere, is_lit) > 0.5, "the scene is lost in {round:?}");
+        let change = picture.minus(&self.without_effects);
+        let is_changed = |change: Vec3| change.max_element() > 1.0;
+        let shows = |x: f32| change.share(|at| within(0.5)(at - Vec2::X * x), is_changed) > 0.05;
+        self.drawn += UVec2::new(shows(-1.0).into(), shows(1.0).into());
+    }
+}
+
 fn any_settings_leave_the_target_finite(_: &mut Studio) {
     let studio = &mut Studio::new(default());
     let vandal = &mut Vandal(TestRunner::deterministic());
+    let mut judge = Judge::new(studio);
     for round in 0..48 {
         scene(studio);
         let mut field =
@@ -105,13 +133,9 @@ fn any_settings_leave_the_target_finite(_: &mut Studio) {
             at(0.0, 1.4, 0.0),
         );
         studio.spawn((cutter, at(1.0, 0.0, 0.8)));
-        studio.settle();
-        studio.play(0.2, 2);
-        assert!(
-            studio.picture().is_finite_and_not_negative(),
-            "round {round}: {field:?} {style:?}"
-        );
+        judge.judge(studio, (round, &field, &style));
     }
+    assert!(judge.drawn.min_element() > 36, "{}", judge.drawn);
     let warnings = log::take_warnings();
     assert!(
         warnings.len() > 50
@@ -122,6 +146,7 @@ fn any_settings_leave_the_target_finite(_: &mut Studio) {
 fn any_component_values_leave_the_target_finite(_: &mut Studio) {
     let studio = &mut Studio::new(default());
     let vandal = &mut Vandal(TestRunner::deterministic());
+    let mut judge = Judge::new(studio);
     for round in 0..60 {
         scene(studio);
         let field = ForceField {
@@ -151,14 +176,10 @@ fn any_component_values_leave_the_target_finite(_: &mut Studio) {
             .with_style(DissolveStyle::burn());
         let model = studio.mesh(ball(0.8), StandardMaterial::default(), at(1.0, 0.0, 0.0));
         studio.insert(model, dissolve.clone());
-        studio.settle();
-        studio.play(0.2, 2);
-        assert!(
-            studio.picture().is_finite_and_not_negative(),
-            "round {round}: {field:?} {dissolve:?}"
-        );
+        judge.judge(studio, (round, &field, &dissolve));
         assert!((0.0..=1.0).contains(&studio.get::<ForceField>(shield).level));
     }
+    assert!(judge.drawn.min_element() > 30, "{}", judge.drawn);
     let warnings = log::take_warnings().join("\n");
     for field in [
         "::health",
@@ -183,6 +204,7 @@ fn broken_meshes_and_transforms_leave_the_target_finite(studio: &mut Studio) {
         vec![[0.0; 3]; ball(1.0).count_vertices()],
     );
     let one_point = Mesh::from(square(0.0));
+    let mut judge = Judge::new(studio);
     for (mesh, scale) in [
         (zero_normals, Vec3::ONE),
         (one_point, Vec3::ONE),
@@ -199,10 +221,10 @@ fn broken_meshes_and_transforms_leave_the_target_finite(studio: &mut Studio) {
         // Unlit, because Bevy's own lighting does not survive these.
         let model = studio.mesh(mesh, flat(GREEN), at(1.0, 0.0, 0.0).with_scale(scale));
         studio.insert(model, Dissolve::vanish(0.5).with_style(DissolveStyle::disintegrate()));
-        studio.settle();
-        studio.play(0.2, 2);
-        assert!(studio.picture().is_finite_and_not_negative(), "scale {scale}");
+        judge.judge(studio, scale);
     }
+    // With no normals, flattened and mirrored. The other three have no area.
+    assert_eq!(judge.drawn, UVec2::splat(3));
 }
 
 fn each_bad_setting_warns_once_by_name(studio: &mut Studio) {

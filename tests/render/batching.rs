@@ -12,8 +12,8 @@ use crate::{picture::*, props::*, studio::Studio};
 
 crate::tests![
     each_mesh_keeps_its_own_base_and_style,
-    bindless_bases_in_one_style_share_a_draw,
-    a_dropped_style_leaves_nothing_to_the_next,
+    bindless_bases_in_any_colours_share_a_draw,
+    an_edit_shows_at_once_and_only_on_its_own_meshes,
     like_fields_bend_the_scene_as_they_do_apart,
 ];
 
@@ -69,11 +69,12 @@ fn each_mesh_keeps_its_own_base_and_style(studio: &mut Studio) {
     }
 }
 
-fn bindless_bases_in_one_style_share_a_draw(studio: &mut Studio) {
-    for entity in squares(studio, greys(AlphaMode::Opaque)) {
-        studio.insert(entity, held(0.3, &edged(RED)));
+fn bindless_bases_in_any_colours_share_a_draw(studio: &mut Studio) {
+    let edge = |index: usize| Color::linear_rgb(1.0, grey(index), 0.0);
+    for (index, entity) in squares(studio, greys(AlphaMode::Opaque)).into_iter().enumerate() {
+        studio.insert(entity, held(0.3, &edged(edge(index))));
     }
-    assert_looks(&studio.shoot(), |_| RED);
+    assert_looks(&studio.shoot(), edge);
     let world = studio.render_world();
     let is_bindless =
         material_uses_bindless_resources::<StandardMaterial>(world.resource::<RenderDevice>());
@@ -83,13 +84,12 @@ fn bindless_bases_in_one_style_share_a_draw(studio: &mut Studio) {
     assert_eq!(draws, if is_bindless { 1 } else { 16 });
 }
 
-fn a_dropped_style_leaves_nothing_to_the_next(studio: &mut Studio) {
+fn an_edit_shows_at_once_and_only_on_its_own_meshes(studio: &mut Studio) {
     let styles = [RED, GREEN].map(|color| studio.add(edged(color)));
     for (index, entity) in squares(studio, greys(AlphaMode::Opaque)).into_iter().enumerate() {
         studio.insert(entity, Dissolve::at(0.3).with_seed(1).with_style(styles[index % 2].clone()));
     }
     studio.settle();
-    // Through a frame in which the two are equal, and so share their bindings.
     for colors in [[BLUE, GREEN], [BLUE, BLUE], [GREEN, BLUE], [BLUE, RED]] {
         for (style, color) in styles.iter().zip(colors) {
             if studio.world().resource::<Assets<DissolveStyle>>().get(style) != Some(&edged(color))

@@ -1,8 +1,6 @@
 //! The first dissolve of an app, while its pipelines compile in the background.
 
-use bevy::{
-    anti_alias::taa::TemporalAntiAliasing, prelude::*, render::render_resource::PipelineCache,
-};
+use bevy::prelude::*;
 use bevy_material_fx::prelude::*;
 
 use crate::{
@@ -17,9 +15,8 @@ crate::tests![
     an_edit_that_needs_new_shaders_does_not_blink,
     a_second_style_waits_for_its_own_shaders,
     a_mesh_spawned_half_gone_is_never_whole,
-    an_undrawable_mesh_does_not_stall_the_rest,
     an_unseen_entity_finishes_on_time,
-    warming_up_leaves_nothing_to_compile,
+    the_first_shield_waits_to_rise_unless_it_is_unseen,
 ];
 
 const FRAME: f32 = 0.03;
@@ -101,27 +98,6 @@ fn an_unseen_entity_finishes_on_time(_: &mut Studio) {
     );
 }
 
-fn warming_up_leaves_nothing_to_compile(_: &mut Studio) {
-    let studio = &mut cold_studio();
-    studio.set_camera(TemporalAntiAliasing::default());
-    let hidden = studio.figure(ORIGIN);
-    studio.insert(
-        hidden,
-        (Visibility::Hidden, Dissolve::warm_up().with_style(DissolveStyle::burn())),
-    );
-    studio.settle();
-    let pipelines =
-        |studio: &mut Studio| studio.render_world().resource::<PipelineCache>().pipelines().count();
-    let before = pipelines(studio);
-
-    let enemy = studio.figure(at(-1.0, -1.0, 0.0));
-    studio.play(0.1, 3);
-    studio.insert(enemy, Dissolve::vanish(1.0).with_style(DissolveStyle::burn()));
-    studio.play(0.5, 5);
-    assert_near(studio.get::<Dissolve>(enemy).progress(), 0.5, 1e-3, "it did not wait");
-    assert_eq!(pipelines(studio), before);
-}
-
 fn an_edit_that_needs_new_shaders_does_not_blink(_: &mut Studio) {
     let studio = &mut cold_studio();
     let style = studio.add(bare_style());
@@ -165,15 +141,25 @@ fn a_mesh_spawned_half_gone_is_never_whole(_: &mut Studio) {
     });
 }
 
-fn an_undrawable_mesh_does_not_stall_the_rest(studio: &mut Studio) {
-    let never_loaded = studio.world().resource::<Assets<Image>>().reserve_handle();
-    let model = studio.mesh(
-        square(4.0),
-        StandardMaterial { base_color_texture: Some(never_loaded), ..default() },
-        ORIGIN,
-    );
-    studio.insert(model, Dissolve::vanish(0.1));
-    studio.until(|studio| studio.get::<Dissolve>(model).is_ready());
-    studio.play(0.3, 3);
-    assert!(studio.get::<Dissolve>(model).is_finished());
+fn the_first_shield_waits_to_rise_unless_it_is_unseen(_: &mut Studio) {
+    let studio = &mut Studio::new(Options { compile_at_once: false, ..default() });
+    studio.settle();
+    let look = ForceFieldMaterial { base_glow: 1.0, ..blank_field() };
+    let [seen, unseen] = [0.0, 500.0].map(|x| {
+        let shield = studio.mesh(square(4.0), look.clone(), at(x, 0.0, 0.0));
+        studio.insert(shield, ForceField { transition: 10.0 * FRAME, ..ForceField::rising() });
+        shield
+    });
+    studio.play(2.0 * FRAME, 2);
+    assert_eq!(studio.get::<ForceField>(seen).level, 0.0);
+    assert_near(studio.get::<ForceField>(unseen).level, 0.2, 1e-4, "the unseen one");
+
+    let (start, mut shown) = (std::time::Instant::now(), 0.0);
+    while !studio.get::<ForceField>(seen).is_up() {
+        assert!(start.elapsed() < PATIENCE, "it never rose");
+        let now = studio.shoot_after(FRAME).share(anywhere, is_lit);
+        assert!((0.0..0.35).contains(&(now - shown)), "from {shown} to {now}");
+        shown = now;
+    }
+    assert_eq!(shown, 1.0);
 }

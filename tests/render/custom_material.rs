@@ -10,7 +10,10 @@ use bevy_material_fx::prelude::*;
 
 use crate::{picture::*, props::*, studio::Studio};
 
-crate::tests![holes_and_shadows_match_the_standard_material];
+crate::tests![
+    holes_and_shadows_match_the_standard_material,
+    a_vertex_shader_of_the_games_dissolves_in_each_meshs_look
+];
 
 /// The material of the `custom_material` example, with its shader.
 #[derive(Asset, AsBindGroup, Clone, TypePath)]
@@ -52,11 +55,28 @@ pub struct Unregistered {}
 
 impl Material for Unregistered {}
 
+#[derive(Asset, AsBindGroup, Clone, TypePath)]
+struct OwnVertex {}
+
+impl Material for OwnVertex {
+    fn vertex_shader() -> ShaderRef {
+        "../tests/render/shaders/own_vertex.wgsl".into()
+    }
+
+    fn fragment_shader() -> ShaderRef {
+        Self::vertex_shader()
+    }
+}
+
 pub fn plugin(app: &mut App) {
     app.add_plugins((MaterialPlugin::<Toon>::default(), DissolvePlugin::<Toon>::default()))
         .add_plugins(DissolvePlugin::<crate::game_materials::Tagged>::default())
         .add_plugins((MaterialPlugin::<Extended>::default(), DissolvePlugin::<Extended>::default()))
         .add_plugins((MaterialPlugin::<Bindless>::default(), DissolvePlugin::<Bindless>::default()))
+        .add_plugins((
+            MaterialPlugin::<OwnVertex>::default(),
+            DissolvePlugin::<OwnVertex>::default(),
+        ))
         .add_plugins(MaterialPlugin::<Unregistered>::default());
 }
 
@@ -83,4 +103,21 @@ fn holes_and_shadows_match_the_standard_material(studio: &mut Studio) {
     assert!(extended.differences(&standard) < 5);
     let bindless = picture(studio, Bindless { base: flat(GREEN), extension: default() });
     assert!(bindless.differences(&standard) < 5);
+}
+
+fn a_vertex_shader_of_the_games_dissolves_in_each_meshs_look(studio: &mut Studio) {
+    fn picture(studio: &mut Studio, material: impl Material) -> Picture {
+        studio.reset();
+        let shared =
+            (Mesh3d(studio.add(Mesh::from(square(2.0)))), MeshMaterial3d(studio.add(material)));
+        for (x, color) in [(-1.0, RED), (1.0, BLUE)] {
+            let mut style = bare_style();
+            (style.edge.width, style.edge.colors) = (0.3, vec![color]);
+            studio.spawn((shared.clone(), at(x, 0.0, 0.0), held(0.4, &style)));
+        }
+        studio.shoot()
+    }
+    let standard = picture(studio, flat(GREEN));
+    assert!(standard.count(is_red) > 500 && standard.count(is_blue) > 500);
+    assert!(picture(studio, OwnVertex {}).differences(&standard) < 5);
 }

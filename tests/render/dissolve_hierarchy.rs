@@ -2,7 +2,12 @@
 
 use std::collections::HashSet;
 
-use bevy::{mesh::MeshTag, pbr::RenderMeshInstances, prelude::*};
+use std::sync::Arc;
+
+use bevy::{
+    mesh::MeshTag, pbr::PreparedMaterial, pbr::RenderMeshInstances, prelude::*,
+    render::erased_render_asset::ErasedRenderAssets,
+};
 use bevy_material_fx::prelude::*;
 
 use crate::{custom_material::Unregistered, log, picture::*, props::*, studio::Studio};
@@ -114,7 +119,7 @@ fn a_crowd_shares_one_asset_that_is_never_edited(studio: &mut Studio) {
     let shared =
         (Mesh3d(studio.add(Mesh::from(square(0.04)))), MeshMaterial3d(studio.add(flat(GREEN))));
     studio.play(0.0, 8);
-    let before = (studio.count::<DissolveMaterial>(), studio.count::<DissolveStyle>());
+    let before = (studio.prepared_materials(), studio.count::<DissolveStyle>());
     let crowd: Vec<_> = (0..10_000)
         .map(|index| {
             let place =
@@ -128,20 +133,21 @@ fn a_crowd_shares_one_asset_that_is_never_edited(studio: &mut Studio) {
         .collect();
     studio.settle();
     assert_eq!(
-        (studio.count::<DissolveMaterial>(), studio.count::<DissolveStyle>()),
+        (studio.prepared_materials(), studio.count::<DissolveStyle>()),
         (before.0 + 1, before.1 + 1)
     );
 
-    let mut events =
-        studio.world().resource::<Messages<AssetEvent<DissolveMaterial>>>().get_cursor_current();
-    for _ in 0..5 {
-        studio.step(0.1);
-        assert_eq!(events.read(studio.world().resource()).count(), 0);
-    }
+    let prepared = |studio: &mut Studio| {
+        let all = studio.render_world().resource::<ErasedRenderAssets<PreparedMaterial>>().iter();
+        all.map(|(_, material)| material.properties.clone()).collect::<Vec<_>>()
+    };
+    let at_first = prepared(studio);
+    studio.play(0.5, 5);
+    assert!(prepared(studio).iter().all(|now| at_first.iter().any(|then| Arc::ptr_eq(now, then))));
     assert_near(studio.picture().share(anywhere, is_green), 0.5, 0.05, "half-way");
     crowd.iter().for_each(|&entity| _ = studio.entity(entity).remove::<Dissolve>());
     studio.play(0.0, 8);
-    assert_eq!((studio.count::<DissolveMaterial>(), studio.count::<DissolveStyle>()), before);
+    assert_eq!((studio.prepared_materials(), studio.count::<DissolveStyle>()), before);
 }
 
 fn edits_and_replacements_show_at_once_and_survive(studio: &mut Studio) {
@@ -242,7 +248,7 @@ fn many_cycles_leak_nothing(studio: &mut Studio) {
         });
         studio.play(0.0, 10);
         let assets = [
-            studio.count::<DissolveMaterial>(),
+            studio.prepared_materials(),
             studio.count::<DissolveStyle>(),
             studio.count::<StandardMaterial>(),
             studio.count::<Mesh>(),
@@ -250,6 +256,14 @@ fn many_cycles_leak_nothing(studio: &mut Studio) {
         ];
         (assets, studio.world().query::<Entity>().iter(studio.app.world()).count())
     };
+    // Bakes are kept, so they must not arrive between two counts.
+    let warm_ups = [default(), DissolveStyle::burn()].map(|style| {
+        let model = studio.mesh(square(1.0), flat(RED), ORIGIN);
+        studio.insert(model, Dissolve::warm_up().with_style(style));
+        model
+    });
+    studio.settle();
+    warm_ups.into_iter().for_each(|model| _ = studio.world().despawn(model));
     let (mut censuses, mut rows) = (Vec::new(), HashSet::new());
     // 400 at a time, 10,000 in all, over 2,000 frames.
     for wave in 0..25 {

@@ -324,6 +324,12 @@ fn noise_stays_on_a_morphing_mesh_with_vertex_colours(studio: &mut Studio) {
     let after = studio.shoot();
     assert_near(before.share(|at| within(1.0)(at + Vec2::X), is_green), 0.5, 0.1, "holes");
     assert!(shifted_differences(&before, &after) < 10);
+
+    for progress in [1.0, 0.5] {
+        studio.get::<Dissolve>(wall).set_progress(progress);
+        studio.settle();
+    }
+    assert_eq!(studio.picture().differences(&after), 0, "it is still morphed when it returns");
 }
 
 /// How many pixels of the left half of one picture are not in the right half of the other.

@@ -38,6 +38,7 @@ mod inspector;
 mod log;
 mod models;
 mod monkey;
+mod on_time;
 mod picture;
 mod pipelined;
 mod pooling;
@@ -47,6 +48,8 @@ mod scene_depth;
 mod shields;
 mod studio;
 mod system_order;
+mod waits;
+mod warming_up;
 
 use std::process::ExitCode;
 
@@ -108,6 +111,8 @@ fn main() -> ExitCode {
         game_components::TESTS,
         pooling::TESTS,
         cold_start::TESTS,
+        on_time::TESTS,
+        waits::TESTS,
         embers::TESTS,
         cutters::TESTS,
         batching::TESTS,
@@ -122,6 +127,7 @@ fn main() -> ExitCode {
         models::TESTS,
         custom_material::TESTS,
         advice::TESTS,
+        warming_up::TESTS,
         binding_limits::TESTS,
         presets::TESTS,
         #[cfg(feature = "inspector")]

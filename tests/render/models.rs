@@ -125,6 +125,7 @@ fn instances_do_not_affect_each_other(studio: &mut Studio) {
 
 fn a_dissolve_waits_for_its_model_to_load(studio: &mut Studio) {
     studio.world().insert_resource(ClearColor(BLUE));
+    studio.settle();
     let model = start_loading(studio, "AlphaBlendModeTest.glb");
     studio.insert(
         model,

@@ -13,10 +13,11 @@ use bevy::{
     ecs::entity_disabling::Disabled,
     light::{DirectionalLightShadowMap, PointLightShadowMap},
     log::LogPlugin,
-    pbr::DefaultOpaqueRendererMethod,
+    pbr::{DefaultOpaqueRendererMethod, PreparedMaterial},
     prelude::*,
     render::{
         RenderApp,
+        erased_render_asset::ErasedRenderAssets,
         pipelined_rendering::PipelinedRenderingPlugin,
         render_resource::{CachedPipelineState, PipelineCache, TextureFormat},
         settings::{WgpuFeatures, WgpuLimits, WgpuSettings, WgpuSettingsPriority},
@@ -39,6 +40,7 @@ pub struct Options {
     pub compile_at_once: bool,
     pub is_pipelined: bool,
     pub has_plugin: bool,
+    pub max_wait: Duration,
     pub assets: AssetPlugin,
     pub plugins: fn(&mut App),
 }
@@ -56,6 +58,8 @@ impl Default for Options {
             compile_at_once: !AS_IN_A_GAME.get(),
             is_pipelined: AS_IN_A_GAME.get(),
             has_plugin: true,
+            // A software driver compiles for longer than a game would wait.
+            max_wait: Duration::MAX,
             assets,
             plugins: |_| {},
         }
@@ -152,11 +156,11 @@ impl Studio {
         let mut app = App::new();
         app.add_plugins((bevy, figure::plugin, game_materials::plugin));
         if options.has_plugin {
-            app.add_plugins((MaterialFxPlugin::default(), custom_material::plugin)).add_plugins((
-                game_components::plugin,
-                pooling::plugin,
-                embers::plugin,
-            ));
+            app.add_plugins((
+                MaterialFxPlugin { max_wait: options.max_wait },
+                custom_material::plugin,
+            ))
+            .add_plugins((game_components::plugin, pooling::plugin, embers::plugin));
         } else {
             app.add_plugins(game_materials::stub_our_imports);
         }
@@ -247,6 +251,15 @@ impl Studio {
         self.app.world().resource::<Assets<A>>().len()
     }
 
+    /// The game's, and those that the plugin has made.
+    pub fn prepared_materials(&mut self) -> usize {
+        self.render_world().resource::<ErasedRenderAssets<PreparedMaterial>>().iter().count()
+    }
+
+    pub fn pipelines(&mut self) -> usize {
+        self.render_world().resource::<PipelineCache>().pipelines().count()
+    }
+
     pub fn count_of<C: Component>(&mut self) -> usize {
         self.world().query::<&C>().iter(self.app.world()).count()
     }
@@ -299,10 +312,7 @@ impl Studio {
     /// Draws one frame, this much later.
     #[track_caller]
     pub fn step(&mut self, seconds: f32) {
-        self.app
-            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(seconds)));
-        self.update();
-        let errors = log::take_errors();
+        let errors = self.step_through_errors(seconds);
         assert!(errors.is_empty(), "logged errors:\n{}", errors.join("\n"));
     }
 
@@ -329,6 +339,14 @@ impl Studio {
             }
             self.step(0.0);
         }
+    }
+
+    /// Draws one frame, and returns what it logged as errors.
+    pub fn step_through_errors(&mut self, seconds: f32) -> Vec<String> {
+        self.app
+            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(seconds)));
+        self.update();
+        log::take_errors()
     }
 
     /// Waits for a file that does not exist, and for Bevy's one report of that.

@@ -9,7 +9,10 @@ use bevy::{
 
 use crate::studio::{Options, Studio};
 
-crate::tests![materials_are_edited_before_the_prepass_is_specialised];
+crate::tests![
+    no_two_systems_of_a_stage_are_ambiguous,
+    materials_are_edited_before_the_prepass_is_specialised
+];
 
 fn render_schedule(studio: &mut Studio) -> &Schedule {
     studio.settle();
@@ -39,4 +42,21 @@ fn materials_are_edited_before_the_prepass_is_specialised(studio: &mut Studio) {
             .any(|&(ours, other)| is_ours(ours) && all.get(other) == Some(specialise))
     });
     assert_eq!(unordered.count(), 0);
+}
+
+/// The studio has several types of material registered, whose systems count too.
+fn no_two_systems_of_a_stage_are_ambiguous(studio: &mut Studio) {
+    studio.spawn((Transform::IDENTITY, bevy_material_fx::Dissolve::default()));
+    studio.settle();
+    let schedules = studio.world().resource::<Schedules>();
+    for stage in ["Claim", "Play", "Gather", "Write", "Withhold"] {
+        let (_, schedule) =
+            schedules.iter().find(|(label, _)| format!("{label:?}") == stage).unwrap();
+        let names: HashMap<_, _> =
+            schedule.systems().unwrap().map(|(key, it)| (key, it.name())).collect();
+        let pairs = schedule.graph().conflicting_systems().iter();
+        let pairs: Vec<_> =
+            pairs.map(|(a, b, _)| format!("{} and {}", names[a], names[b])).collect();
+        assert!(names.len() > 1 && pairs.is_empty(), "in {stage}: {pairs:#?}");
+    }
 }

@@ -6,8 +6,7 @@ use bevy::{
     state::state::{StateTransition, StateTransitionSystems},
 };
 
-use super::emitter::{Emitters, follow_parts};
-use crate::frame::schedule::Stage;
+use super::emitter::Emitters;
 
 /// Trigger this to remove every particle that is in flight, as for a cut to another scene.
 /// Dissolves that play on shed new ones.
@@ -29,8 +28,7 @@ struct DespawnedBefore(usize);
 pub(super) fn plugin(app: &mut App) {
     app.add_observer(|_: On<ClearParticles>, mut emitters: ResMut<Emitters>| {
         emitters.0.iter_mut().for_each(|emitter| emitter.clear());
-    })
-    .add_systems(Stage::Write, clear_while_paused.after(follow_parts));
+    });
     // Bevy orders this schedule's sets only if it is the one to make it.
     if app.get_schedule(StateTransition).is_some() {
         app.init_resource::<DespawnedBefore>().add_systems(
@@ -54,7 +52,7 @@ fn clear_orphans(emitters: &mut Emitters, entities: &Entities) {
 }
 
 /// In a paused game they would never end, so any mesh that is despawned then takes them.
-fn clear_while_paused(
+pub(crate) fn clear_while_paused(
     mut emitters: ResMut<Emitters>,
     entities: &Entities,
     mut despawned: RemovedComponents<Mesh3d>,

@@ -17,7 +17,7 @@ const AROUND_UNIT_CIRCLE: [[f32; 2]; 3] = [[-1.0, -1.732_051], [2.0, 0.0], [-1.0
 /// Embers come from at most this many of a mesh's triangles.
 pub(super) const MAX_TRIANGLES: usize = 1 << 14;
 
-pub(super) struct Surface {
+pub(crate) struct Surface {
     /// `None` if the vertices are only on the GPU.
     pub sampler: Option<SurfaceSampler>,
     /// The ember meshes in use, with their numbers of samples.

@@ -1,11 +1,13 @@
 //! A dissolve's progress over one ember lifetime: the past for embers that are shed, and the future
 //! for embers that gather.
 
-use crate::{dissolve::Dissolve, table::Texel};
+use bevy::math::UVec4;
+
+use crate::dissolve::playback::Dissolve;
 
 const KNOTS: usize = 16;
 const STEPS_PER_LIFETIME: f32 = 14.0;
-crate::shader_numbers::same_in_shader!("embers.wgsl": KNOTS, STEPS_PER_LIFETIME);
+crate::shader_checks::same_in_shader!("embers.wgsl": KNOTS, STEPS_PER_LIFETIME);
 
 /// Knot 0 is now. The rest lie on a fixed grid of time, so that ages do not jitter as it moves.
 pub(super) struct Timeline {
@@ -53,10 +55,12 @@ impl Timeline {
     }
 
     /// The knots in 16 bits each, and the steps from knot 0 to knot 1.
-    pub fn packed(&self) -> ([Texel; 2], f32) {
+    pub fn packed(&self) -> ([UVec4; 2], f32) {
         let bits = |knot: usize| (self.knots[knot] * 65535.0).round() as u32;
         let texel = |first: usize| {
-            core::array::from_fn(|word| bits(first + 2 * word) | bits(first + 2 * word + 1) << 16)
+            UVec4::from(core::array::from_fn(|word| {
+                bits(first + 2 * word) | bits(first + 2 * word + 1) << 16
+            }))
         };
         ([texel(0), texel(8)], self.since_tick)
     }

@@ -2,32 +2,23 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::component::{Dissolve, DissolveFinished, Readiness};
-use crate::frame::{schedule::Stage, warnings::Warnings};
-
-/// The dissolves that are not ready this frame, and whether each one's clock must stand.
-#[derive(Resource, Default)]
-pub(crate) struct Waiting(pub EntityHashMap<bool>);
-
-impl Waiting {
-    pub fn add(&mut self, root: Entity, hold: bool) {
-        *self.0.entry(root).or_default() |= hold;
-    }
-}
+use super::component::{Dissolve, DissolveFinished};
+use crate::{
+    frame::warnings::Warnings,
+    readiness::{MaterialFxReadiness, Start},
+};
 
 /// The progress of the `Dissolve` that is being replaced.
 #[derive(Resource, Default)]
 struct Replaced(EntityHashMap<f32>);
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Waiting>()
-        .init_resource::<Replaced>()
+    app.init_resource::<Replaced>()
         .add_observer(remember_progress)
         .add_observer(carry_on)
         .add_observer(|removed: On<Remove, Dissolve>, mut replaced: ResMut<Replaced>| {
             replaced.0.remove(&removed.entity);
-        })
-        .add_systems(Stage::Play, advance);
+        });
 }
 
 fn remember_progress(
@@ -53,13 +44,14 @@ fn carry_on(
         && dissolve.is_playing()
     {
         dissolve.set_progress(progress);
+        dissolve.has_started = true;
     }
 }
 
-fn advance(
+pub(crate) fn advance(
     mut commands: Commands,
     mut dissolves: Query<(Entity, &mut Dissolve)>,
-    mut waiting: ResMut<Waiting>,
+    mut readiness: ResMut<MaterialFxReadiness>,
     time: Res<Time<Virtual>>,
     warnings: Res<Warnings>,
 ) {
@@ -67,22 +59,25 @@ fn advance(
         if dissolve.needs_repair() {
             dissolve.repair(&warnings);
         }
-        let before = dissolve.readiness;
-        let readiness = match waiting.0.get(&entity) {
-            Some(true) => Readiness::Held,
-            Some(false) => Readiness::Unready,
-            None => Readiness::Ready,
-        };
-        if readiness != before {
-            dissolve.readiness = readiness;
+        let is_ready = readiness.is_ready(entity);
+        if dissolve.is_ready != is_ready {
+            dissolve.is_ready = is_ready;
         }
-        // The frame after a hold is skipped too: it is the long one where compiling blocks.
-        let held = readiness == Readiness::Held || before == Readiness::Held;
-        if !held && dissolve.is_playing() && dissolve.advance(time.delta_secs()) {
+        if !dissolve.is_playing() {
+            continue;
+        }
+        let mut seconds = time.delta_secs();
+        if !dissolve.has_started {
+            let start = if dissolve.is_gathering() { Start::Appearing } else { Start::Other };
+            let Some(allowed) = readiness.start(entity, start, seconds, &warnings) else {
+                continue;
+            };
+            (seconds, dissolve.has_started) = (allowed, true);
+        }
+        if dissolve.advance(seconds) {
             commands.queue(move |world: &mut World| finish(world, entity));
         }
     }
-    waiting.0.clear();
 }
 
 fn finish(world: &mut World, entity: Entity) {

@@ -33,13 +33,14 @@ pub struct Dissolve {
     pub(super) backwards: bool,
     pub(super) paused: bool,
     pub(super) finished: bool,
-    pub(crate) despawns: bool,
+    pub(super) despawns: bool,
     /// Time through the run, from 0 to 1, before easing.
     pub(super) phase: f32,
     pub(super) progress: f32,
-    pub(crate) readiness: Readiness,
-    /// Its meshes have been told of it. Assigning a new value in place triggers no observer.
-    pub(crate) is_settled: bool,
+    /// It is past the moment at which it can be held.
+    pub(super) has_started: bool,
+    /// The last answer of [`MaterialFxReadiness`](crate::MaterialFxReadiness), for the game to read.
+    pub(super) is_ready: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,16 +58,13 @@ pub(crate) enum Origin {
     Local(Vec3),
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Readiness {
-    #[default]
-    Unready,
-    /// Unready and on screen, so the clock stands.
-    Held,
-    Ready,
-}
-
 /// A dissolve has reached its end. One that loops, or is paused, has none.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_material_fx::prelude::*;
+/// App::new().add_observer(|done: On<DissolveFinished>| info!("{} is gone", done.entity));
+/// ```
 #[derive(EntityEvent, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct DissolveFinished {
@@ -108,8 +106,8 @@ impl Dissolve {
             despawns: false,
             phase: 0.0,
             progress: 0.0,
-            readiness: Readiness::Unready,
-            is_settled: false,
+            has_started: false,
+            is_ready: false,
         }
     }
 
@@ -134,7 +132,7 @@ impl Dissolve {
 
     /// Sets the look, from a [`DissolveStyle`](crate::DissolveStyle) or a handle to one.
     pub fn with_style(self, style: impl Into<StyleSource>) -> Self {
-        Self { style: style.into(), is_settled: false, ..self }
+        Self { style: style.into(), ..self }
     }
 
     /// Sets the pace. The default is linear.
@@ -222,10 +220,10 @@ impl Dissolve {
         self.finished
     }
 
-    /// Whether its shaders and textures are ready. Until then the clock waits, if a camera sees the
-    /// entity.
+    /// Whether its shaders and textures are ready. If a camera sees the entity, its start waits for
+    /// that, for at most [`max_wait`](crate::MaterialFxPlugin::max_wait).
     pub fn is_ready(&self) -> bool {
-        self.readiness == Readiness::Ready
+        self.is_ready
     }
 
     /// With the look and pace of `other`, and its own playback.
@@ -239,9 +237,8 @@ impl Dissolve {
         self.origin != Origin::FromStyle
     }
 
-    /// Whether it is somewhere between whole and gone.
-    pub(crate) fn is_under_way(&self) -> bool {
-        self.progress().fract() != 0.0
+    pub(crate) fn has_started(&self) -> bool {
+        self.has_started
     }
 
     pub(crate) fn is_playing(&self) -> bool {

@@ -11,7 +11,8 @@
 #endif
 #import bevy_material_fx::{
     dissolve_cutter::{cutter_depth, cutter_noise},
-    dissolve_inputs::{DissolveInput, is_sheet, style},
+    dissolve_inputs::{DissolveInput, is_sheet, look_of, row_of},
+    dissolve_look_row as look_row,
     dissolve_mask::{mask_at, pixels_to_block_center, source_noise},
 }
 
@@ -29,6 +30,8 @@ struct DissolveCut {
     // Whether the base would have culled this face, so that its normal points away from the viewer.
     is_turned: bool,
     is_gone: bool,
+    // Where its style's numbers are.
+    look: u32,
 }
 
 // Discards the fragment if it has dissolved. Call it from uniform control flow, once textures have
@@ -61,17 +64,22 @@ fn dissolve_measure(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -
 #endif
     let progress = at.progress;
     let noise = source_noise(at.noise, min(length(dpdx(at.noise)), length(dpdy(at.noise))), in.position.xy);
-    let mask = mask_at(at, noise, uv);
+    let look = look_of(row_of(in.instance_index));
+    let mask = mask_at(look, at, noise, uv);
 
     var cut: DissolveCut;
+    cut.look = look;
+    var growth = 1.0;
+#ifndef PREPASS_PIPELINE
     // The bands start with no width, and have all of it once the progress has passed it.
-    let growth = saturate(progress / max(style.edge_width + 0.5 * style.scorch_width, 1e-6));
+    growth = saturate(progress / max(look_row::edge_width(look) + 0.5 * look_row::scorch_width(look), 1e-6));
+#endif
     cut.depth = select(min((mask - progress) / max(growth, 1e-9), 1e4), 1e4, progress <= 0.0);
     var openness = progress * INTERIOR_PACE;
 #ifdef DISSOLVE_CUTTERS
     let pixel_size = min(length(dpdx(in.world_position.xyz)), length(dpdy(in.world_position.xyz)));
     if at.cutters.x != 0u {
-        let noise = cutter_noise(in.world_position.xyz, pixel_size, in.position.xy);
+        let noise = cutter_noise(look, in.world_position.xyz, pixel_size, in.position.xy);
 #ifdef DISSOLVE_SHADOW_PASS
         let cutters = cutter_depth(at.cutters, in.world_position.xyz, noise, true);
 #else
@@ -122,28 +130,28 @@ fn dissolve_measure(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -
 
 // The surface's colour before lighting, with the scorch and the interior's tint.
 fn dissolve_albedo(cut: DissolveCut, albedo: vec3<f32>) -> vec3<f32> {
-    let inside = mix(albedo, style.interior_color, cut.interior * style.interior_tint);
-    return mix(inside, style.scorch_color, scorch_of(cut));
+    let inside = mix(albedo, look_row::interior_color(cut.look), cut.interior * look_row::interior_tint(cut.look));
+    return mix(inside, look_row::scorch_color(cut.look), scorch_of(cut));
 }
 
 // From 0 to 1: how much of the surface's own look remains here.
 fn dissolve_intact(cut: DissolveCut) -> f32 {
-    return (1.0 - cut.interior * style.interior_tint) * (1.0 - scorch_of(cut));
+    return (1.0 - cut.interior * look_row::interior_tint(cut.look)) * (1.0 - scorch_of(cut));
 }
 
 // The lit colour, with the edge and the interior's glow.
 fn dissolve_glow(cut: DissolveCut, lit: vec4<f32>) -> vec4<f32> {
-    var color = vec4(lit.rgb + style.interior_glow * (cut.interior * style.interior_tint), lit.a);
-    let width = style.edge_width;
+    var color = vec4(lit.rgb + look_row::interior_glow(cut.look) * (cut.interior * look_row::interior_tint(cut.look)), lit.a);
+    let width = look_row::edge_width(cut.look);
     if cut.depth < width + cut.blur && width > 0.0 {
         // A band thinner than a pixel covers only part of it.
         let feather = max(cut.blur, 0.2 * width);
         let coverage = saturate((width + 0.5 * cut.blur - cut.depth) / feather) * min(1.0, width / feather);
         // Each end of the gradient holds for a stretch, so that its colour shows as given.
         let along = saturate((min(cut.depth, width) / max(width, cut.blur) - 0.1) / 0.6);
-        let at = (1.0 - pow(max(1.0 - along, 1e-9), style.edge_contrast)) * style.edge_steps;
+        let at = (1.0 - pow(max(1.0 - along, 1e-9), look_row::edge_contrast(cut.look))) * look_row::edge_steps(cut.look);
         let index = min(u32(at), 6u);
-        let edge = mix(style.edge_colors[index], style.edge_colors[index + 1u], at - f32(index));
+        let edge = mix(look_row::edge_colors(cut.look, index), look_row::edge_colors(cut.look, index + 1u), at - f32(index));
         // The edge firms up glass, but stays off the clear parts of a blended texture.
         color = mix(color, vec4(edge.rgb * edge.rgb, saturate(lit.a * 4.0)), coverage * edge.a);
     }
@@ -151,6 +159,6 @@ fn dissolve_glow(cut: DissolveCut, lit: vec4<f32>) -> vec4<f32> {
 }
 
 fn scorch_of(cut: DissolveCut) -> f32 {
-    let across = (cut.depth - style.edge_width) / max(style.scorch_width, 1e-6);
-    return style.scorch_strength * (1.0 - smoothstep(0.25, 1.0, across));
+    let across = (cut.depth - look_row::edge_width(cut.look)) / max(look_row::scorch_width(cut.look), 1e-6);
+    return look_row::scorch_strength(cut.look) * (1.0 - smoothstep(0.25, 1.0, across));
 }

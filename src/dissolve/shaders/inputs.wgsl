@@ -1,51 +1,16 @@
-// What a dissolve's shaders are given: the style, and the entity's row turned into varyings.
+// Turns a mesh's row into the varyings that its cut is made from.
 #define_import_path bevy_material_fx::dissolve_inputs
 
 #import bevy_pbr::mesh_functions::get_tag
 #import bevy_material_fx::{
-    table::{row_floats, row_words, scrolled},
-    textures::{NoiseMap, random},
+    dissolve_look_row as look_row,
+    dissolve_mesh_row as mesh_row,
+    table::scrolled,
+    textures::random,
 }
 
-struct Style {
-    noise_velocity: vec3<i32>,
-    progress: f32,
-    scorch_color: vec3<f32>,
-    scorch_strength: f32,
-    interior_color: vec3<f32>,
-    interior_tint: f32,
-    interior_glow: vec3<f32>,
-    noise_amount: f32,
-    displacement: vec3<f32>,
-    scatter: f32,
-    edge_width: f32,
-    edge_contrast: f32,
-    scorch_width: f32,
-    displacement_reach: f32,
-    ember_drift: vec3<f32>,
-    ember_turbulence: f32,
-    ember_size: f32,
-    ember_lifetime: f32,
-    ember_kind: u32,
-    is_model_sized: u32,
-    noise_frequency: f32,
-    edge_steps: f32,
-    ember_steps: f32,
-    noise_cells: u32,
-    // Square roots of the colours.
-    edge_colors: array<vec4<f32>, 8>,
-    ember_colors: array<vec4<f32>, 8>,
-    map: NoiseMap,
-}
-
-@group(#{EFFECT_BIND_GROUP}) @binding(243) var<uniform> style: Style;
-
-// A code of 0 is no shape, and any above this is a sphere.
-const SHAPE_SWEEP: u32 = 1u;
-// A sweep's value where the row has none. It saves sending the code to the fragment stage.
-const NO_SWEEP: f32 = -1e6;
-
-// Goes from the vertex stage to the fragment stage, beside Bevy's `VertexOutput`.
+// Goes from the vertex stage to the fragment stage, beside Bevy's `VertexOutput`. A game's own
+// vertex shader repeats these fields, so they cannot change.
 struct DissolveInput {
     // In tiles of noise.
     @location(10) noise: vec3<f32>,
@@ -61,15 +26,12 @@ struct DissolveInput {
 #endif
 }
 
-// While a mesh dissolves, its tag holds its row's address, and this flag above that.
-const TAG_IS_SHEET: u32 = 8388608u;
-
 fn row_of(instance_index: u32) -> u32 {
-    return get_tag(instance_index) & (TAG_IS_SHEET - 1u);
+    return get_tag(instance_index) & (mesh_row::TAG_IS_SHEET - 1u);
 }
 
 fn is_sheet(instance_index: u32) -> bool {
-    return (get_tag(instance_index) & TAG_IS_SHEET) != 0u;
+    return (get_tag(instance_index) & mesh_row::TAG_IS_SHEET) != 0u;
 }
 
 // The entity's `MeshTag`. Use it in place of `get_tag` where DISSOLVE is defined.
@@ -77,21 +39,26 @@ fn mesh_tag(instance_index: u32) -> u32 {
 #ifdef DISSOLVE_NO_TABLE
     return 0u;
 #else
-    return row_words(row_of(instance_index), 4u).x;
+    return mesh_row::game_tag(row_of(instance_index));
 #endif
 }
 
-// World units to each of the style's lengths.
-fn length_unit(row: u32) -> f32 {
-    return select(1.0, max(row_floats(row, 0u).w, 1e-20), style.is_model_sized != 0u);
+// What the functions of `look_row` take.
+fn look_of(row: u32) -> u32 {
+#ifdef DISSOLVE_PINNED_LOOK
+    return 0u;
+#else
+    return mesh_row::look(row);
+#endif
 }
 
 // In tiles.
-fn noise_scroll() -> vec3<f32> {
-    if all(style.noise_velocity == vec3(0)) {
+fn noise_scroll(look: u32) -> vec3<f32> {
+    let velocity = look_row::noise_velocity(look);
+    if all(velocity == vec3(0)) {
         return vec3(0.0);
     }
-    return scrolled(style.noise_velocity);
+    return scrolled(velocity);
 }
 
 // `rest_position` is the vertex before morphing and skinning.
@@ -99,29 +66,25 @@ fn dissolve_input(instance_index: u32, rest_position: vec3<f32>, world_position:
     return input_of_row(row_of(instance_index), rest_position, world_position);
 }
 
-// `fit.rs` gives the row's layout.
 fn input_of_row(row: u32, rest_position: vec3<f32>, world_position: vec3<f32>) -> DissolveInput {
-    let playback = row_words(row, 0u);
-    let scale_and_seed = row_words(row, 1u);
-    let offset_and_shape = row_words(row, 2u);
+    let look = look_of(row);
+    let in_model = rest_position * mesh_row::rest_scale(row) + mesh_row::rest_offset(row);
+    let frequency = look_row::noise_frequency(look) / max(mesh_row::length_unit(row), 1e-20);
 
     var out: DissolveInput;
-    let rest = rest_position * bitcast<vec3<f32>>(scale_and_seed.xyz) + bitcast<vec3<f32>>(offset_and_shape.xyz);
-    out.noise = rest * (style.noise_frequency / length_unit(row)) + random(scale_and_seed.w >> 1u);
-    out.noise -= noise_scroll();
-    let progress = bitcast<f32>(playback.x);
-    out.progress = select(progress, style.progress, progress < 0.0);
+    out.noise = in_model * frequency + random(mesh_row::seed(row)) - noise_scroll(look);
+    out.progress = mesh_row::progress(row);
 #ifdef DISSOLVE_SHAPED
-    let terms = row_floats(row, 3u);
+    let terms = mesh_row::shape_terms(row);
+    out.shape_code = mesh_row::shape_code(row);
 #ifdef DISSOLVE_SWEEP
-    out.shape.w = select(NO_SWEEP, dot(terms.xyz, world_position) + terms.w, offset_and_shape.w == SHAPE_SWEEP);
+    out.shape.w = dot(terms.xyz, world_position) + terms.w;
 #else
-    out.shape = vec4((world_position - terms.xyz) * terms.w, f32(scale_and_seed.w & 1u));
-    out.shape_code = offset_and_shape.w;
+    out.shape = vec4((world_position - terms.xyz) * terms.w, f32(mesh_row::sphere_shrinks(row)));
 #endif
 #endif
 #ifdef DISSOLVE_CUTTERS
-    out.cutters = playback.yz;
+    out.cutters = mesh_row::cutters(row);
 #endif
     return out;
 }

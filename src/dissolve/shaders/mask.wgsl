@@ -3,8 +3,11 @@
 
 #import bevy_pbr::utils::interleaved_gradient_noise
 #import bevy_material_fx::{
-    dissolve_inputs::{DissolveInput, NO_SWEEP, SHAPE_SWEEP, style},
-    textures::{has_image, map_rank, map_uv, noise_for_pixel, random},
+    dissolve_inputs::DissolveInput,
+    dissolve_look_row as look_row,
+    dissolve_look_row::bound,
+    dissolve_mesh_row::SHAPE_SWEEP,
+    textures::{has_image, equalised_map, map_uv, noise_for_pixel, random},
 }
 
 const BLOCKS_PER_TILE: f32 = 64.0;
@@ -12,16 +15,18 @@ const BLOCKS_PER_TILE: f32 = 64.0;
 #ifdef DISSOLVE_COMPUTES_NOISE
 // For a stage with no room for the baked noise: one octave of value noise, which tiles as that does.
 fn computed_noise(tiles: vec3<f32>) -> vec2<f32> {
-    let at = fract(tiles) * f32(style.noise_cells);
+    // A device with so little room pins its looks, so the address does not matter.
+    let cells = look_row::noise_cells(0u);
+    let at = fract(tiles) * f32(cells);
     let blend = smoothstep(vec3(0.0), vec3(1.0), fract(at));
     var sum = vec2(0.0);
     for (var corner = 0u; corner < 8u; corner++) {
         let side = (vec3(corner) >> vec3(0u, 1u, 2u)) & vec3(1u);
-        let cell = (vec3<u32>(at) + side) % style.noise_cells;
+        let cell = (vec3<u32>(at) + side) % cells;
         let weights = mix(1.0 - blend, blend, vec3<f32>(side));
         sum += random(cell.x | (cell.y << 8u) | (cell.z << 16u)).xy * (weights.x * weights.y * weights.z);
     }
-    // The blend bunches in the middle. This curve is near enough to its rank to spread it out again.
+    // The blend bunches in the middle. This curve is near enough to its CDF to spread it out again.
     return 1.0 / (1.0 + exp((0.5 - sum) * 8.7));
 }
 #endif
@@ -49,37 +54,37 @@ fn source_noise(tiles: vec3<f32>, tiles_per_pixel: f32, pixel: vec2<f32>) -> f32
 #endif
 }
 
-// A blend of two even spreads bunches in the middle. Its own rank is even again, which keeps the
-// progress equal to the share of surface gone.
+// A blend of two uniform distributions bunches in the middle. Its CDF makes it uniform again, which
+// keeps the progress equal to the share of surface gone.
 fn blend_evenly(shape: f32, noise: f32, amount: f32) -> f32 {
     let blend = mix(shape, noise, amount);
     let minor = clamp(min(amount, 1.0 - amount), 1e-6, 0.5);
     let from_end = min(blend, 1.0 - blend);
     let ramp = min(from_end, minor);
-    let rank = (0.5 * ramp * ramp / minor + from_end - ramp) / (1.0 - minor);
-    return select(1.0 - rank, rank, blend < 0.5);
+    let cdf = (0.5 * ramp * ramp / minor + from_end - ramp) / (1.0 - minor);
+    return select(1.0 - cdf, cdf, blend < 0.5);
 }
 
 // The share of the model that is nearer to a sphere's centre, from the four radii in its code.
-fn sphere_rank(radius: f32, code: u32) -> f32 {
+fn sphere_cdf(radius: f32, code: u32) -> f32 {
     let starts = vec4<f32>((vec4(code) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u)) / 255.0;
     return dot(saturate((radius - starts) / max(vec4(starts.yzw, 1.0) - starts, vec4(1e-3))), vec4(0.25));
 }
 
-fn mask_at(in: DissolveInput, noise: f32, uv: vec2<f32>) -> f32 {
+fn mask_at(look: u32, in: DissolveInput, noise: f32, uv: vec2<f32>) -> f32 {
 #ifdef DISSOLVE_SWEEP
-    if in.shape.w > 0.5 * NO_SWEEP {
-        return blend_evenly(saturate(in.shape.w), noise, style.noise_amount);
+    if in.shape_code == SHAPE_SWEEP {
+        return blend_evenly(saturate(in.shape.w), noise, look_row::noise_amount(look));
     }
 #else ifdef DISSOLVE_SHAPED
     if in.shape_code > SHAPE_SWEEP {
-        let rank = abs(in.shape.w - sphere_rank(length(in.shape.xyz), in.shape_code));
-        return blend_evenly(rank, noise, style.noise_amount);
+        let cdf = abs(in.shape.w - sphere_cdf(length(in.shape.xyz), in.shape_code));
+        return blend_evenly(cdf, noise, look_row::noise_amount(look));
     }
 #endif
 #ifdef DISSOLVE_MAP
-    if has_image(style.map) {
-        return blend_evenly(map_rank(style.map, map_uv(style.map, uv)), noise, style.noise_amount);
+    if has_image(bound.map) {
+        return blend_evenly(equalised_map(bound.map, map_uv(bound.map, uv)), noise, look_row::noise_amount(look));
     }
 #endif
     return noise;
@@ -93,11 +98,11 @@ fn pixels_to_block_center(tiles: vec3<f32>, across: vec3<f32>, down: vec3<f32>) 
 }
 
 // How far a vertex has moved, in the style's lengths.
-fn displacement_at(in: DissolveInput, uv: vec2<f32>) -> vec3<f32> {
+fn displacement_at(look: u32, in: DissolveInput, uv: vec2<f32>) -> vec3<f32> {
     let noise = style_noise(in.noise, 0.0);
     let progress = in.progress;
-    let reach = min(style.displacement_reach, progress);
-    let nearness = saturate(1.0 - (mask_at(in, noise.x, uv) - progress) / max(reach, 1e-6));
+    let reach = min(look_row::displacement_reach(look), progress);
+    let nearness = saturate(1.0 - (mask_at(look, in, noise.x, uv) - progress) / max(reach, 1e-6));
     let scatter = vec3(style_noise(in.noise.zxy + 0.5, 0.0), noise.y) * 2.0 - 1.0;
-    return (style.displacement + scatter * style.scatter) * (nearness * nearness * reach / style.displacement_reach);
+    return (look_row::displacement(look) + scatter * look_row::scatter(look)) * (nearness * nearness * reach / look_row::displacement_reach(look));
 }

@@ -8,8 +8,9 @@
 #endif
 #import bevy_pbr::view_transformations::position_world_to_clip
 #import bevy_material_fx::{
-    dissolve_inputs::{dissolve_input, length_unit, row_of},
+    dissolve_inputs::{dissolve_input, look_of, row_of},
     dissolve_mask::displacement_at,
+    dissolve_mesh_row::length_unit,
 }
 
 // A vertex shader returns one flat struct, so this repeats `VertexOutput` and `DissolveInput`.
@@ -113,7 +114,8 @@ fn dissolve_varyings(in: Vertex, stock: VertexOutput) -> DissolveVaryings {
 
     var moved = vec4(0.0);
 #ifdef DISSOLVE_DISPLACES
-    moved = vec4(displacement_at(dissolve, uv) * length_unit(row_of(stock.instance_index)), 0.0);
+    let row = row_of(stock.instance_index);
+    moved = vec4(displacement_at(look_of(row), dissolve, uv) * length_unit(row), 0.0);
     out.world_position += moved;
     out.position = position_world_to_clip(out.world_position.xyz);
 #endif

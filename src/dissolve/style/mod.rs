@@ -7,6 +7,10 @@ mod shared;
 mod source;
 
 pub use embers::{EmberKind, Embers};
-pub use settings::*;
+pub(super) use settings::SCENERY_SIZE;
+pub use settings::{
+    Cut, Displacement, DissolveNoise, DissolveShape, DissolveStyle, Edge, Interior, LengthUnit,
+    Scorch, ShapeKind,
+};
 pub(super) use shared::{SharedStyles, Styles, drop_unused_styles};
 pub use source::StyleSource;

@@ -15,6 +15,17 @@ settings! {
     ///
     /// Every point of the surface has a mask value from 0 to 1, and is gone once the progress
     /// passes it. The widths of bands are differences in that value, so they suit any size of model.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_material_fx::{Edge, prelude::*};
+    /// let acid = DissolveStyle {
+    ///     shape: DissolveShape::sweep(Vec3::NEG_Y),
+    ///     edge: Edge { colors: vec![Color::linear_rgb(1.0, 9.0, 0.5)], ..default() },
+    ///     ..default()
+    /// };
+    /// let melt = Dissolve::vanish(2.0).with_style(acid);
+    /// ```
     #[derive(Asset)]
     pub struct DissolveStyle {
         /// What this style's lengths count.
@@ -65,6 +76,10 @@ choice! {
     }
 }
 
+/// The model size of scenery, which can be a whole level. That says nothing about how large its holes
+/// should be.
+pub(crate) const SCENERY_SIZE: f32 = 2.0;
+
 impl LengthUnit {
     pub(crate) fn in_world_units(self, model_size: f32) -> f32 {
         if self == Self::World { 1.0 } else { model_size }
@@ -94,6 +109,19 @@ settings! {
         scroll: Vec3 = Vec3::ZERO; -100.0..=100.0 "lengths a second",
         /// Gives each entity its own part of the noise. Off, they all dissolve alike.
         per_entity: bool = true,
+    }
+}
+
+impl DissolveNoise {
+    /// Where each entity gets an arbitrary part of the noise anyway, the seed only picks other
+    /// parts. So a crowd with a seed each shares one bake.
+    pub(crate) fn shared_bake(&self) -> NoiseSettings {
+        NoiseSettings { seed: if self.per_entity { 0 } else { self.bake.seed }, ..self.bake }
+    }
+
+    /// What [`shared_bake`](Self::shared_bake) leaves of the seed, hashed.
+    pub(crate) fn shift(&self) -> u32 {
+        (self.bake.seed - self.shared_bake().seed).wrapping_mul(0x9e37_79b9)
     }
 }
 

@@ -33,7 +33,6 @@ pub(super) struct StyleValue {
 
 impl StyleSource {
     /// Whether one is a clone of the other. It is cheap, and so does not compare values.
-    #[expect(dead_code)]
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
             (Source::Default, Source::Default) => true,

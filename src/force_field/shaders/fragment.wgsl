@@ -6,11 +6,11 @@
 #import bevy_material_fx::{
     field_inputs as inputs,
     field_inputs::{FieldState, FieldVaryings, falloff, field, is_orthographic, posed_point, safe_normalize},
+    field_row,
     field_ripple::{Impacts, front_at, impacts_at},
     glow::{glow_output, opacity_of, pixel_size},
     scene::{pixel_to_ndc, scene_color, scene_depth, within_view},
-    table::row_floats,
-    textures::{has_image, map_rank, noise_at},
+    textures::{has_image, equalised_map, noise_at},
 }
 #ifdef FIELD_GLOW
 #import bevy_material_fx::field_pattern::{Pattern, Surface, pattern_at}
@@ -27,7 +27,7 @@ fn field_noise(in: FieldVaryings) -> vec2<f32> {
 #ifdef VERTEX_UVS_A
     if has_image(field.map) {
         let uv = in.uv * field.map.tiling_offset.xy + field.map.tiling_offset.zw + in.scroll_and_wear.xy * vec2(-1.0, 1.0);
-        return vec2(map_rank(field.map, uv), map_rank(field.map, uv + vec2(0.37, 0.61)));
+        return vec2(equalised_map(field.map, uv), equalised_map(field.map, uv + vec2(0.37, 0.61)));
     }
 #endif
 #endif
@@ -75,7 +75,7 @@ fn presence(in: FieldVaryings, state: FieldState, view_z: f32, point: vec3<f32>,
 #ifdef FIELD_GLOW
 
 fn border_distance(in: FieldVaryings, form: u32, rest_normal: vec3<f32>) -> f32 {
-    let half_size = row_floats(in.state.x, inputs::HALF_SIZE).xyz;
+    let half_size = field_row::half_size(in.state.x);
     let is_across = abs(rest_normal) > vec3(0.9);
     if form == inputs::FORM_DISC {
         let share = length(select(in.rest / max(half_size, vec3(1e-20)), vec3(0.0), is_across));
@@ -122,7 +122,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
 
     var pattern = Pattern(vec3(0.0), in.rest, 0.0);
 #ifdef FIELD_PATTERN
-    let radius = select(0.0, dot(row_floats(in.state.x, inputs::HALF_SIZE).xyz, vec3(1.0 / 3.0)), state.form == inputs::FORM_ROUND);
+    let radius = select(0.0, dot(field_row::half_size(in.state.x), vec3(1.0 / 3.0)), state.form == inputs::FORM_ROUND);
     pattern = pattern_at(Surface(in.rest, rest_normal, across, down, radius, in.scroll_and_wear.xyz, in.color_and_phase.w));
 #endif
     let cell = posed_point(in) + pattern.cell - in.rest;
@@ -160,7 +160,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
 
 // How far the line of sight runs on inside the field, taken as a box or else as an ellipsoid.
 fn distance_to_far_side(in: FieldVaryings, form: u32) -> f32 {
-    let half_size = max(row_floats(in.state.x, inputs::HALF_SIZE).xyz, vec3(1e-6));
+    let half_size = max(field_row::half_size(in.state.x), vec3(1e-6));
     let start = posed_point(in) / half_size;
     let step = safe_normalize(in.sight) / half_size;
     if form == inputs::FORM_BOX {

@@ -1,4 +1,4 @@
-// What a force field's shaders are given: the material, the entity's row, and the varyings.
+// What a force field's shaders are given: the material and the varyings.
 #define_import_path bevy_material_fx::field_inputs
 
 #import bevy_pbr::mesh_view_bindings::view
@@ -38,16 +38,6 @@ struct Field {
 }
 
 @group(#{EFFECT_BIND_GROUP}) @binding(243) var<uniform> field: Field;
-
-// The lines of a row. `row.rs` writes them.
-const SCALE_AND_FORM: u32 = 0u;
-const TINT_AND_HEALTH: u32 = 1u;
-const FRONT: u32 = 2u;
-const COUNTS: u32 = 3u;
-const CENTER: u32 = 4u;
-const HALF_SIZE: u32 = 5u;
-// Touches, then hits.
-const FIRST_IMPACT: u32 = 6u;
 
 const FORM_ROUND: u32 = 1u;
 const FORM_BOX: u32 = 2u;

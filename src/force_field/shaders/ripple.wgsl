@@ -2,8 +2,8 @@
 #define_import_path bevy_material_fx::field_ripple
 
 #import bevy_material_fx::{
-    field_inputs::{COUNTS, FIRST_IMPACT, FRONT, FieldState, falloff, field},
-    table::{row_floats, row_words},
+    field_inputs::{FieldState, falloff, field},
+    field_row,
 }
 
 const MAX_STRENGTH: f32 = 16.0;
@@ -28,7 +28,7 @@ fn ring(distance: f32, radius: f32) -> f32 {
 fn impacts_at(row: u32, state: FieldState, point: vec3<f32>, cell: vec3<f32>) -> Impacts {
     var sum: Impacts;
     for (var index = 0u; index < state.hits + state.touches; index++) {
-        let words = row_words(row, FIRST_IMPACT + index);
+        let words = field_row::impacts(row, index);
         let center = bitcast<vec3<f32>>(words.xyz);
         let strength = f32(words.w & 0xffffu) * (MAX_STRENGTH / 65535.0);
         let age = f32(words.w >> 16u) / 65535.0;
@@ -55,13 +55,11 @@ fn impacts_at(row: u32, state: FieldState, point: vec3<f32>, cell: vec3<f32>) ->
 
 // How much of the field exists at `point`, and the glow of its front there.
 fn front_at(row: u32, point: vec3<f32>, raggedness: f32) -> vec2<f32> {
-    let center_and_side = row_floats(row, FRONT);
-    let radius_and_travel = row_floats(row, COUNTS).zw;
     let width = field.front.x;
     // The front starts and ends clear of the surface, so that nothing pops in or out.
-    let overshoot = (radius_and_travel.y * 2.0 - 1.0) * width;
-    let radius = radius_and_travel.x + overshoot + (raggedness - 0.5) * width;
-    let depth = (radius - distance(point, center_and_side.xyz)) * center_and_side.w + 0.5 * width;
+    let overshoot = (field_row::front_travel(row) * 2.0 - 1.0) * width;
+    let radius = field_row::front_radius(row) + overshoot + (raggedness - 0.5) * width;
+    let depth = (radius - distance(point, field_row::front_center(row))) * field_row::front_side(row) + 0.5 * width;
     let present = smoothstep(0.0, 0.1, depth / width);
     return vec2(present, field.front.y * falloff(max(depth, 0.0), width));
 }

@@ -9,7 +9,8 @@
     field_inputs as inputs,
     field_inputs::{FieldState, FieldVaryings, field, safe_normalize},
     field_ripple::impacts_at,
-    table::{TICKS_PER_SECOND, clock_ticks, row_floats, row_words, scrolled},
+    field_row,
+    table::{TICKS_PER_SECOND, clock_ticks, scrolled},
     textures::random,
 }
 
@@ -26,11 +27,9 @@ fn flicker(row: u32, health: f32) -> f32 {
     return 1.0 - field.flicker * dip * step(dice.x + 1e-6, sqrt(urgency));
 }
 
-fn glow_color(row: u32, tint_and_health: vec4<f32>) -> vec3<f32> {
-    let tint = tint_and_health.rgb;
-    let health = tint_and_health.a;
+fn glow_color(row: u32, health: f32) -> vec3<f32> {
     let brightness = max(field.color.r, max(field.color.g, field.color.b));
-    let healthy = select(tint * brightness, field.color, tint.r < 0.0);
+    let healthy = select(field.color, field_row::tint(row) * brightness, field_row::has_tint(row) != 0u);
     // Mixing in square-root space keeps the half-way colour from washing out.
     let mixed = mix(sqrt(field.damage_color), sqrt(healthy), smoothstep(0.15, 0.85, health));
     return mixed * mixed * flicker(row, health);
@@ -46,10 +45,10 @@ fn vertex(in: Vertex) -> FieldVaryings {
 #endif
     let surface = stock::vertex(indexed);
     let row = get_tag(in.instance_index);
-    let scale_and_form = row_floats(row, inputs::SCALE_AND_FORM);
-    let tint_and_health = row_floats(row, inputs::TINT_AND_HEALTH);
+    let scale = field_row::scale(row);
+    let health = field_row::health(row);
     // Touches, hits, and the hits that can still show on the rest pose.
-    let counts = (vec3(row_words(row, inputs::COUNTS).x) >> vec3(0u, 8u, 16u)) & vec3(255u);
+    let counts = (vec3(field_row::counts(row)) >> vec3(0u, 8u, 16u)) & vec3(255u);
 #ifdef FIELD_DEFORMS
     let hits = counts.y;
 #else
@@ -65,8 +64,8 @@ fn vertex(in: Vertex) -> FieldVaryings {
     let state = FieldState(
         hits,
         counts.x,
-        u32(scale_and_form.w),
-        row_floats(row, inputs::FRONT).w != 0.0,
+        field_row::form(row),
+        field_row::front_side(row) != 0.0,
 #ifdef FIELD_MIRRORED_VIEW
         determinant(axes) >= 0.0,
 #else
@@ -78,30 +77,29 @@ fn vertex(in: Vertex) -> FieldVaryings {
     var world_position = surface.world_position.xyz;
     // A zero scale leaves NaN here. The fragment stage then uses the triangle's own normal.
     let world_normal = select(vec3(0.0), surface.world_normal, dot(surface.world_normal, surface.world_normal) < 4.0);
-    let center_and_creases = row_floats(row, inputs::CENTER);
-    let center = center_and_creases.xyz;
-    out.rest = in.position * scale_and_form.xyz - center;
+    let center = field_row::center(row);
+    out.rest = in.position * scale - center;
 #ifdef FIELD_DEFORMS
     out.posed = (world_position - world_from_local[3].xyz) * axes - center;
 #endif
 #ifdef FIELD_DISPLACES
     let wave = impacts_at(row, state, inputs::posed_point(out), inputs::posed_point(out)).wave;
     // The copies of a vertex on a crease must move as one.
-    let outward = select(world_normal, axes * safe_normalize(inputs::posed_point(out)), center_and_creases.w != 0.0);
+    let outward = select(world_normal, axes * safe_normalize(inputs::posed_point(out)), field_row::has_creases(row) != 0u);
     world_position += outward * (field.ripple_displacement * min(wave, MAX_LIFT));
 #endif
     out.position = position_world_to_clip(world_position);
     out.view_normal = direction_world_to_view(world_normal);
     out.state = vec2(row, inputs::pack_state(state));
-    out.scroll_and_wear = vec4(scrolled(field.noise_velocity), field.thinning * (1.0 - tint_and_health.a));
+    out.scroll_and_wear = vec4(scrolled(field.noise_velocity), field.thinning * (1.0 - health));
 #ifdef FIELD_GLOW
-    out.color_and_phase = vec4(glow_color(row, tint_and_health), scrolled(field.pattern_velocity).y);
+    out.color_and_phase = vec4(glow_color(row, health), scrolled(field.pattern_velocity).y);
 #else
     out.sight = select(world_position - view.world_position, -view.world_from_view[2].xyz, inputs::is_orthographic()) * axes;
 #endif
 #ifdef FIELD_PROJECTED
 #ifdef VERTEX_NORMALS
-    out.rest_normal = safe_normalize(in.normal / max(scale_and_form.xyz, vec3(1e-6)));
+    out.rest_normal = safe_normalize(in.normal / max(scale, vec3(1e-6)));
 #endif
 #endif
 #ifdef FIELD_MAP

@@ -1,0 +1,75 @@
+//! Notes on each part which embers its style asks for.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+use super::material::EmberMaterial;
+use crate::{
+    dissolve::{
+        looks::{Look, Looks},
+        meshes::{members::Part, target::Target},
+        playback::Dissolve,
+    },
+    frame::warnings::Warnings,
+    readiness::{MaterialFxReadiness, Obstacle},
+};
+
+/// On a part whose style has embers.
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
+pub(crate) struct Shedding {
+    pub(super) look: Arc<Look>,
+    pub(super) material: EmberMaterial,
+    /// For the whole model.
+    pub(super) count: u32,
+    pub(super) emitter: Supply,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Supply {
+    Wanted,
+    /// The one whose row has this address.
+    Present(u32),
+    /// Its share is none, or its mesh cannot be sampled. It is not tried again in every frame.
+    Impossible,
+}
+
+pub(crate) fn request_emitters(
+    mut commands: Commands,
+    mut parts: Query<(Entity, &Part, &Target, Option<&mut Shedding>), Changed<Target>>,
+    former: Query<Entity, (With<Shedding>, Without<Part>)>,
+    dissolves: Query<&Dissolve>,
+    looks: Res<Looks>,
+    mut readiness: ResMut<MaterialFxReadiness>,
+    warnings: Res<Warnings>,
+) {
+    for entity in &former {
+        commands.entity(entity).try_remove::<Shedding>();
+    }
+    for (entity, part, target, current) in &mut parts {
+        let wanted = target.appearance().and_then(|appearance| {
+            let (look, dissolve) = (&appearance.look, dissolves.get(part.root).ok()?);
+            let parts = looks.parts(look.style.id()).filter(|parts| parts.embers.count > 0)?;
+            let features = parts.features.with_origin(dissolve.has_origin());
+            Some(Shedding {
+                look: look.clone(),
+                material: EmberMaterial::new(parts.embers.kind, features, parts.textures.clone()),
+                count: parts.embers.count,
+                emitter: Supply::Wanted,
+            })
+        });
+        match (wanted, current) {
+            (Some(wanted), Some(current))
+                if matches!(current.emitter, Supply::Present(_))
+                    && Arc::ptr_eq(&wanted.look, &current.look)
+                    && (&wanted.material, wanted.count) == (&current.material, current.count) => {}
+            (Some(wanted), _) => {
+                readiness.report(part.root, Obstacle::Refining, &warnings);
+                commands.entity(entity).try_insert(wanted);
+            }
+            (None, Some(_)) => _ = commands.entity(entity).try_remove::<Shedding>(),
+            (None, None) => {}
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The styles that are in use, each with its row of the table.
+
+use std::sync::Arc;
+
+use bevy::{
+    ecs::system::SystemParam,
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
+
+use super::{
+    material::{bindings::MaskTextures, key::Features},
+    rows::LookRow,
+    style::{DissolveStyle, Embers, Styles},
+};
+use crate::{
+    frame::warnings::Warnings,
+    table::{InstanceTable, Row},
+};
+
+/// A style as it is drawn. Its row lasts as long as something holds this.
+pub(super) struct Look {
+    pub style: Handle<DissolveStyle>,
+    pub row: Row<LookRow>,
+}
+
+/// What is worked out from a style, until it is edited.
+#[derive(PartialEq)]
+pub(super) struct LookParts {
+    pub numbers: LookRow,
+    pub features: Features,
+    pub textures: MaskTextures,
+    pub embers: Embers,
+}
+
+impl LookParts {
+    fn of(style: &DissolveStyle, warnings: &Warnings) -> Self {
+        let style = warnings.repaired(style);
+        Self {
+            numbers: LookRow::new(&style),
+            features: Features::of(&style),
+            textures: MaskTextures::of(&style),
+            embers: style.embers,
+        }
+    }
+}
+
+#[derive(Resource, Default)]
+pub(super) struct Looks {
+    in_use: HashMap<AssetId<DissolveStyle>, (Arc<Look>, LookParts)>,
+    /// Those of them whose style was edited in this frame.
+    pub edited: HashSet<AssetId<DissolveStyle>>,
+}
+
+impl Looks {
+    pub fn parts(&self, style: AssetId<DissolveStyle>) -> Option<&LookParts> {
+        self.in_use.get(&style).map(|(_, parts)| parts)
+    }
+}
+
+#[derive(SystemParam)]
+pub(super) struct LookWriter<'w, 's> {
+    pub looks: ResMut<'w, Looks>,
+    pub table: ResMut<'w, InstanceTable>,
+    styles: Styles<'w, 's>,
+    warnings: Res<'w, Warnings>,
+}
+
+impl LookWriter<'_, '_> {
+    /// `None` if the table is full.
+    pub fn get(&mut self, style: &Handle<DissolveStyle>) -> Option<(&Arc<Look>, &LookParts)> {
+        if !self.looks.in_use.contains_key(&style.id()) {
+            let row = self.table.allocate(&self.warnings)?;
+            let parts = LookParts::of(self.styles.get(style), &self.warnings);
+            self.table.write(row, &parts.numbers);
+            self.looks
+                .in_use
+                .insert(style.id(), (Arc::new(Look { style: style.clone(), row }), parts));
+        }
+        self.looks.in_use.get(&style.id()).map(|(look, parts)| (look, parts))
+    }
+}
+
+pub(super) fn follow_edits(
+    writer: LookWriter,
+    mut events: MessageReader<AssetEvent<DissolveStyle>>,
+) {
+    let LookWriter { looks, mut table, styles, warnings } = writer;
+    let Looks { in_use, edited } = looks.into_inner();
+    edited.clear();
+    for event in events.read() {
+        if let AssetEvent::Added { id } | AssetEvent::Modified { id } = *event
+            && let Some((look, parts)) = in_use.get_mut(&id)
+        {
+            let now = LookParts::of(styles.get(id), &warnings);
+            // A new style's look is often made before its `Added` event is sent.
+            if now != *parts || event.is_modified(id) {
+                table.write(look.row, &now.numbers);
+                *parts = now;
+                edited.insert(id);
+            }
+        }
+    }
+}
+
+pub(super) fn drop_unused(mut looks: ResMut<Looks>, mut table: ResMut<InstanceTable>) {
+    for (_, (look, _)) in looks.in_use.extract_if(|_, (look, _)| Arc::strong_count(look) == 1) {
+        table.free(look.row);
+    }
+}

@@ -1,0 +1,144 @@
+//! Turns a base material's pipelines into ones that make the cut.
+
+use bevy::{
+    mesh::MeshVertexBufferLayoutRef,
+    pbr::{MATERIAL_BIND_GROUP_INDEX, MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
+    prelude::*,
+    render::render_resource::*,
+    shader::ShaderRef,
+};
+
+use super::{bindings::mask_entries, key::DissolveKey};
+use crate::{
+    engine::{
+        batching::ADDED_GROUP,
+        pipelines::{define, is_defined},
+    },
+    textures::bind_at,
+};
+
+const SURFACE_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/surface.wgsl";
+pub(super) const DEPTH_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/depth.wgsl";
+pub(super) const VERTEX_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/vertex.wgsl";
+
+fn is_same(a: &ShaderRef, b: &ShaderRef) -> bool {
+    matches!((a, b), (ShaderRef::Path(a), ShaderRef::Path(b)) if a == b)
+}
+
+/// Whether it is a shader of the game's, which stays and makes the cut itself.
+pub(super) fn is_custom(shader: &ShaderRef) -> bool {
+    let standard =
+        [StandardMaterial::fragment_shader(), StandardMaterial::prepass_fragment_shader()];
+    !matches!(shader, ShaderRef::Default) && !standard.iter().any(|bevys| is_same(shader, bevys))
+}
+
+pub(super) fn unless_custom(base: ShaderRef, ours: &'static str) -> ShaderRef {
+    if is_custom(&base) { base } else { ours.into() }
+}
+
+pub(super) fn fragment_shader<M: Material>() -> ShaderRef {
+    if has_standard_surface::<M>() { SURFACE_SHADER.into() } else { M::fragment_shader() }
+}
+
+fn has_standard_surface<M: Material>() -> bool {
+    is_same(&M::fragment_shader(), &StandardMaterial::fragment_shader())
+}
+
+/// Only our own shaders are known to give the same depth in both passes, to the last bit.
+fn has_exact_depth<M: Material>() -> bool {
+    let others = [M::vertex_shader(), M::prepass_vertex_shader(), M::prepass_fragment_shader()];
+    has_standard_surface::<M>() && !others.iter().any(is_custom)
+}
+
+pub(super) fn mask_layout() -> BindGroupLayoutDescriptor {
+    BindGroupLayoutDescriptor::new("dissolve_mask", &mask_entries())
+}
+
+/// Lets the GPU reject fragments of the main pass before it shades them, which it cannot do for
+/// a shader that both discards and writes depth. Returns whether that rejects the holes too.
+fn reuse_prepass_depth<M: Material>(
+    descriptor: &mut RenderPipelineDescriptor,
+    key: MeshPipelineKey,
+) -> bool {
+    let is_in_prepass = key.contains(MeshPipelineKey::DEPTH_PREPASS)
+            && !key.contains(MeshPipelineKey::READS_VIEW_TRANSMISSION_TEXTURE)
+            // A mirror's prepass culls the wrong faces.
+            && !key.contains(MeshPipelineKey::INVERT_CULLING)
+            && M::enable_prepass();
+    // A blended material writes no depth, in either pass.
+    let Some(depth) = (descriptor.depth_stencil.as_mut())
+        .filter(|depth| is_in_prepass && depth.depth_write_enabled == Some(true))
+    else {
+        return false;
+    };
+    depth.depth_write_enabled = Some(false);
+
+    let is_exact =
+        has_exact_depth::<M>() && depth.depth_compare == Some(CompareFunction::GreaterEqual);
+    if is_exact {
+        depth.depth_compare = Some(CompareFunction::Equal);
+    }
+    is_exact
+}
+
+pub(super) fn specialize<M: Material>(
+    pipeline: &MaterialPipeline,
+    descriptor: &mut RenderPipelineDescriptor,
+    layout: &MeshVertexBufferLayoutRef,
+    base_key: MaterialPipelineKey<M>,
+    key: DissolveKey,
+) -> Result<(), SpecializedMeshPipelineError> {
+    let (mesh_key, features) = (base_key.mesh_key, key.features);
+    let is_depth_pass = is_defined(descriptor, "PREPASS_PIPELINE");
+
+    // Bevy also leaves the stage out for `Multiply` and `AlphaToCoverage`.
+    if descriptor.fragment.is_none() && matches!(M::prepass_vertex_shader(), ShaderRef::Default) {
+        descriptor.fragment = Some(FragmentState {
+            shader: descriptor.vertex.shader.clone(),
+            shader_defs: descriptor.vertex.shader_defs.clone(),
+            ..default()
+        });
+    }
+    M::specialize(pipeline, descriptor, layout, base_key)?;
+
+    let material_entries = &descriptor.layout[MATERIAL_BIND_GROUP_INDEX].entries;
+    if material_entries.ends_with(&mask_entries()) {
+        bind_at(descriptor, MATERIAL_BIND_GROUP_INDEX);
+        if let Some(kept) = key.reduced.filter(|_| !is_depth_pass) {
+            let layout = &mut descriptor.layout[MATERIAL_BIND_GROUP_INDEX];
+            *layout = kept.reduce(layout);
+            if !kept.table
+                && let Some(fragment) = &mut descriptor.fragment
+            {
+                fragment.shader_defs.push("DISSOLVE_NO_TABLE".into());
+            }
+        }
+    } else {
+        descriptor.layout.push(mask_layout());
+        bind_at(descriptor, ADDED_GROUP);
+    }
+
+    let follows_prepass = !is_depth_pass && reuse_prepass_depth::<M>(descriptor, mesh_key);
+    let culled = descriptor.primitive.cull_mode.take_if(|_| features.interior);
+    let standard_prepass = StandardMaterial::prepass_fragment_shader();
+    // Among the depth passes, only a light's key has a projection.
+    let is_shadow =
+        is_depth_pass && mesh_key.intersects(MeshPipelineKey::VIEW_PROJECTION_RESERVED_BITS);
+    let names = [
+        (true, "DISSOLVE"),
+        (is_shadow, "DISSOLVE_SHADOW_PASS"),
+        (follows_prepass, "DISSOLVE_CUTS_NARROWER"),
+        (key.reduced.is_some_and(|kept| !kept.noise), "DISSOLVE_COMPUTES_NOISE"),
+        (is_depth_pass && !is_shadow && !has_exact_depth::<M>(), "DISSOLVE_CUTS_WIDER"),
+        (is_same(&M::prepass_fragment_shader(), &standard_prepass), "DISSOLVE_STANDARD_BASE"),
+        (culled == Some(Face::Back), "DISSOLVE_BASE_CULLS_BACK"),
+        (culled == Some(Face::Front), "DISSOLVE_BASE_CULLS_FRONT"),
+        (descriptor.primitive.cull_mode.is_none() && culled.is_none(), "DISSOLVE_BASE_TWO_SIDED"),
+        (mesh_key.contains(MeshPipelineKey::INVERT_CULLING), "DISSOLVE_MIRRORED_VIEW"),
+        (key.is_pinned, "DISSOLVE_PINNED_LOOK"),
+        (key.has_opaque_base, "DISSOLVE_OPAQUE_BASE"),
+    ];
+    define(descriptor, names);
+    features.define(descriptor);
+    Ok(())
+}

@@ -1,0 +1,138 @@
+//! Measures one model, and writes its meshes' noise placement and shape to their rows.
+
+use bevy::{
+    ecs::system::SystemParam,
+    math::{Affine3A, Vec3A},
+    prelude::*,
+};
+
+use super::shape::ShapeRequest;
+use crate::{
+    axes::unit_axes,
+    dissolve::rows::MeshRow,
+    model::{
+        cache::MeshCache,
+        hull::{Extent, Hull},
+        pose::Poses,
+    },
+    table::{InstanceTable, Row},
+};
+
+/// A model's longest side, which is 0 until it is known, and its root's scale at that size.
+#[derive(Component, Clone, Copy, Default)]
+#[component(clone_behavior = Ignore)]
+pub(crate) struct Measure {
+    pub size: f32,
+    scale: f32,
+}
+
+/// What fitting has found out about one mesh.
+#[derive(Component, Clone, Copy, Default, PartialEq)]
+#[component(clone_behavior = Ignore)]
+pub(crate) struct Fit {
+    /// The model in which its noise has been fixed to it.
+    pub(super) placed_in: Option<Entity>,
+    /// It must be fitted again whenever it moves.
+    pub(super) follows_pose: bool,
+    /// How far its vertices can be displaced, in world units.
+    pub(super) margin: f32,
+}
+
+impl Fit {
+    pub fn is_placed(&self) -> bool {
+        self.placed_in.is_some()
+    }
+}
+
+pub(super) struct Member {
+    pub entity: Entity,
+    pub root: Entity,
+    pub mesh: AssetId<Mesh>,
+    pub row: Row<MeshRow>,
+    pub fit: Fit,
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Fitter<'w, 's> {
+    pub(super) poses: Poses<'w, 's>,
+    meshes: Res<'w, Assets<Mesh>>,
+    hulls: ResMut<'w, MeshCache<Hull>>,
+    table: ResMut<'w, InstanceTable>,
+}
+
+impl Fitter<'_, '_> {
+    /// Writes the members' rows. Measures the size if it is 0, and leaves it 0 if there is nothing to
+    /// measure yet.
+    pub(super) fn fit(
+        &mut self,
+        root: Entity,
+        members: &mut [Member],
+        request: &ShapeRequest,
+        measure: &mut Measure,
+    ) {
+        let Measure { size, scale } = measure;
+        let transform = self.poses.transforms.get(root).map_or(default(), |transform| *transform);
+        let mut extent = Extent::default();
+        if *size == 0.0 || request.has_shape() {
+            for member in members.iter() {
+                self.hulls.get_or(member.mesh, &self.meshes, Hull::of);
+            }
+            let to_root = Affine3A::from_translation(-transform.translation());
+            for member in members.iter() {
+                if let Some(hull) = self.hulls.get(member.mesh) {
+                    let pose_of = self.poses.world_from_rest(member.entity);
+                    extent.add(hull, |joint| Some(to_root * pose_of(joint)?), request.is_sphere());
+                }
+            }
+        }
+        let axes = unit_axes(&transform);
+        if *size == 0.0 {
+            let spans = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| extent.span(axis));
+            let longest = Vec3::from(spans.map(|(min, max)| max - min)).max_element();
+            if !(longest.is_finite() && longest > 0.0) {
+                return;
+            }
+            *size = longest;
+        }
+
+        // A model may grow from a speck as it appears.
+        let root_scale = transform.affine().matrix3.x_axis.length();
+        let growth = root_scale / *scale;
+        if *scale == 0.0 {
+            *scale = root_scale;
+        } else if growth.is_normal() && (growth - 1.0).abs() > 1e-3 {
+            (*size, *scale) = (*size * growth, root_scale);
+            for member in members.iter().filter(|member| member.fit.is_placed()) {
+                for cell in [MeshRow::rest_scale, MeshRow::rest_offset] {
+                    let before = self.table.get(member.row, cell);
+                    self.table.set(member.row, cell, before * growth);
+                }
+            }
+        }
+
+        let shape = request.fit(&extent, &transform);
+        let length_unit = request.unit.in_world_units(*size);
+        for Member { entity, row, fit, .. } in members {
+            if !fit.is_placed()
+                && let Some(scale) = self.poses.rest_scale(*entity)
+            {
+                // Skinned meshes share one rest pose. Rigid ones each have their own origin.
+                let is_rigid = !self.poses.skins.contains(*entity);
+                let at = self.poses.transforms.get(*entity).ok().filter(|_| is_rigid);
+                let offset = at.map_or(Vec3A::ZERO, |at| {
+                    at.translation_vec3a() - transform.translation_vec3a()
+                });
+                self.table.set(*row, MeshRow::rest_scale, scale);
+                self.table.set(*row, MeshRow::rest_offset, axes.mul_transpose_vec3a(offset).into());
+                fit.placed_in = (scale != Vec3::ZERO).then_some(root);
+            }
+            (fit.follows_pose, fit.margin) =
+                (request.follows_pose(), request.displacement * length_unit);
+            self.table.set(*row, MeshRow::length_unit, length_unit);
+            self.table.set(*row, MeshRow::seed, request.seed_for(root));
+            self.table.set(*row, MeshRow::shape_code, shape.code);
+            self.table.set(*row, MeshRow::sphere_shrinks, shape.shrinks.into());
+            self.table.set(*row, MeshRow::shape_terms, shape.terms);
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Takes each mesh under a dissolve from "belongs to it" to "is drawn with it".
+//!
+//! `members` finds the meshes. `target` chooses what each should be drawn with, from the materials
+//! of `derive`. `fit`, `cut` and `sheet` measure it, `swap` decides what is drawn in this frame,
+//! and `draw` has that done.
+
+pub(super) mod cut;
+pub(super) mod derive;
+pub(super) mod draw;
+pub(super) mod fit;
+pub(super) mod fitter;
+pub(super) mod members;
+pub(super) mod own_material;
+pub(super) mod release;
+mod shape;
+pub(super) mod sheet;
+pub(super) mod swap;
+pub(super) mod target;

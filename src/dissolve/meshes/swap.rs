@@ -1,0 +1,119 @@
+//! Decides what each mesh is drawn with in this frame. [`update_swaps`] is the only writer of that.
+
+use bevy::{ecs::query::QueryData, prelude::*};
+
+use super::{
+    cut::NearCutter,
+    members::Part,
+    own_material::OwnMaterial,
+    target::{Appearance, Target},
+};
+use crate::{
+    dissolve::{playback::Dissolve, rows::MeshRow},
+    engine::culling::set_concealed,
+    readiness::MaterialFxReadiness,
+    table::{InstanceRow, InstanceTable},
+};
+
+#[derive(Component, Clone, Default, PartialEq)]
+#[component(clone_behavior = Ignore)]
+pub(crate) enum Swap {
+    /// Drawn with the material that the game gave it.
+    #[default]
+    Own,
+    /// Drawn with a material that makes the cut. Its pipelines exist.
+    StandIn(Appearance),
+    /// It may not be seen whole, and cannot be cut yet. Bevy checks its visibility, which tells us
+    /// whether anyone is waiting to see it, and it is then taken out of the frame.
+    Withheld,
+    /// Wholly dissolved. It is culled, and costs no draw.
+    Gone,
+}
+
+/// Conceals a mesh that is [`Swap::Gone`].
+#[derive(Component, Default)]
+#[component(clone_behavior = Ignore)]
+pub(crate) struct Vanished;
+
+/// Whether any mesh is [`Swap::Withheld`], which saves looking at them all.
+#[derive(Resource, Default)]
+pub(crate) struct AnyWithheld(pub bool);
+
+#[derive(Clone, Copy, Default)]
+struct Situation {
+    progress: f32,
+    is_playing: bool,
+    /// Its dissolve is being held at its start.
+    is_held: bool,
+    is_near_cutter: bool,
+}
+
+impl Swap {
+    /// `None` if it stays as it is.
+    fn next(&self, target: &Target, now: Situation) -> Option<Self> {
+        let is_whole = now.progress == 0.0;
+        let next = match (target, self) {
+            _ if now.progress == 1.0 && now.is_held => Self::Withheld,
+            _ if now.progress == 1.0 => Self::Gone,
+            // An untouched model costs nothing extra.
+            _ if is_whole && !now.is_playing && !now.is_near_cutter => Self::Own,
+            (Target::OwnMaterial, _) => Self::Own,
+            (Target::Ready(new), Self::StandIn(shown)) if new == shown => return None,
+            (Target::Ready(new), _) => Self::StandIn(new.clone()),
+            // While it waits, what was on screen stays there, so that nothing blinks.
+            (Target::Pending { .. }, Self::StandIn(_)) => return None,
+            (Target::Pending { was_on_screen: true, .. }, Self::Own) => Self::Own,
+            (Target::Pending { .. }, _) if is_whole => Self::Own,
+            (Target::Pending { .. }, _) => Self::Withheld,
+        };
+        (next != *self).then_some(next)
+    }
+}
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Swapped {
+    entity: Entity,
+    swap: &'static mut Swap,
+    /// A mesh whose own material dissolves need not be a part.
+    part: Option<(&'static Part, &'static Target, &'static NearCutter)>,
+    own: Option<&'static OwnMaterial>,
+    row: Option<&'static InstanceRow>,
+    is_concealed: Has<Vanished>,
+}
+
+pub(crate) fn update_swaps(
+    mut commands: Commands,
+    mut meshes: Query<Swapped>,
+    dissolves: Query<&Dissolve>,
+    readiness: Res<MaterialFxReadiness>,
+    mut table: ResMut<InstanceTable>,
+    mut any_withheld: ResMut<AnyWithheld>,
+) {
+    let any_withheld = &mut any_withheld.0;
+    *any_withheld = false;
+    for SwappedItem { entity, mut swap, part, own, row, is_concealed } in &mut meshes {
+        let root = part.map(|(part, ..)| part.root);
+        let dissolve = root.and_then(|root| dissolves.get(root).ok());
+        let now = Situation {
+            progress: dissolve.map_or(0.0, Dissolve::progress),
+            is_playing: dissolve.is_some_and(Dissolve::is_playing),
+            is_held: root.is_some_and(|root| readiness.is_holding(root)),
+            is_near_cutter: part.is_some_and(|(.., is_near)| is_near.0),
+        };
+        if let Some(next) =
+            swap.next(part.map_or(&Target::OwnMaterial, |(_, target, _)| target), now)
+        {
+            *swap = next;
+        }
+        *any_withheld |= matches!(*swap, Swap::Withheld);
+        set_concealed::<Vanished>(&mut commands, entity, is_concealed, matches!(*swap, Swap::Gone));
+        if let Some(row) = row.and_then(InstanceRow::get) {
+            let own = own.filter(|_| dissolve.is_none());
+            table.set(row, MeshRow::progress, own.map_or(now.progress, |own| own.progress));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

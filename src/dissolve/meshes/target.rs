@@ -1,0 +1,256 @@
+//! Chooses what each part should be drawn with, and finds out whether it can be yet.
+
+use std::sync::Arc;
+
+use bevy::{
+    ecs::{
+        entity::EntityHashSet, entity_disabling::Disabled, query::QueryData, system::SystemParam,
+    },
+    prelude::*,
+};
+
+use super::{
+    derive::{Derived, Deriver},
+    members::{DirtyParts, Model, Part, Scenes},
+    own_material::OwnMaterial,
+};
+use crate::{
+    dissolve::{
+        looks::{Look, LookWriter, Looks},
+        material::{
+            Dissolving,
+            registration::{Explainer, Registration, Verdict},
+        },
+        playback::Dissolve,
+        rows::MeshRow,
+    },
+    engine::{materials::PluginMaterial, overrides::MeshOverride},
+    readiness::{Checks, Compiled, MeshChanged, MeshToDraw, Obstacle},
+    table::InstanceRow,
+};
+
+/// A stand-in material, and the look that it is drawn in.
+#[derive(Clone)]
+pub(crate) struct Appearance {
+    pub material: Arc<Derived>,
+    pub look: Arc<Look>,
+}
+
+impl PartialEq for Appearance {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.material, &other.material) && Arc::ptr_eq(&self.look, &other.look)
+    }
+}
+
+/// What a part should be drawn with while it dissolves.
+#[derive(Component, Default)]
+#[component(clone_behavior = Ignore)]
+pub(crate) enum Target {
+    /// Its own material, which either dissolves already or cannot.
+    #[default]
+    OwnMaterial,
+    /// Something is still loading or compiling.
+    Pending {
+        appearance: Option<Appearance>,
+        /// Whether the last frame drew it, so that leaving it out would be a blink.
+        was_on_screen: bool,
+    },
+    Ready(Appearance),
+}
+
+impl Target {
+    pub fn appearance(&self) -> Option<&Appearance> {
+        match self {
+            Self::OwnMaterial => None,
+            Self::Pending { appearance, .. } => appearance.as_ref(),
+            Self::Ready(appearance) => Some(appearance),
+        }
+    }
+}
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Candidate<M: Material> {
+    entity: Entity,
+    part: &'static Part,
+    target: &'static mut Target,
+    material: &'static MeshMaterial3d<M>,
+    mesh: MeshToDraw,
+    row: Option<&'static InstanceRow>,
+    in_view: Option<&'static ViewVisibility>,
+    is_disabled: Has<Disabled>,
+}
+
+/// The parts with an `M` whose target may have to change.
+#[derive(SystemParam)]
+pub(crate) struct Backlog<'w, 's, M: Material> {
+    dirty: ResMut<'w, DirtyParts>,
+    changed: Query<
+        'w,
+        's,
+        Entity,
+        (With<Part>, With<MeshMaterial3d<M>>, Or<(Changed<MeshMaterial3d<M>>, MeshChanged)>),
+    >,
+    /// Those that were still waiting for something in the last frame.
+    unfinished: Local<'s, Vec<Entity>>,
+    enabled: RemovedComponents<'w, 's, Disabled>,
+}
+
+/// Turns a part's material and its model's style into an [`Appearance`].
+#[derive(SystemParam)]
+pub(crate) struct Chooser<'w, 's, M: Material> {
+    registration: Res<'w, Registration<M>>,
+    models: Query<'w, 's, (&'static Model, Option<&'static Dissolve>)>,
+    looks: LookWriter<'w, 's>,
+    deriver: Deriver<'w, 's, M>,
+    checks: Checks<'w, 's>,
+}
+
+impl<M: PluginMaterial> Chooser<'_, '_, M> {
+    fn choose(&mut self, candidate: &CandidateItem<M>) -> (Option<Appearance>, Compiled) {
+        let Self { checks, .. } = self;
+        let Part { root, cut_layers } = *candidate.part;
+        if let Verdict::Missing(what) = &self.registration.verdict {
+            let waits = checks.wait_for(root, Obstacle::ShaderMissing(what.clone()));
+            return (None, if waits { Compiled::NotYet } else { Compiled::No });
+        }
+        let Ok((model, dissolve)) = self.models.get(root) else {
+            return (None, Compiled::No);
+        };
+        let style = model.style.id();
+        if self.looks.looks.parts(style).is_none() && checks.waits_for_look(root, style.untyped()) {
+            return (None, Compiled::NotYet);
+        }
+        let Some((look, parts)) = self.looks.get(&model.style) else {
+            return (None, Compiled::No);
+        };
+        let mut features = parts.features.with_origin(dissolve.is_some_and(Dissolve::has_origin));
+        features.cutters = cut_layers != 0;
+        let source = candidate.material.id();
+        let Some((material, loading)) = self.deriver.derive(source, style, parts, features) else {
+            checks.note_absent(root, source.untyped());
+            return (None, Compiled::NotYet);
+        };
+
+        let to_draw = material.to_draw;
+        let appearance = Some(Appearance { material, look: look.clone() });
+        let waits_for_map = checks.waits_for_textures(root, to_draw.id, |_| parts.textures.needs());
+        if let Some(texture) = loading {
+            checks.wait_for_model(root, texture);
+            return (appearance, Compiled::NotYet);
+        }
+        match checks.pipelines(root, to_draw, candidate.mesh.id(), candidate.mesh.entity_bits()) {
+            Compiled::Yes if waits_for_map => (appearance, Compiled::NotYet),
+            compiled => (appearance, compiled),
+        }
+    }
+}
+
+/// For the parts whose material is an `M`.
+pub(crate) fn choose_targets<M: PluginMaterial>(
+    mut commands: Commands,
+    mut parts: Query<Candidate<M>>,
+    mut backlog: Backlog<M>,
+    mut chooser: Chooser<M>,
+) {
+    let mut due = core::mem::take(&mut *backlog.unfinished);
+    due.extend(&backlog.changed);
+    let superseded = core::mem::take(&mut chooser.deriver.stand_ins.superseded);
+    let is_outdated = chooser.checks.are_outdated() || chooser.registration.is_changed();
+    if is_outdated || !superseded.is_empty() {
+        let is_superseded = |target: &Target| {
+            target.appearance().is_some_and(|used| superseded.contains(&used.material.to_draw.id))
+        };
+        let outdated = parts.iter().filter(|each| is_outdated || is_superseded(each.target));
+        due.extend(outdated.map(|each| each.entity));
+    }
+    if chooser.registration.verdict == Verdict::Refused {
+        backlog.dirty.0.append(&mut due);
+        return;
+    }
+    due.extend(backlog.dirty.0.extract_if(.., |entity| parts.contains(*entity)));
+    // Rows are handed out in this order, which keeps a crowd's writes close together.
+    due.sort_unstable_by_key(|entity| (entity.index_u32(), *entity));
+    due.dedup();
+
+    // Bevy leaves a disabled mesh's visibility as it last was.
+    let just_enabled: EntityHashSet = backlog.enabled.read().collect();
+    let mut new_rows = Vec::new();
+    let mut candidates = parts.iter_many_mut(due);
+    while let Some(mut candidate) = candidates.fetch_next() {
+        let (appearance, mut compiled) = chooser.choose(&candidate);
+        if appearance.is_some() && candidate.row.and_then(InstanceRow::get::<MeshRow>).is_none() {
+            match chooser.looks.table.allocate::<MeshRow>(&chooser.checks.warnings) {
+                Some(row) => new_rows
+                    .push((candidate.entity, (InstanceRow::from(row), MeshOverride::default()))),
+                None => compiled = Compiled::No,
+            }
+        }
+        let was_on_screen = candidate.in_view.is_some_and(|in_view| in_view.get())
+            && !candidate.is_disabled
+            && !just_enabled.contains(&candidate.entity);
+        *candidate.target = match (compiled, appearance) {
+            (Compiled::Yes, Some(appearance)) => Target::Ready(appearance),
+            (Compiled::No, _) => Target::OwnMaterial,
+            (_, appearance) => Target::Pending { appearance, was_on_screen },
+        };
+        if chooser.checks.take_unfinished() {
+            backlog.unfinished.push(candidate.entity);
+        }
+    }
+    if !new_rows.is_empty() {
+        commands.try_insert_batch(new_rows);
+    }
+}
+
+/// Another type of material may take such a part over.
+pub(crate) fn note_lost_materials<M: Material>(
+    mut lost: RemovedComponents<MeshMaterial3d<M>>,
+    mut lost_own: RemovedComponents<MeshMaterial3d<Dissolving<M>>>,
+    parts: Query<(), With<Part>>,
+    mut dirty: ResMut<DirtyParts>,
+) {
+    dirty.0.extend(lost.read().chain(lost_own.read()).filter(|&entity| parts.contains(entity)));
+}
+
+/// An edit can change a look's features or textures, and so its stand-ins.
+pub(crate) fn note_edited_looks(
+    looks: Res<Looks>,
+    parts: Query<(Entity, &Target)>,
+    mut dirty: ResMut<DirtyParts>,
+) {
+    if !looks.edited.is_empty() {
+        let is_edited = |used: &Appearance| looks.edited.contains(&used.look.style.id());
+        let users = parts.iter().filter(|(_, target)| target.appearance().is_some_and(is_edited));
+        dirty.0.extend(users.map(|(entity, _)| entity));
+    }
+}
+
+/// For the parts that no type of material has taken.
+pub(crate) fn keep_own_materials(
+    mut dirty: ResMut<DirtyParts>,
+    mut parts: Query<(&mut Target, Has<OwnMaterial>)>,
+    explainer: Explainer,
+) {
+    for entity in dirty.0.drain(..) {
+        if let Ok((mut target, dissolves_already)) = parts.get_mut(entity) {
+            *target = Target::OwnMaterial;
+            if !dissolves_already {
+                explainer.warn(entity);
+            }
+        }
+    }
+}
+
+pub(crate) fn wait_for_scenes(
+    mut scenes: ResMut<Scenes>,
+    scene_roots: Query<&WorldAssetRoot>,
+    dissolves: Query<(), With<Dissolve>>,
+    mut checks: Checks,
+) {
+    scenes.0.retain(|&scene, &mut root| {
+        let asset = scene_roots.get(scene).ok().filter(|_| dissolves.contains(root));
+        let loading = asset.map(|asset| asset.0.id().untyped()).filter(|&id| checks.is_loading(id));
+        loading.inspect(|&id| checks.wait_for_model(root, id)).is_some()
+    });
+}

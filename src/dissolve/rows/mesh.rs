@@ -1,0 +1,41 @@
+//! A dissolving mesh's row.
+
+use bevy::prelude::*;
+
+use crate::table::{Row, row_layout};
+
+row_layout! {
+    pub(crate) struct MeshRow in "mesh.wgsl" {
+        progress: f32,
+        /// The address of its style's `LookRow`.
+        look: u32,
+        /// World units to each of the style's lengths.
+        length_unit: f32,
+        seed: u32,
+        /// These two take a rest position to its place in the model, in world units.
+        rest_scale: Vec3,
+        /// 0 for no shape, or [`SHAPE_SWEEP`]. For a sphere, a byte for each of the radii that hold
+        /// 0, 1, 2 and 3 quarters of the surface.
+        shape_code: u32,
+        rest_offset: Vec3,
+        sphere_shrinks: u32,
+        /// A sweep's plane, or a sphere's centre and the inverse of its radius.
+        shape_terms: Vec4,
+        /// A list of volumes.
+        cutters: UVec2,
+        /// The game's `MeshTag`, whose place this row's address takes.
+        game_tag: u32,
+        _padding: u32,
+    }
+}
+
+pub(crate) const SHAPE_SWEEP: u32 = 1;
+/// The bit of a tag above every address. It is in the tag because the fragment stage may have no
+/// room for the table.
+const TAG_IS_SHEET: u32 = 1 << 23;
+crate::shader_checks::same_in_shader!("mesh.wgsl": SHAPE_SWEEP, TAG_IS_SHEET);
+
+/// What shaders get from `get_tag` while the mesh dissolves.
+pub(crate) fn mesh_tag(row: Row<MeshRow>, is_sheet: bool) -> u32 {
+    row.address() | if is_sheet { TAG_IS_SHEET } else { 0 }
+}

@@ -1,0 +1,14 @@
+//! What a dissolve keeps in the table. Each file has a twin that reads it in WGSL.
+
+mod look;
+mod mesh;
+
+use bevy::{prelude::*, shader::load_shader_library};
+
+pub(super) use look::LookRow;
+pub(super) use mesh::{MeshRow, SHAPE_SWEEP, mesh_tag};
+
+pub(super) fn plugin(app: &mut App) {
+    load_shader_library!(app, "look.wgsl");
+    load_shader_library!(app, "mesh.wgsl");
+}

@@ -1,0 +1,135 @@
+//! One volume in the world. Sphere, box and capsule are all a box with rounded corners.
+
+use bevy::{camera::primitives::Aabb, math::bounding::Aabb3d, prelude::*};
+
+use super::row::VolumeRow;
+use crate::axes::axis_lengths;
+
+/// In its entity's own space.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Solid {
+    Sphere {
+        radius: f32,
+    },
+    Box {
+        size: Vec3,
+    },
+    /// Along the Y axis.
+    Capsule {
+        radius: f32,
+        length: f32,
+    },
+    /// Everything on the +Y side.
+    HalfSpace,
+}
+
+/// What a volume does to the surfaces that it meets.
+#[derive(Clone, Copy)]
+pub(crate) struct Action {
+    /// The depth of its fuzzy border, in world units.
+    pub softness: f32,
+    /// It is everything but its solid.
+    pub is_inverted: bool,
+    pub acts_on_shadows: bool,
+    /// It acts on the meshes whose own layers share a bit with these.
+    pub layers: u32,
+}
+
+pub(super) const EVERYWHERE: Aabb3d = Aabb3d { min: Vec3A::NEG_INFINITY, max: Vec3A::INFINITY };
+
+pub(crate) struct Volume {
+    /// Holds all that it can change.
+    pub(super) region: Aabb3d,
+    pub(super) action: Action,
+    center: Vec3,
+    to_local: Quat,
+    half_size: Vec3,
+    rounding: f32,
+    is_plane: bool,
+    /// How far from `half_size` it can change a surface.
+    reach: f32,
+}
+
+impl Volume {
+    /// `None` if the transform is not finite.
+    pub fn new(solid: Solid, action: Action, transform: &GlobalTransform) -> Option<Self> {
+        let (axes, center) = (transform.affine().matrix3, transform.translation());
+        let scale = axis_lengths(&axes);
+        // An inverted volume that is scaled to nothing still covers everything.
+        let rotation =
+            if axes.determinant().is_normal() { transform.rotation() } else { Quat::IDENTITY };
+        let (half_size, rounding) = match solid {
+            Solid::Sphere { radius } => (Vec3::ZERO, radius * scale.max_element()),
+            Solid::Box { size } => (size * scale / 2.0, 0.0),
+            Solid::Capsule { radius, length } => {
+                (Vec3::Y * length * scale.y / 2.0, radius * scale.x.max(scale.z))
+            }
+            Solid::HalfSpace => (Vec3::ZERO, 0.0),
+        };
+        let is_plane = solid == Solid::HalfSpace;
+        // A volume that grows from nothing must not start with a ragged hole.
+        let thickness =
+            if is_plane { f32::MAX } else { 2.0 * (half_size.min_element() + rounding) };
+        let softness = action.softness.min(thickness);
+        // The bands can be twice as wide as the zone, from its outer side.
+        let reach = thickness.max(2.5 * softness) + rounding;
+        (center.is_finite() && scale.is_finite() && rotation.is_finite()).then(|| Self {
+            action: Action { softness, ..action },
+            center,
+            to_local: rotation.normalize().inverse(),
+            half_size,
+            rounding,
+            reach,
+            region: if is_plane || action.is_inverted {
+                EVERYWHERE
+            } else {
+                Aabb3d::new(center, Vec3::splat(half_size.length() + reach))
+            },
+            is_plane,
+        })
+    }
+
+    fn is_bounded(&self) -> bool {
+        !self.is_plane && !self.action.is_inverted
+    }
+
+    /// How far from the cut the insides of meshes are drawn. It is limited so that the backs of
+    /// single-sided walls do not show all over the level.
+    fn interior_reach(&self) -> f32 {
+        if self.is_bounded() {
+            2.0 * (self.half_size.min_element() + self.rounding)
+        } else {
+            f32::MAX
+        }
+    }
+
+    pub(super) fn row(&self) -> VolumeRow {
+        VolumeRow {
+            center: self.center,
+            softness: self.action.softness,
+            to_local: self.to_local.into(),
+            half_size: self.half_size,
+            rounding: self.rounding,
+            is_plane: self.is_plane.into(),
+            is_inverted: self.action.is_inverted.into(),
+            acts_on_shadows: self.action.acts_on_shadows.into(),
+            interior_reach: self.interior_reach(),
+        }
+    }
+
+    /// A low estimate of the distance to these world bounds, unless they are out of reach.
+    pub(super) fn gap_if_in_reach(&self, bounds: Option<Aabb>) -> Option<f32> {
+        let Some(bounds) = bounds.filter(|_| self.is_bounded()) else {
+            return Some(f32::MIN);
+        };
+        let offset = bounds.center - Vec3A::from(self.center);
+        let beyond = |offset: Vec3A, half_size: Vec3A| (offset.abs() - half_size).max(Vec3A::ZERO);
+        let beyond_mesh = beyond(offset, bounds.half_extents);
+
+        // Each in turn as a sphere: one of the two is tight for a long wall, the other for a long volume.
+        let beyond_volume = beyond(self.to_local * offset, self.half_size.into());
+        let gap = (beyond_mesh.length() - self.half_size.length())
+            .max(beyond_volume.length() - bounds.half_extents.length());
+        (gap < self.reach).then_some(gap - self.rounding)
+    }
+}
