@@ -36,8 +36,12 @@ fn subjects(app: &mut App) -> Vec<Entity> {
 
 /// Sets each subject going back and forth from a progress of its own.
 pub fn dissolve_all(app: &mut App, style: &DissolveStyle) {
+    dissolve_each(app, |_| style.clone());
+}
+
+fn dissolve_each(app: &mut App, style_of: impl Fn(usize) -> DissolveStyle) {
     for (index, entity) in subjects(app).into_iter().enumerate() {
-        let mut dissolve = Dissolve::vanish(2.0).with_style(style.clone()).ping_pong();
+        let mut dissolve = Dissolve::vanish(2.0).with_style(style_of(index)).ping_pong();
         dissolve.set_progress(scatter(index));
         if index % 2 == 1 {
             dissolve.reverse();
@@ -142,6 +146,7 @@ pub fn run(bench: &Bench) {
     starts_and_ends(bench);
     for scale in [1, 10] {
         many_materials(bench, 100 * scale);
+        many_styles(bench, 1000 * scale);
         deep_hierarchies(bench, 10 * scale);
         cutters(bench, 1000 * scale, 4 * scale);
     }
@@ -192,6 +197,26 @@ fn many_materials(bench: &Bench, materials: usize) {
         &build,
         &[("dissolve", default())],
         false,
+    );
+}
+
+fn many_styles(bench: &Bench, count: usize) {
+    let in_styles = |styles: usize| {
+        move |app: &mut App| {
+            crowd(app, bench.count(count));
+            dissolve_each(app, |index| {
+                let mut style = DissolveStyle::default();
+                style.edge.colors[1] = Color::hsl(360.0 * scatter(index % styles), 1.0, 0.5);
+                style
+            });
+        }
+    };
+    bench.compare(
+        &format!("{count} dissolves with a style each"),
+        &[
+            Variant { name: "one style", build: &in_styles(1) },
+            Variant { name: "a style each", build: &in_styles(count) },
+        ],
     );
 }
 

@@ -7,6 +7,7 @@ mod headless;
 
 mod dissolves;
 mod fields;
+mod first_frames;
 mod gpu_timer;
 mod overheads;
 mod rig;
@@ -36,5 +37,6 @@ fn main() {
     let bench = Bench::new(filters, pictures, !no_prepass);
     dissolves::run(&bench);
     fields::run(&bench);
+    first_frames::run(&bench);
     overheads::run(&bench);
 }
