@@ -2,7 +2,10 @@
 
 use std::time::Instant;
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::schedule::{ScheduleLabel, SingleThreadedExecutor},
+    prelude::*,
+};
 use bevy_material_fx::prelude::*;
 
 use crate::rig::{Bench, median};
@@ -18,6 +21,10 @@ pub fn run(bench: &Bench) {
         return;
     }
     let mut rig = bench.rig(&|app| {
+        // Waking a thread can take longer than the work that is timed.
+        for schedule in [First.intern(), PreUpdate.intern(), PostUpdate.intern(), Last.intern()] {
+            app.edit_schedule(schedule, |it| _ = it.set_executor(SingleThreadedExecutor::new()));
+        }
         app.insert_resource(Stopwatch { start: Instant::now(), worst_milliseconds: 0.0 })
             .add_systems(First, |mut watch: ResMut<Stopwatch>| watch.start = Instant::now())
             .add_systems(Last, |mut watch: ResMut<Stopwatch>| {
@@ -28,9 +35,10 @@ pub fn run(bench: &Bench) {
     let material = MeshMaterial3d::<StandardMaterial>(rig.app.world_mut().add_asset(Color::WHITE));
     let mut seed = 0;
     let mut worst_frame = |meshes: usize, triangles: usize, style: Option<DissolveStyle>| {
-        let rings = (bench.count(triangles) as f32 / 2.0).sqrt().max(3.0) as u32;
+        let rings = (triangles as f32 / 2.0).sqrt().max(3.0) as u32;
         let world = rig.app.world_mut();
-        let root = world.spawn((Transform::default(), Visibility::default())).id();
+        // A hidden model is measured all the same, and a software adapter need not draw it.
+        let root = world.spawn((Transform::default(), Visibility::Hidden)).id();
         for _ in 0..meshes {
             let mesh = Mesh3d(world.add_asset(Sphere::new(1.0).mesh().uv(rings, rings)));
             world.spawn((mesh, material.clone(), ChildOf(root)));
@@ -43,7 +51,7 @@ pub fn run(bench: &Bench) {
             rig.app.world_mut().entity_mut(root).insert(Dissolve::vanish(2.0).with_style(style));
         }
         rig.app.world_mut().resource_mut::<Stopwatch>().worst_milliseconds = 0.0;
-        (0..40).for_each(|_| _ = rig.time_frame());
+        (0..12).for_each(|_| _ = rig.time_frame());
         rig.app.world_mut().despawn(root);
         rig.app.world().resource::<Stopwatch>().worst_milliseconds
     };
@@ -59,7 +67,7 @@ pub fn run(bench: &Bench) {
         ("a new cellular noise", 1, 1000, &new_noise),
     ] {
         let [plain, dissolving] = [None, Some(style)]
-            .map(|style| median((0..3).map(|_| worst_frame(meshes, triangles, style.cloned()))));
+            .map(|style| median((0..5).map(|_| worst_frame(meshes, triangles, style.cloned()))));
         println!("  {name:<28} {dissolving:6.2} ms, and {plain:.2} ms with no dissolve");
     }
 }

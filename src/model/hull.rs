@@ -4,25 +4,29 @@ use bevy::{camera::primitives::MeshAabb, math::Affine3A, prelude::*};
 
 use super::{
     sampler::SurfaceSampler,
-    vertices::{Triangles, skin_weights, stratified},
+    vertices::{Triangles, skin_weights, stratified, vectors},
 };
 
+/// How many vertices are read in one frame, over all meshes.
+pub(crate) const VERTICES_PER_FRAME: usize = 1 << 16;
+/// A mesh that is past that budget starts with this many, spread over it.
+const FIRST_VERTICES: usize = 256;
 const SAMPLES: u32 = 32;
-/// A larger mesh is measured from this many of its triangles and vertices.
-const MAX_TRIANGLES: usize = 1 << 11;
-const MAX_VERTICES: usize = 1 << 13;
-/// A rigid mesh's bounds are cheap enough to take from many more.
-const MAX_VERTICES_FOR_BOUNDS: usize = 1 << 20;
+const MAX_SAMPLED_TRIANGLES: usize = 1 << 10;
 
 /// Rest positions, grouped by the joint that moves them most. A rigid mesh has one group.
 type JointPoints = Vec<(usize, Vec<Vec3>)>;
 
+/// The farthest vertices in 26 directions. For a large mesh they are found over several frames.
+#[derive(Default)]
 pub(crate) struct Hull {
     extremes: JointPoints,
-    /// Points spread evenly over the surface. Empty if the vertices are only on the GPU.
-    samples: JointPoints,
-    /// The area that each sample stands for.
-    sample_area: f32,
+    /// For each joint, until every vertex has been read.
+    search: Vec<Farthest>,
+    next_vertex: usize,
+    is_complete: bool,
+    /// Points spread evenly over the surface, and the area that each stands for.
+    samples: Option<(JointPoints, f32)>,
 }
 
 /// Toward the faces, edges and corners of a cube.
@@ -31,6 +35,43 @@ fn directions() -> [Vec3; 26] {
         let cell = index as i32 + i32::from(index >= 13);
         IVec3::new(cell % 3 - 1, cell / 3 % 3 - 1, cell / 9 - 1).as_vec3()
     })
+}
+
+/// Four directions to a SIMD vector. The last two repeat the first.
+const GROUPS: usize = 7;
+
+#[derive(Clone)]
+struct Farthest {
+    reach: [Vec4; GROUPS],
+    points: [Vec3; 4 * GROUPS],
+}
+
+impl Farthest {
+    const NONE: Self = Self { reach: [Vec4::MIN; GROUPS], points: [Vec3::NAN; 4 * GROUPS] };
+
+    /// `axes` holds the x, y and z of each group of directions.
+    fn offer(&mut self, point: Vec3, axes: &[[Vec4; 3]; GROUPS]) {
+        for (group, [x, y, z]) in axes.iter().enumerate() {
+            let reach = x * point.x + y * point.y + z * point.z;
+            let is_farther = reach.cmpgt(self.reach[group]);
+            if is_farther.any() {
+                self.reach[group] = Vec4::select(is_farther, reach, self.reach[group]);
+                for lane in (0..4).filter(|lane| is_farther.bitmask() >> lane & 1 == 1) {
+                    self.points[4 * group + lane] = point;
+                }
+            }
+        }
+    }
+
+    fn distinct(&self) -> Vec<Vec3> {
+        let mut points = Vec::new();
+        for point in self.points {
+            if !point.is_nan() && !points.contains(&point) {
+                points.push(point);
+            }
+        }
+        points
+    }
 }
 
 fn strongest_joint(mesh: &Mesh) -> impl Fn(usize) -> usize {
@@ -43,32 +84,53 @@ fn strongest_joint(mesh: &Mesh) -> impl Fn(usize) -> usize {
     }
 }
 
-/// A share of the vertices can miss the few that are the corners of a plinth.
-fn stretch_to_bounds(points: &mut Vec<Vec3>, positions: &[[f32; 3]]) {
-    let (mut min, mut max) = (Vec3A::MAX, Vec3A::MIN);
-    for &position in positions.iter().step_by(positions.len().div_ceil(MAX_VERTICES_FOR_BOUNDS)) {
-        (min, max) = (min.min(position.into()), max.max(position.into()));
-    }
-    for (axis, bound) in (0..3).flat_map(|axis| [(axis, min[axis]), (axis, max[axis])]) {
-        let gap = |point: &Vec3| (point[axis] - bound).abs();
-        if let Some(mut nearest) = points.iter().copied().min_by(|a, b| gap(a).total_cmp(&gap(b))) {
-            nearest[axis] = bound;
-            points.push(nearest);
-        }
-    }
-}
-
 impl Hull {
-    pub fn of(mesh: &Mesh) -> Self {
-        let Some(triangles) = Triangles::of(mesh) else {
-            return Self {
-                extremes: Self::corners_of_bounds(mesh),
-                samples: Vec::new(),
-                sample_area: 0.0,
-            };
+    /// Reads more of the mesh, out of `budget`. Returns whether it has read it all.
+    pub fn refine(&mut self, mesh: &Mesh, budget: &mut usize) -> bool {
+        if self.is_complete {
+            return true;
+        }
+        let Some(positions) = vectors(mesh, Mesh::ATTRIBUTE_POSITION) else {
+            (self.extremes, self.is_complete) = (Self::corners_of_bounds(mesh), true);
+            return true;
         };
-        let joint_of = strongest_joint(mesh);
-        let sampler = SurfaceSampler::new(&triangles, MAX_TRIANGLES);
+        let next = self.next_vertex..positions.len().min(self.next_vertex + *budget);
+        *budget -= next.len();
+        self.next_vertex += next.len();
+        self.is_complete = self.next_vertex >= positions.len();
+        let spread = if self.search.is_empty() && !self.is_complete { FIRST_VERTICES } else { 0 };
+        if next.is_empty() && spread == 0 {
+            return self.is_complete;
+        }
+
+        let (directions, joint_of) = (directions(), strongest_joint(mesh));
+        let axes = core::array::from_fn(|group| {
+            [0, 1, 2].map(|axis| {
+                Vec4::from([0, 1, 2, 3].map(|lane| directions[(4 * group + lane) % 26][axis]))
+            })
+        });
+        stratified(positions.len(), spread).chain(next).for_each(|index| {
+            let joint = joint_of(index);
+            if joint >= self.search.len() {
+                self.search.resize(joint + 1, Farthest::NONE);
+            }
+            self.search[joint].offer(positions[index].into(), &axes);
+        });
+        let groups = self.search.iter().map(Farthest::distinct).enumerate();
+        self.extremes = groups.filter(|(_, points)| !points.is_empty()).collect();
+        if self.is_complete {
+            self.search = Vec::new();
+        }
+        self.is_complete
+    }
+
+    /// Adds the points that [`Extent::samples`] gives. A mesh that is only on the GPU has none.
+    pub fn sample(&mut self, mesh: &Mesh) {
+        let (None, Some(triangles)) = (&self.samples, Triangles::of(mesh)) else {
+            return;
+        };
+        let (sampler, joint_of) =
+            (SurfaceSampler::new(&triangles, MAX_SAMPLED_TRIANGLES), strongest_joint(mesh));
         let mut samples = JointPoints::new();
         for point in (0..SAMPLES).filter_map(|number| sampler.point(&triangles, number)) {
             let joint = joint_of(point.corners[0]);
@@ -77,38 +139,7 @@ impl Hull {
                 None => samples.push((joint, vec![point.position])),
             }
         }
-        let mut extremes = Self::extremes(triangles.positions, joint_of);
-        if let [(_, points)] = &mut extremes[..]
-            && triangles.positions.len() > MAX_VERTICES
-        {
-            stretch_to_bounds(points, triangles.positions);
-        }
-        Self { extremes, samples, sample_area: sampler.area() / SAMPLES as f32 }
-    }
-
-    fn extremes(positions: &[[f32; 3]], joint_of: impl Fn(usize) -> usize) -> JointPoints {
-        let directions = directions();
-        let mut farthest: Vec<[(f32, Vec3); 26]> = Vec::new();
-        for index in stratified(positions.len(), MAX_VERTICES) {
-            let position = Vec3::from(positions[index]);
-            let joint = joint_of(index);
-            farthest.resize(farthest.len().max(joint + 1), [(f32::MIN, Vec3::ZERO); 26]);
-            for (best, direction) in farthest[joint].iter_mut().zip(directions) {
-                if direction.dot(position) > best.0 {
-                    *best = (direction.dot(position), position);
-                }
-            }
-        }
-        let groups = farthest.iter().enumerate().map(|(joint, farthest)| {
-            let mut points = Vec::new();
-            for &(reach, point) in farthest {
-                if reach > f32::MIN && !points.contains(&point) {
-                    points.push(point);
-                }
-            }
-            (joint, points)
-        });
-        groups.filter(|(_, points)| !points.is_empty()).collect()
+        self.samples = Some((samples, sampler.area() / SAMPLES as f32));
     }
 
     /// For a mesh whose vertices are only on the GPU.
@@ -148,9 +179,9 @@ impl<'a> Extent<'a> {
     ) {
         let posed = |(joint, points): &'a (usize, Vec<Vec3>)| Some((pose_of(*joint)?, &points[..]));
         self.extremes.extend(hull.extremes.iter().filter_map(posed));
-        if with_samples {
-            let samples = hull.samples.iter().filter_map(posed);
-            self.samples.extend(samples.map(|(pose, points)| (pose, points, hull.sample_area)));
+        if with_samples && let Some((samples, area)) = &hull.samples {
+            let samples = samples.iter().filter_map(posed);
+            self.samples.extend(samples.map(|(pose, points)| (pose, points, *area)));
         }
     }
 
@@ -194,11 +225,16 @@ mod tests {
     fn a_dense_statue_keeps_the_corners_of_its_plinth() {
         let mut statue = Sphere::new(1.0).mesh().uv(600, 400);
         statue.merge(&Mesh::from(Cuboid::new(6.0, 1.0, 4.0)).translated_by(Vec3::NEG_Y)).unwrap();
-        let (hull, mut extent) = (Hull::of(&statue), Extent::default());
-        extent.add(&hull, |_| Some(Affine3A::IDENTITY), false);
-        assert_eq!(
-            Vec3A::AXES.map(|axis| extent.span(axis)),
-            [(-3.0, 3.0), (-1.5, 1.0), (-2.0, 2.0)]
-        );
+        let spans = |hull: &Hull| {
+            let mut extent = Extent::default();
+            extent.add(hull, |_| Some(Affine3A::IDENTITY), false);
+            Vec3A::AXES.map(|axis| extent.span(axis))
+        };
+        let mut hull = Hull::default();
+        assert!(!hull.refine(&statue, &mut 0));
+        assert!(spans(&hull).iter().all(|&(min, max)| min < -0.9 && max > 0.9), "it starts close");
+        let frames = (1..).find(|_| hull.refine(&statue, &mut 10_000));
+        assert_eq!(frames, Some(statue.count_vertices().div_ceil(10_000)));
+        assert_eq!(spans(&hull), [(-3.0, 3.0), (-1.5, 1.0), (-2.0, 2.0)]);
     }
 }

@@ -19,7 +19,7 @@ const MAX_OPENNESS_OF_A_SOLID: f32 = 4.0;
 /// In a mesh with more triangles, only a share of the edges is tracked.
 const MAX_TRACKED_TRIANGLES: usize = 1 << 15;
 /// How many triangles are read in one frame, over all meshes.
-pub(crate) const TRIANGLES_PER_FRAME: usize = 1 << 14;
+pub(crate) const TRIANGLES_PER_FRAME: usize = 1 << 13;
 
 /// Finds a mesh's open edges. That takes every triangle, so a large mesh takes several frames.
 pub(crate) enum SheetTest {
@@ -68,10 +68,11 @@ impl OpenEdges {
         *budget -= numbers.len();
         self.next_triangle += numbers.len();
         for (_, triangle) in numbers.filter_map(|number| triangles.get(number)) {
-            if !triangle.area().is_finite() {
+            let area = triangle.area();
+            if !area.is_finite() {
                 continue;
             }
-            self.area += f64::from(triangle.area());
+            self.area += f64::from(area);
             let hashes = triangle.vertices.map(|at| FixedHasher.hash_one(weld(at, self.size)));
             for (from, to) in [(0, 1), (1, 2), (2, 0)] {
                 // Both triangles on an edge give it the same key, so both or neither are tracked.

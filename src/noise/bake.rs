@@ -7,7 +7,10 @@ use bevy::{
     render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
 
-use super::{field::NoiseField, recipe::NoiseSettings};
+use super::{
+    field::NoiseField,
+    recipe::{NoiseKind, NoiseSettings},
+};
 use crate::settings::repaired;
 
 /// Why a noise was not baked.
@@ -74,7 +77,9 @@ impl NoiseSettings {
     /// The largest features of [`bake_for_materials`](Self::bake_for_materials) alone. It is small
     /// enough to bake on the main thread.
     pub(crate) fn draft_for_materials(&self) -> Image {
-        let side = (4 * self.cells).clamp(8, 24);
+        // Cells cost three times as much to evaluate.
+        let most = if self.kind == NoiseKind::Cellular { 18 } else { 24 };
+        let side = (4 * self.cells).clamp(8, most);
         let texels = with_green(&NoiseField::new(self, side).cube(), side as usize);
         tiling_image(side, TextureDimension::D3, TextureFormat::Rg8Unorm, texels)
     }

@@ -142,11 +142,11 @@ fn no_files_import_each_other_in_a_circle() {
     let mut left = imports();
     assert!(left.values().flatten().count() > 200, "the imports were not found");
     // Peels off the files that import none of the rest, or that none of the rest import.
-    while let Some(loose) = (left.keys().cloned()).find(|file| {
-        !left[file].iter().any(|other| left.contains_key(other))
-            || !left.values().any(|others| others.contains(file))
+    while let Some((loose, _)) = left.iter().find(|(file, imports)| {
+        !imports.iter().any(|other| left.contains_key(other))
+            || !left.values().any(|others| others.contains(*file))
     }) {
-        left.remove(&loose);
+        left.remove(&loose.clone());
     }
     let circle: Vec<_> = left.keys().map(|file| file.join("::")).collect();
     assert_eq!(circle, [""; 0]);

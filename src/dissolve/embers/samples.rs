@@ -14,8 +14,10 @@ use crate::model::{
 /// Not a quad, because embers are a few pixels wide and their cost is in the vertices.
 const AROUND_UNIT_CIRCLE: [[f32; 2]; 3] = [[-1.0, -1.732_051], [2.0, 0.0], [-1.0, 1.732_051]];
 
-/// Embers come from at most this many of a mesh's triangles.
+/// Embers come from all the triangles of a mesh that has at most this many.
 pub(super) const MAX_TRIANGLES: usize = 1 << 14;
+/// And otherwise from this many, each of which costs a cache miss.
+const SPREAD_TRIANGLES: usize = 1 << 13;
 
 pub(crate) struct Surface {
     /// `None` if the vertices are only on the GPU.
@@ -26,7 +28,10 @@ pub(crate) struct Surface {
 
 impl Surface {
     pub fn of(mesh: &Mesh) -> Self {
-        let sampler = Triangles::of(mesh).map(|all| SurfaceSampler::new(&all, MAX_TRIANGLES));
+        let sampler = Triangles::of(mesh).map(|all| {
+            let most = if all.count <= MAX_TRIANGLES { all.count } else { SPREAD_TRIANGLES };
+            SurfaceSampler::new(&all, most)
+        });
         Self { sampler, built: Vec::new() }
     }
 }

@@ -23,6 +23,7 @@ use crate::{
         style::{SCENERY_SIZE, Styles},
     },
     frame::warnings::Warnings,
+    model::hull::VERTICES_PER_FRAME,
     table::InstanceRow,
 };
 
@@ -70,8 +71,8 @@ pub(crate) struct Models<'w, 's> {
     styles: Styles<'w, 's>,
     looks: Res<'w, Looks>,
     warnings: Res<'w, Warnings>,
-    /// Those with a mesh that could not be placed in the last frame.
-    unplaced: Local<'s, EntityHashSet>,
+    /// Those whose fitting could not be finished in the last frame.
+    unfinished: Local<'s, EntityHashSet>,
 }
 
 pub(crate) fn fit_models(
@@ -83,7 +84,7 @@ pub(crate) fn fit_models(
     mut models: Models,
     mut fitter: Fitter,
 ) {
-    let mut stale = core::mem::take(&mut *models.unplaced);
+    let mut stale = core::mem::take(&mut *models.unfinished);
     stale.extend(retargeted.iter().map(|part| part.root));
     stale.extend(parts.p0().iter().filter(|(_, fit)| fit.follows_pose).map(|(part, _)| part.root));
     if !models.looks.edited.is_empty() {
@@ -103,6 +104,7 @@ pub(crate) fn fit_models(
         .filter_map(|(part, mut fitted)| fitted.member_of(part.root))
         .collect();
     members.sort_by_key(|member| member.root.index_u32());
+    let mut budget = VERTICES_PER_FRAME;
     for members in members.chunk_by_mut(|a, b| a.root == b.root) {
         let Ok((root, model, mut measure, dissolve, is_scenery)) =
             models.roots.get_mut(members[0].root)
@@ -115,16 +117,15 @@ pub(crate) fn fit_models(
         {
             request.apply(dissolve.bypass_change_detection(), &transform, &models.warnings);
         }
-        if is_scenery && measure.size == 0.0 {
-            measure.size = SCENERY_SIZE;
+        if is_scenery {
+            measure.assume(SCENERY_SIZE);
         }
-        fitter.fit(root, members, &request, &mut measure);
+        if !fitter.fit(root, members, &request, &mut measure, &mut budget) {
+            models.unfinished.insert(root);
+        }
         for member in members {
             if let Ok((_, mut fitted)) = parts.get_mut(member.entity) {
                 fitted.fit.set_if_neq(member.fit);
-            }
-            if !member.fit.is_placed() {
-                models.unplaced.insert(root);
             }
         }
     }
@@ -134,15 +135,15 @@ pub(crate) fn fit_own_materials(
     mut meshes: Query<(&mut OwnMaterial, Ref<GlobalTransform>, Fitted), Without<Disabled>>,
     mut fitter: Fitter,
 ) {
+    let mut budget = VERTICES_PER_FRAME;
     for (mut own, transform, mut fitted) in &mut meshes {
         let entity = fitted.entity;
         let has_moved = transform.is_changed() || fitter.poses.skins.contains(entity);
-        let is_stale =
-            !fitted.fit.is_placed() || own.is_changed() || (fitted.fit.follows_pose && has_moved);
+        let is_stale = !own.is_fitted || own.is_changed() || (fitted.fit.follows_pose && has_moved);
         if is_stale && let Some(member) = fitted.member_of(entity) {
-            let OwnMaterial { request, measure, .. } = own.bypass_change_detection();
+            let OwnMaterial { request, measure, is_fitted, .. } = own.bypass_change_detection();
             let mut members = [member];
-            fitter.fit(entity, &mut members, request, measure);
+            *is_fitted = fitter.fit(entity, &mut members, request, measure, &mut budget);
             fitted.fit.set_if_neq(members[0].fit);
         }
     }

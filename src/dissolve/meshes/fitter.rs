@@ -10,11 +10,13 @@ use super::shape::ShapeRequest;
 use crate::{
     axes::unit_axes,
     dissolve::rows::MeshRow,
+    frame::warnings::Warnings,
     model::{
         cache::MeshCache,
         hull::{Extent, Hull},
         pose::Poses,
     },
+    readiness::{MaterialFxReadiness, Obstacle},
     table::{InstanceTable, Row},
 };
 
@@ -22,8 +24,19 @@ use crate::{
 #[derive(Component, Clone, Copy, Default)]
 #[component(clone_behavior = Ignore)]
 pub(crate) struct Measure {
-    pub size: f32,
+    size: f32,
     scale: f32,
+    /// It was taken from complete hulls, and from now on only follows the root's scale.
+    is_final: bool,
+}
+
+impl Measure {
+    /// Gives it this size, unless it has one.
+    pub(super) fn assume(&mut self, size: f32) {
+        if self.size == 0.0 {
+            (self.size, self.is_final) = (size, true);
+        }
+    }
 }
 
 /// What fitting has found out about one mesh.
@@ -58,24 +71,34 @@ pub(crate) struct Fitter<'w, 's> {
     meshes: Res<'w, Assets<Mesh>>,
     hulls: ResMut<'w, MeshCache<Hull>>,
     table: ResMut<'w, InstanceTable>,
+    readiness: ResMut<'w, MaterialFxReadiness>,
+    warnings: Res<'w, Warnings>,
 }
 
 impl Fitter<'_, '_> {
-    /// Writes the members' rows. Measures the size if it is 0, and leaves it 0 if there is nothing to
-    /// measure yet.
+    /// Writes the members' rows. Returns false if it must be done again in the next frame, because
+    /// there is nothing to measure yet or a hull has used up the `budget` of vertices.
     pub(super) fn fit(
         &mut self,
         root: Entity,
         members: &mut [Member],
         request: &ShapeRequest,
         measure: &mut Measure,
-    ) {
-        let Measure { size, scale } = measure;
+        budget: &mut usize,
+    ) -> bool {
+        let Measure { size, scale, is_final } = measure;
         let transform = self.poses.transforms.get(root).map_or(default(), |transform| *transform);
         let mut extent = Extent::default();
-        if *size == 0.0 || request.has_shape() {
+        let mut is_complete = true;
+        if !*is_final || request.has_shape() {
             for member in members.iter() {
-                self.hulls.get_or(member.mesh, &self.meshes, Hull::of);
+                let hull = self.hulls.get_or(member.mesh, &self.meshes, |_| Hull::default());
+                if let Some((hull, mesh)) = hull.zip(self.meshes.get(member.mesh)) {
+                    is_complete &= hull.refine(mesh, budget);
+                    if request.is_sphere() {
+                        hull.sample(mesh);
+                    }
+                }
             }
             let to_root = Affine3A::from_translation(-transform.translation());
             for member in members.iter() {
@@ -86,13 +109,13 @@ impl Fitter<'_, '_> {
             }
         }
         let axes = unit_axes(&transform);
-        if *size == 0.0 {
+        let longest = (!*is_final).then(|| {
             let spans = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| extent.span(axis));
-            let longest = Vec3::from(spans.map(|(min, max)| max - min)).max_element();
-            if !(longest.is_finite() && longest > 0.0) {
-                return;
-            }
-            *size = longest;
+            Vec3::from(spans.map(|(min, max)| max - min)).max_element()
+        });
+        let longest = longest.filter(|longest| longest.is_finite() && *longest > 0.0);
+        if longest.is_none() && *size == 0.0 {
+            return false;
         }
 
         // A model may grow from a speck as it appears.
@@ -110,9 +133,13 @@ impl Fitter<'_, '_> {
             }
         }
 
+        if let Some(longest) = longest {
+            (*size, *is_final) = (longest, is_complete);
+        }
+
         let shape = request.fit(&extent, &transform);
         let length_unit = request.unit.in_world_units(*size);
-        for Member { entity, row, fit, .. } in members {
+        for Member { entity, row, fit, .. } in members.iter_mut() {
             if !fit.is_placed()
                 && let Some(scale) = self.poses.rest_scale(*entity)
             {
@@ -134,5 +161,9 @@ impl Fitter<'_, '_> {
             self.table.set(*row, MeshRow::sphere_shrinks, shape.shrinks.into());
             self.table.set(*row, MeshRow::shape_terms, shape.terms);
         }
+        if !is_complete {
+            self.readiness.report(root, Obstacle::Refining, &self.warnings);
+        }
+        is_complete && members.iter().all(|member| member.fit.is_placed())
     }
 }

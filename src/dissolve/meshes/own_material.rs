@@ -21,6 +21,7 @@ pub(crate) struct OwnMaterial {
     pub progress: f32,
     pub(super) request: ShapeRequest,
     pub(super) measure: Measure,
+    pub(super) is_fitted: bool,
 }
 
 pub(crate) fn claim<M: Material>(
@@ -35,6 +36,7 @@ pub(crate) fn claim<M: Material>(
                 progress: 0.0,
                 request: (&DissolveStyle::default()).into(),
                 measure: default(),
+                is_fitted: false,
             };
             commands.entity(entity).try_insert((
                 own,

@@ -16,7 +16,8 @@ struct DissolveInput {
     @location(10) noise: vec3<f32>,
     @location(11) @interpolate(flat) progress: f32,
 #ifdef DISSOLVE_SHAPED
-    // For a sweep, `w` is its value. For a sphere, `xyz` is from its centre, and `w` is 1 if it shrinks.
+    // For a sweep, `w` is its value, and `x` the amount of noise, which saves the depth passes a lookup.
+    // For a sphere, `xyz` is from its centre, and `w` is 1 if it shrinks.
     @location(12) shape: vec4<f32>,
     @location(13) @interpolate(flat) shape_code: u32,
 #endif
@@ -76,10 +77,12 @@ fn input_of_row(row: u32, rest_position: vec3<f32>, world_position: vec3<f32>) -
     out.progress = mesh_row::progress(row);
 #ifdef DISSOLVE_SHAPED
     let terms = mesh_row::shape_terms(row);
-    out.shape_code = mesh_row::shape_code(row);
 #ifdef DISSOLVE_SWEEP
     out.shape.w = dot(terms.xyz, world_position) + terms.w;
+    // A sweep that could not be fitted is all noise.
+    out.shape.x = select(1.0, look_row::noise_amount(look), mesh_row::shape_code(row) == mesh_row::SHAPE_SWEEP);
 #else
+    out.shape_code = mesh_row::shape_code(row);
     out.shape = vec4((world_position - terms.xyz) * terms.w, f32(mesh_row::sphere_shrinks(row)));
 #endif
 #endif

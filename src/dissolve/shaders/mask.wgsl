@@ -73,13 +73,12 @@ fn sphere_cdf(radius: f32, code: u32) -> f32 {
 
 fn mask_at(look: u32, in: DissolveInput, noise: f32, uv: vec2<f32>) -> f32 {
 #ifdef DISSOLVE_SWEEP
-    if in.shape_code == SHAPE_SWEEP {
-        return blend_evenly(saturate(in.shape.w), noise, look_row::noise_amount(look));
-    }
-#else ifdef DISSOLVE_SHAPED
+    return blend_evenly(saturate(in.shape.w), noise, saturate(in.shape.x));
+#else
+#ifdef DISSOLVE_SHAPED
     if in.shape_code > SHAPE_SWEEP {
-        let cdf = abs(in.shape.w - sphere_cdf(length(in.shape.xyz), in.shape_code));
-        return blend_evenly(cdf, noise, look_row::noise_amount(look));
+        let share = abs(in.shape.w - sphere_cdf(length(in.shape.xyz), in.shape_code));
+        return blend_evenly(share, noise, look_row::noise_amount(look));
     }
 #endif
 #ifdef DISSOLVE_MAP
@@ -88,6 +87,7 @@ fn mask_at(look: u32, in: DissolveInput, noise: f32, uv: vec2<f32>) -> f32 {
     }
 #endif
     return noise;
+#endif
 }
 
 // The change of a pixel's position that would bring it nearest to the middle of its block.
