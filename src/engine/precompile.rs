@@ -44,6 +44,8 @@ pub(crate) struct Report {
     pub passes: Vec<Pass>,
     /// The meshes and materials of the last requests that were not on the GPU.
     pub unprepared: Vec<UntypedAssetId>,
+    /// Those that Bevy keeps trying again, because a shader has not arrived.
+    pub stalled: Vec<PipelineKey>,
     /// These two grow until the main world empties them.
     pub compiled: Vec<(PipelineKey, Pass)>,
     pub failed: Vec<PipelineKey>,
@@ -59,13 +61,22 @@ impl SharedReport {
     }
 }
 
+struct InFlight {
+    ids: Vec<CachedRenderPipelineId>,
+    /// Counts down from the last time that a shader was found missing.
+    stalled_frames: u8,
+}
+
+/// A missing shader shows as an error only in every few frames, between Bevy's retries.
+const FRAMES_PER_RETRY: u8 = 12;
+
 #[derive(Resource, Default)]
 struct Compiler {
     /// From the first effect on. Cameras can change while the plugin sleeps.
     watches_passes: bool,
     requests: Vec<(Draw, Pass)>,
     /// These are followed to their end, even if nothing wants them any more.
-    in_flight: HashMap<(PipelineKey, Pass), Vec<CachedRenderPipelineId>>,
+    in_flight: HashMap<(PipelineKey, Pass), InFlight>,
     /// Whether Bevy has been seen to compile on another thread. On macOS and in browsers it blocks
     /// the frame instead, so until then each frame starts only one pipeline.
     is_asynchronous: bool,
@@ -154,7 +165,7 @@ fn queue_pipelines(world: &mut World) {
                     *is_asynchronous |= id.is_some_and(|id| is_being_created(world.resource(), id));
                 }
             }
-            in_flight.insert((draw.key, pass), ids);
+            in_flight.insert((draw.key, pass), InFlight { ids, stalled_frames: 0 });
         }
         world.resource::<SharedReport>().lock().unprepared = unprepared;
     });
@@ -171,14 +182,19 @@ fn report_finished(
 ) {
     let Compiler { in_flight, is_asynchronous, .. } = compiler.into_inner();
     let mut report = report.lock();
-    in_flight.retain(|&(key, pass), ids| {
+    report.stalled.clear();
+    in_flight.retain(|&(key, pass), InFlight { ids, stalled_frames }| {
         *is_asynchronous |= ids.iter().any(|&id| is_being_created(&cache, id));
         let mut states = ids.iter().map(|&id| cache.get_render_pipeline_state(id));
         if states.clone().all(|state| matches!(state, CachedPipelineState::Ok(_))) {
             report.compiled.push((key, pass));
-        } else if states.any(has_failed) {
+        } else if states.clone().any(has_failed) {
             report.failed.push(key);
         } else {
+            let is_missing = states.any(|state| matches!(state, CachedPipelineState::Err(_)));
+            *stalled_frames =
+                if is_missing { FRAMES_PER_RETRY } else { stalled_frames.saturating_sub(1) };
+            report.stalled.extend((*stalled_frames > 0).then_some(key));
             return true;
         }
         false

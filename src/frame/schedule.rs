@@ -18,6 +18,7 @@ use super::activity::Activity;
 
 /// The plugin's systems. They run in `PostUpdate`, in this order, while any effect is in use.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum MaterialFxSystems {
     /// Finds the meshes that effects apply to. To take effect in the same frame, a system in
     /// `PostUpdate` that starts an effect runs before this.

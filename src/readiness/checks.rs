@@ -98,9 +98,7 @@ impl Checks<'_, '_> {
     }
 
     fn name(&self, asset: UntypedAssetId) -> String {
-        self.server
-            .get_path(asset)
-            .map_or_else(|| "an asset made in code".into(), |path| path.to_string())
+        self.server.get_path(asset).map_or_else(|| asset.to_string(), |path| path.to_string())
     }
 
     /// Whether a style or a map is on its way, and is still worth waiting for.
@@ -166,8 +164,16 @@ impl Checks<'_, '_> {
                 return Compiled::No;
             }
             Status::NoView => {
-                *self.is_unfinished = true;
+                self.wait_for(root, Obstacle::NoCamera);
                 return Compiled::NotYet;
+            }
+            Status::Stalled => {
+                let what = format!("a shader of {name}, or something that it imports");
+                if self.wait_for(root, Obstacle::ShaderMissing(what)) {
+                    return Compiled::NotYet;
+                }
+                self.known.failed_materials.insert(name);
+                return Compiled::No;
             }
             Status::Compiling if self.known.failed_materials.contains(name) => Obstacle::Refining,
             Status::Compiling => Obstacle::Compiling(name),
@@ -178,6 +184,7 @@ impl Checks<'_, '_> {
                 Obstacle::Undrawable(format!("a {name} ({})", self.name(source.unwrap_or(asset))))
             }
         };
-        if self.wait_for(root, obstacle) { Compiled::NotYet } else { Compiled::No }
+        self.wait_for(root, obstacle);
+        Compiled::NotYet
     }
 }

@@ -17,8 +17,9 @@ const LEAST_PATIENCE: Duration = Duration::from_secs(1);
 /// Says whether effects have all that they need to be drawn: shaders, noise and loaded assets.
 ///
 /// Hidden models and lowered shields are made ready too, so a loading screen can spawn them and
-/// wait here. What has failed, or is missing for longer than
-/// [`max_wait`](crate::MaterialFxPlugin::max_wait), is reported and no longer counts.
+/// wait here. A model counts for as long as it is loading. Anything else that has failed, or is
+/// missing for longer than [`max_wait`](crate::MaterialFxPlugin::max_wait), is reported and no longer
+/// counts.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -34,14 +35,14 @@ pub struct MaterialFxReadiness {
     max_wait: Duration,
     /// Real time.
     now: Duration,
-    /// Those that were given an effect since the last check.
+    /// The entities that were given an effect since the last check.
     unchecked: EntityHashSet,
-    /// This frame's.
+    /// What each effect is waiting for in this frame.
     obstacles: EntityHashMap<Vec<Obstacle>>,
     holds: EntityHashMap<Hold>,
     /// When each obstacle was first reported, and the last frame in which it was.
     ages: HashMap<Obstacle, (Duration, u32)>,
-    /// Those that have had their wait.
+    /// The obstacles that have timed out, and hold no more effects.
     overdue: HashSet<Obstacle>,
     frame: u32,
 }
@@ -172,7 +173,7 @@ impl MaterialFxReadiness {
         if state == HoldState::Released {
             return Some(seconds);
         }
-        // A model that is still loading has nothing to be seen by.
+        // An effect that no view saw is released, unless its model is loading and cannot be seen yet.
         if !core::mem::take(&mut hold.is_seen) && !is_loading(&hold.cause) {
             let owed = if let HoldState::Provisional(owed) = state { owed } else { 0.0 };
             return Some(seconds + owed);
@@ -192,10 +193,9 @@ impl MaterialFxReadiness {
             }
         } else if waited >= self.max_wait {
             warn_of(&hold.cause, waited, "plays on", warnings);
-            // A compile always ends, so the next effect may wait for it in its turn.
-            let stuck = obstacles.filter(|each| each.can_be_given_up() || is_loading(each));
-            let stuck: Vec<_> = stuck.cloned().collect();
-            self.overdue.extend(stuck);
+            // `report` times the other obstacles out, all but a compile that is under way.
+            let loading: Vec<_> = obstacles.filter(|each| is_loading(each)).cloned().collect();
+            self.overdue.extend(loading);
             return Some(seconds);
         }
         (hold.state, hold.cause) = (HoldState::Holding, cause.clone());

@@ -16,6 +16,8 @@ pub(super) enum Status {
     Compiled,
     Compiling,
     Failed,
+    /// A shader that it needs has not arrived.
+    Stalled,
     /// Nothing can be compiled until this mesh or material is on the GPU.
     Unprepared(UntypedAssetId),
     /// There has been no 3D camera to compile for.
@@ -27,6 +29,7 @@ pub(super) struct KnownPipelines {
     passes: Vec<Pass>,
     compiled: HashSet<(PipelineKey, Pass)>,
     failed: HashSet<PipelineKey>,
+    stalled: Vec<PipelineKey>,
     unprepared: HashSet<UntypedAssetId>,
     /// The types of material that have had a pipeline fail. Their others are not waited for.
     pub failed_materials: HashSet<&'static str>,
@@ -49,6 +52,9 @@ impl KnownPipelines {
             return Status::Failed;
         }
         self.requests.insert((draw.key, draw.material, draw.mesh), draw);
+        if self.stalled.contains(&draw.key) {
+            return Status::Stalled;
+        }
         let assets = [draw.source, Some(draw.material), Some(draw.mesh.untyped())];
         let unprepared = assets.into_iter().flatten().find(|id| self.unprepared.contains(id));
         unprepared.map_or(Status::Compiling, Status::Unprepared)
@@ -60,11 +66,13 @@ impl KnownPipelines {
 
     fn receive(&mut self, report: &mut Report, shaders_changed: bool) {
         let retries = shaders_changed && !self.failed.is_empty();
-        if retries {
+        if shaders_changed {
             self.failed.clear();
+            self.failed_materials.clear();
         }
         self.has_changed = retries || self.passes != report.passes;
         self.passes.clone_from(&report.passes);
+        self.stalled.clone_from(&report.stalled);
         self.unprepared = report.unprepared.iter().copied().collect();
         self.compiled.extend(report.compiled.drain(..));
         self.failed.extend(report.failed.drain(..));
@@ -76,14 +84,26 @@ impl KnownPipelines {
     }
 }
 
+/// Marked as changed when a shader is reloaded. Unlike the event, that outlasts the plugin's sleep.
+#[derive(Resource, Default)]
+pub(crate) struct ShaderEdits;
+
+pub(super) fn note_shader_edits(
+    mut events: MessageReader<AssetEvent<Shader>>,
+    mut edits: ResMut<ShaderEdits>,
+) {
+    if events.read().filter(|event| matches!(event, AssetEvent::Modified { .. })).count() > 0 {
+        edits.set_changed();
+    }
+}
+
 pub(super) fn receive(
     mut known: ResMut<KnownPipelines>,
     report: Res<SharedReport>,
     cameras: Query<&Camera, With<Camera3d>>,
-    mut shader_events: MessageReader<AssetEvent<Shader>>,
+    shader_edits: Res<ShaderEdits>,
 ) {
-    let reloads = shader_events.read().filter(|event| matches!(event, AssetEvent::Modified { .. }));
-    known.receive(&mut report.lock(), reloads.count() > 0);
+    known.receive(&mut report.lock(), shader_edits.is_changed());
     known.has_camera = cameras.iter().any(|camera| camera.is_active);
 }
 

@@ -21,6 +21,7 @@ use crate::frame::{
 pub(crate) use checks::{Checks, Compiled, MaterialToDraw, MeshChanged, MeshToDraw};
 pub use gate::MaterialFxReadiness;
 pub(crate) use gate::Start;
+pub(crate) use known_pipelines::ShaderEdits;
 pub(crate) use obstacle::Obstacle;
 pub(crate) use own_material::check_meshes_with;
 
@@ -28,6 +29,10 @@ pub(crate) fn plugin(app: &mut App, max_wait: Duration) {
     app.insert_resource(MaterialFxReadiness::new(max_wait))
         .add_systems(Stage::Claim, gate::begin_frame.in_set(Turn::First));
     if app.world().contains_resource::<Drawing>() {
+        app.init_resource::<ShaderEdits>().add_systems(
+            Last,
+            known_pipelines::note_shader_edits.run_if(on_message::<AssetEvent<Shader>>),
+        );
         app.init_resource::<known_pipelines::KnownPipelines>().add_systems(
             Stage::Claim,
             (

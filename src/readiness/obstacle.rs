@@ -14,6 +14,8 @@ pub(crate) enum Obstacle {
     ShaderMissing(String),
     /// A mesh or material that Bevy has not put on the GPU.
     Undrawable(String),
+    /// There is no 3D camera to compile for.
+    NoCamera,
     /// A detail is still to come, such as its noise at full quality. This never holds an effect.
     Refining,
 }
@@ -21,7 +23,10 @@ pub(crate) enum Obstacle {
 impl Obstacle {
     /// Whether it may never clear, and the effect can do without.
     pub(super) fn can_be_given_up(&self) -> bool {
-        matches!(self, Self::LookLoading(_) | Self::ShaderMissing(_) | Self::Undrawable(_))
+        matches!(
+            self,
+            Self::LookLoading(_) | Self::ShaderMissing(_) | Self::Undrawable(_) | Self::NoCamera
+        )
     }
 }
 
@@ -38,6 +43,9 @@ impl fmt::Display for Obstacle {
             Self::ShaderMissing(what) => write!(f, "{what}"),
             Self::Undrawable(asset) => {
                 write!(f, "{asset}, which Bevy cannot draw: it, or one of its textures, is missing")
+            }
+            Self::NoCamera => {
+                write!(f, "an active 3D camera, without which it cannot be warmed up")
             }
             Self::Refining => write!(f, "a detail"),
         }

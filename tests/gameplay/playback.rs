@@ -149,6 +149,16 @@ fn the_game_can_drive_it() {
     assert!(run.finishes().is_empty());
 }
 
+#[test]
+fn an_effect_is_unready_until_its_first_frame_even_if_it_never_has_one() {
+    let mut app = server();
+    let fleeting = app.world_mut().spawn(Dissolve::default()).id();
+    assert!(!app.world().resource::<MaterialFxReadiness>().is_ready(fleeting));
+    app.world_mut().despawn(fleeting);
+    step(&mut app, 0.1);
+    assert!(app.world().resource::<MaterialFxReadiness>().all_ready());
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..default() })]
 

@@ -23,6 +23,7 @@ crate::tests![
     a_mistyped_import_is_waited_for_once,
     a_shader_that_fails_leaves_the_mesh_whole_and_is_not_waited_for_again,
     a_missing_texture_is_waited_for_once,
+    a_warm_up_is_not_kept_waiting_by_a_mesh_that_is_not_there,
     a_slow_compile_is_given_max_wait_and_no_more,
 ];
 
@@ -153,6 +154,7 @@ fn an_appear_waits_for_its_model_and_says_so(_: &mut Studio) {
         studio.mesh(square(4.0), StandardMaterial { base_color_texture, ..default() }, ORIGIN);
     for (model, name) in [(studio.spawn(scene), "Cargo.toml"), (textured, "rustfmt.toml")] {
         assert_eq!(frames_held(studio, model, Dissolve::appear(0.5)), 40);
+        assert_eq!(frames_held(studio, model, Dissolve::appear(0.4)), 40, "once it is replaced");
         log::expect_warning(&[name, "waits on"]);
     }
 }
@@ -161,6 +163,15 @@ fn a_mistyped_import_is_waited_for_once(_: &mut Studio) {
     let studio = &mut impatient_studio();
     assert_waits_once(studio, &["mistyped_import.wgsl", "bevy_material_fx::disolve"], |studio| {
         (studio.mesh(square(4.0), Faulty::<true> {}, ORIGIN), Dissolve::vanish(0.5))
+    });
+    // As the mesh's own material, it reaches Bevy's pipeline cache, which retries it for ever.
+    assert_waits_once(studio, &["Faulty<true>", "imports"], |studio| {
+        let own = bevy_material_fx::Dissolving {
+            base: Faulty::<true> {},
+            style: default(),
+            progress: 0.0,
+        };
+        (studio.mesh(square(4.0), own, ORIGIN), Dissolve::vanish(0.5))
     });
 }
 
@@ -214,4 +225,13 @@ fn a_slow_compile_is_given_max_wait_and_no_more(_: &mut Studio) {
     assert_eq!(progress, [0.0, 0.25, 0.5]);
     log::expect_warning(&["StandardMaterial", "to compile", "max_wait"]);
     assert_near(studio.shoot().share(anywhere, is_green), 0.5, 0.06, "it shows once it can");
+}
+
+fn a_warm_up_is_not_kept_waiting_by_a_mesh_that_is_not_there(studio: &mut Studio) {
+    let model = studio.mesh(square(1.0), flat(GREEN), ORIGIN);
+    let placeholder = studio.mesh(square(1.0), flat(GREEN), ORIGIN);
+    studio.insert(placeholder, (Mesh3d::default(), ChildOf(model)));
+    studio.insert(model, Dissolve::warm_up().with_style(DissolveStyle::burn()));
+    studio.settle();
+    assert!(studio.get::<Dissolve>(model).is_ready());
 }

@@ -96,6 +96,14 @@ impl Emitter {
         }
     }
 
+    /// Has it also shed for what went since this progress, while it was being made.
+    pub fn catch_up_from(&mut self, progress: Option<f32>) {
+        if let Some(progress) = progress.filter(|&then| !self.gathers && then < self.timeline.now())
+        {
+            self.timeline = Timeline::flat(progress);
+        }
+    }
+
     fn is_idle(&self) -> bool {
         self.timeline.is_flat() || self.opacity <= 0.0
     }

@@ -114,7 +114,7 @@ impl Sources<'_, '_> {
             dissolve.filter(|dissolve| part.root == emitter.source.root && emitter.suits(dissolve));
         let followed = row.get().zip(dissolve);
         if followed.is_none() {
-            shedding.emitter = Supply::Wanted;
+            shedding.emitter = Supply::Wanted { since: None };
         }
         followed
     }

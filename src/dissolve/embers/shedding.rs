@@ -28,7 +28,8 @@ pub(crate) struct Shedding {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Supply {
-    Wanted,
+    /// With the progress at which it was asked for, unless it takes over from another.
+    Wanted { since: Option<f32> },
     /// The one whose row has this address.
     Present(u32),
     /// Its share is none, or its mesh cannot be sampled. It is not tried again in every frame.
@@ -56,7 +57,7 @@ pub(crate) fn request_emitters(
                 look: look.clone(),
                 material: EmberMaterial::new(parts.embers.kind, features, parts.textures.clone()),
                 count: parts.embers.count,
-                emitter: Supply::Wanted,
+                emitter: Supply::Wanted { since: Some(dissolve.progress()) },
             })
         });
         match (wanted, current) {

@@ -95,7 +95,9 @@ pub(crate) fn spawn_emitters(
     let is_running = |root| dissolves.get(root).is_ok_and(|dissolve| !dissolve.is_finished());
     // A part that has not been placed may not have its true scale yet.
     let is_due = |part: &Part, fit: &Fit, shedding: &Shedding| {
-        shedding.emitter == Supply::Wanted && fit.is_placed() && is_running(part.root)
+        matches!(shedding.emitter, Supply::Wanted { .. })
+            && fit.is_placed()
+            && is_running(part.root)
     };
     let mut model_areas: EntityHashMap<f32> = (parts.iter())
         .filter(|(_, part, fit, shedding, _)| is_due(part, fit, shedding))
@@ -123,8 +125,15 @@ pub(crate) fn spawn_emitters(
         else {
             continue;
         };
-        shedding.emitter = Supply::Impossible;
+        let Supply::Wanted { since } =
+            core::mem::replace(&mut shedding.emitter, Supply::Impossible)
+        else {
+            continue;
+        };
         let Some(area) = assets.area(name.entity, mesh.id()) else {
+            if !assets.meshes.contains(mesh) {
+                continue;
+            }
             warnings.once_for(format!("embers {}", mesh.id()), || {
                 format!(
                     "{name} dissolves without embers: its mesh needs RenderAssetUsages::MAIN_WORLD"
@@ -140,7 +149,9 @@ pub(crate) fn spawn_emitters(
             shedding.emitter = Supply::Present(row.address());
             let source = Source { part: name.entity, root: part.root, look: shedding.look.clone() };
             let material = assets.material(&shedding.material);
-            emitters.0.push(Emitter::new(source, dissolve, row, material, samples, count));
+            let mut emitter = Emitter::new(source, dissolve, row, material, samples, count);
+            emitter.catch_up_from(since);
+            emitters.0.push(emitter);
         }
     }
 }

@@ -14,7 +14,7 @@ use bevy::{
 };
 
 use super::{bindings::mask_entries, pipeline::is_custom};
-use crate::frame::warnings::Warnings;
+use crate::{frame::warnings::Warnings, readiness::ShaderEdits};
 
 /// Why a type of material cannot dissolve, by the type of its `MeshMaterial3d`.
 #[derive(Resource, Default)]
@@ -128,9 +128,9 @@ fn clashing_binding<M: Material>(device: &RenderDevice) -> Option<u32> {
 }
 
 #[derive(SystemParam)]
-pub(crate) struct ShaderAssets<'w, 's> {
+pub(crate) struct ShaderAssets<'w> {
     assets: Res<'w, Assets<Shader>>,
-    events: MessageReader<'w, 's, AssetEvent<Shader>>,
+    edits: Res<'w, ShaderEdits>,
     server: Res<'w, AssetServer>,
 }
 
@@ -138,13 +138,12 @@ pub(crate) struct ShaderAssets<'w, 's> {
 pub(crate) fn check<M: Material>(
     mut registration: ResMut<Registration<M>>,
     mut refusals: ResMut<Refusals>,
-    mut shaders: ShaderAssets,
+    shaders: ShaderAssets,
     device: Res<RenderDevice>,
     materials: Res<Assets<M>>,
 ) {
-    let edits = shaders.events.read().filter(|event| matches!(event, AssetEvent::Modified { .. }));
     let is_decided = matches!(registration.verdict, Verdict::Dissolves | Verdict::Refused);
-    if (edits.count() == 0 && is_decided) || materials.is_empty() {
+    if (is_decided && !shaders.edits.is_changed()) || materials.is_empty() {
         return;
     }
     let own = &mut registration.bypass_change_detection().shaders;

@@ -20,22 +20,34 @@ use crate::{
     table::{InstanceTable, Row},
 };
 
-/// A model's longest side, which is 0 until it is known, and its root's scale at that size.
+/// How large a model is.
 #[derive(Component, Clone, Copy, Default)]
 #[component(clone_behavior = Ignore)]
 pub(crate) struct Measure {
-    size: f32,
-    scale: f32,
+    longest_side: Option<f32>,
+    /// Its root's scale at that size.
+    scale: Option<f32>,
     /// It was taken from complete hulls, and from now on only follows the root's scale.
     is_final: bool,
 }
 
 impl Measure {
     /// Gives it this size, unless it has one.
-    pub(super) fn assume(&mut self, size: f32) {
-        if self.size == 0.0 {
-            (self.size, self.is_final) = (size, true);
+    pub(super) fn assume(&mut self, longest_side: f32) {
+        if self.longest_side.is_none() {
+            (self.longest_side, self.is_final) = (Some(longest_side), true);
         }
+    }
+
+    /// By what factor the model has grown, if it has. One may grow from a speck as it appears.
+    fn follow_scale(&mut self, root_scale: f32) -> Option<f32> {
+        self.scale = self.scale.or(Some(root_scale).filter(|scale| scale.is_normal()));
+        let growth = root_scale / self.scale?;
+        (growth.is_normal() && (growth - 1.0).abs() > 1e-3).then(|| {
+            (self.longest_side, self.scale) =
+                (self.longest_side.map(|side| side * growth), Some(root_scale));
+            growth
+        })
     }
 }
 
@@ -86,11 +98,10 @@ impl Fitter<'_, '_> {
         measure: &mut Measure,
         budget: &mut usize,
     ) -> bool {
-        let Measure { size, scale, is_final } = measure;
         let transform = self.poses.transforms.get(root).map_or(default(), |transform| *transform);
         let mut extent = Extent::default();
         let mut is_complete = true;
-        if !*is_final || request.has_shape() {
+        if !measure.is_final || request.has_shape() {
             for member in members.iter() {
                 let hull = self.hulls.get_or(member.mesh, &self.meshes, |_| Hull::default());
                 if let Some((hull, mesh)) = hull.zip(self.meshes.get(member.mesh)) {
@@ -109,22 +120,15 @@ impl Fitter<'_, '_> {
             }
         }
         let axes = unit_axes(&transform);
-        let longest = (!*is_final).then(|| {
+        let longest = (!measure.is_final).then(|| {
             let spans = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| extent.span(axis));
             Vec3::from(spans.map(|(min, max)| max - min)).max_element()
         });
         let longest = longest.filter(|longest| longest.is_finite() && *longest > 0.0);
-        if longest.is_none() && *size == 0.0 {
+        if longest.or(measure.longest_side).is_none() {
             return false;
         }
-
-        // A model may grow from a speck as it appears.
-        let root_scale = transform.affine().matrix3.x_axis.length();
-        let growth = root_scale / *scale;
-        if *scale == 0.0 {
-            *scale = root_scale;
-        } else if growth.is_normal() && (growth - 1.0).abs() > 1e-3 {
-            (*size, *scale) = (*size * growth, root_scale);
+        if let Some(growth) = measure.follow_scale(transform.affine().matrix3.x_axis.length()) {
             for member in members.iter().filter(|member| member.fit.is_placed()) {
                 for cell in [MeshRow::rest_scale, MeshRow::rest_offset] {
                     let before = self.table.get(member.row, cell);
@@ -132,13 +136,12 @@ impl Fitter<'_, '_> {
                 }
             }
         }
-
-        if let Some(longest) = longest {
-            (*size, *is_final) = (longest, is_complete);
+        if longest.is_some() {
+            (measure.longest_side, measure.is_final) = (longest, is_complete);
         }
 
         let shape = request.fit(&extent, &transform);
-        let length_unit = request.unit.in_world_units(*size);
+        let length_unit = request.unit.in_world_units(measure.longest_side.unwrap_or_default());
         for Member { entity, row, fit, .. } in members.iter_mut() {
             if !fit.is_placed()
                 && let Some(scale) = self.poses.rest_scale(*entity)

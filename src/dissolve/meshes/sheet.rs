@@ -1,9 +1,10 @@
 //! Notes which dissolving meshes are sheets, whose backs keep their colour.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{own_material::OwnMaterial, swap::Swap};
+use super::{members::Part, own_material::OwnMaterial, swap::Swap};
 use crate::{
+    dissolve::playback::Dissolve,
     frame::warnings::Warnings,
     model::{
         cache::MeshCache,
@@ -17,38 +18,64 @@ use crate::{
 #[component(clone_behavior = Ignore)]
 pub(crate) struct IsSolid(pub bool);
 
-/// Only meshes that are drawn cut are tested, since scenery can be a whole level.
-pub(crate) fn find_solids(
+/// The meshes whose [`IsSolid`] may be wrong.
+#[derive(SystemParam)]
+pub(crate) struct Untested<'w, 's> {
     changed: Query<
+        'w,
+        's,
         Entity,
         (
             With<Swap>,
-            Or<(Changed<Swap>, Changed<Mesh3d>, AssetChanged<Mesh3d>, Added<OwnMaterial>)>,
+            Or<(
+                Changed<Swap>,
+                Changed<Part>,
+                Changed<Mesh3d>,
+                AssetChanged<Mesh3d>,
+                Added<OwnMaterial>,
+            )>,
         ),
     >,
-    mut drawn: Query<(&Mesh3d, &Swap, Has<OwnMaterial>, &mut IsSolid)>,
+    unfinished: Local<'s, Vec<Entity>>,
+    /// Who goes first changes, or a mesh that is edited in every frame could use up every budget.
+    turn: Local<'s, usize>,
+}
+
+impl Untested<'_, '_> {
+    fn take(&mut self) -> Vec<Entity> {
+        let mut due = core::mem::take(&mut *self.unfinished);
+        due.extend(&self.changed);
+        due.sort_unstable();
+        due.dedup();
+        *self.turn = (*self.turn + 1) % due.len().max(1);
+        due.rotate_left(*self.turn);
+        due
+    }
+}
+
+/// Scenery can be a whole level, so it is tested only once it is drawn cut.
+pub(crate) fn find_solids(
+    mut untested: Untested,
+    mut drawn: Query<(&Mesh3d, &Swap, Option<&Part>, Has<OwnMaterial>, &mut IsSolid)>,
+    dissolves: Query<(), With<Dissolve>>,
     meshes: Res<Assets<Mesh>>,
     mut tests: ResMut<MeshCache<SheetTest>>,
     mut readiness: ResMut<MaterialFxReadiness>,
     warnings: Res<Warnings>,
-    mut unfinished: Local<Vec<Entity>>,
 ) {
-    let mut due = core::mem::take(&mut *unfinished);
-    due.extend(&changed);
-    due.sort_unstable();
-    due.dedup();
     let mut budget = TRIANGLES_PER_FRAME;
-    for entity in due {
-        if let Ok((handle, swap, has_own_material, mut is_solid)) = drawn.get_mut(entity)
-            && (has_own_material || matches!(swap, Swap::StandIn(_)))
+    for entity in untested.take() {
+        if let Ok((handle, swap, part, has_own_material, mut is_solid)) = drawn.get_mut(entity)
+            && let root = part.map_or(entity, |part| part.root)
+            && (has_own_material || dissolves.contains(root) || matches!(swap, Swap::StandIn(_)))
             && let Some(mesh) = meshes.get(handle)
             && let Some(test) = tests.get_or(handle.id(), &meshes, SheetTest::new)
         {
             if let Some(is_sheet) = test.advance(mesh, &mut budget) {
                 is_solid.set_if_neq(IsSolid(!is_sheet));
             } else {
-                readiness.report(entity, Obstacle::Refining, &warnings);
-                unfinished.push(entity);
+                readiness.report(root, Obstacle::Refining, &warnings);
+                untested.unfinished.push(entity);
             }
         }
     }

@@ -43,7 +43,7 @@ impl PartialEq for Appearance {
 }
 
 /// What a part should be drawn with while it dissolves.
-#[derive(Component, Default)]
+#[derive(Component, Default, PartialEq)]
 #[component(clone_behavior = Ignore)]
 pub(crate) enum Target {
     /// Its own material, which either dissolves already or cannot.
@@ -153,8 +153,8 @@ pub(crate) fn choose_targets<M: PluginMaterial>(
     mut backlog: Backlog<M>,
     mut chooser: Chooser<M>,
 ) {
-    let mut due = core::mem::take(&mut *backlog.unfinished);
-    due.extend(&backlog.changed);
+    let waiting = core::mem::take(&mut *backlog.unfinished);
+    let mut due: Vec<_> = backlog.changed.iter().collect();
     let superseded = core::mem::take(&mut chooser.deriver.stand_ins.superseded);
     let is_outdated = chooser.checks.are_outdated() || chooser.registration.is_changed();
     if is_outdated || !superseded.is_empty() {
@@ -165,10 +165,16 @@ pub(crate) fn choose_targets<M: PluginMaterial>(
         due.extend(outdated.map(|each| each.entity));
     }
     if chooser.registration.verdict == Verdict::Refused {
-        backlog.dirty.0.append(&mut due);
+        backlog.dirty.0.extend(due.into_iter().chain(waiting));
         return;
     }
     due.extend(backlog.dirty.0.extract_if(.., |entity| parts.contains(*entity)));
+    // These are fitted again even if their target stays the same, and those that only wait are not.
+    let mut edited = parts.iter_many_mut(&due);
+    while let Some(mut candidate) = edited.fetch_next() {
+        candidate.target.set_changed();
+    }
+    due.extend(waiting);
     // Rows are handed out in this order, which keeps a crowd's writes close together.
     due.sort_unstable_by_key(|entity| (entity.index_u32(), *entity));
     due.dedup();
@@ -189,11 +195,11 @@ pub(crate) fn choose_targets<M: PluginMaterial>(
         let was_on_screen = candidate.in_view.is_some_and(|in_view| in_view.get())
             && !candidate.is_disabled
             && !just_enabled.contains(&candidate.entity);
-        *candidate.target = match (compiled, appearance) {
+        candidate.target.set_if_neq(match (compiled, appearance) {
             (Compiled::Yes, Some(appearance)) => Target::Ready(appearance),
             (Compiled::No, _) => Target::OwnMaterial,
             (_, appearance) => Target::Pending { appearance, was_on_screen },
-        };
+        });
         if chooser.checks.take_unfinished() {
             backlog.unfinished.push(candidate.entity);
         }

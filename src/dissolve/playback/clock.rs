@@ -8,9 +8,9 @@ use crate::{
     readiness::{MaterialFxReadiness, Start},
 };
 
-/// The progress of the `Dissolve` that is being replaced.
+/// The progress of the `Dissolve` that is being replaced, and whether it had started.
 #[derive(Resource, Default)]
-struct Replaced(EntityHashMap<f32>);
+struct Replaced(EntityHashMap<(f32, bool)>);
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Replaced>()
@@ -30,7 +30,7 @@ fn remember_progress(
         && dissolve.progress() > 0.0
         && (dissolve.progress() < 1.0 || dissolve.is_playing())
     {
-        replaced.0.insert(old.entity, dissolve.progress());
+        replaced.0.insert(old.entity, (dissolve.progress(), dissolve.has_started));
     }
 }
 
@@ -39,12 +39,12 @@ fn carry_on(
     mut dissolves: Query<&mut Dissolve>,
     mut replaced: ResMut<Replaced>,
 ) {
-    if let Some(progress) = replaced.0.remove(&new.entity)
+    if let Some((progress, has_started)) = replaced.0.remove(&new.entity)
         && let Ok(mut dissolve) = dissolves.get_mut(new.entity)
         && dissolve.is_playing()
     {
         dissolve.set_progress(progress);
-        dissolve.has_started = true;
+        dissolve.has_started = has_started;
     }
 }
 
