@@ -169,6 +169,7 @@ fn views_that_come_and_go_cause_no_wait(studio: &mut Studio) {
         studio.play(0.0, 4);
         studio.insert(model, vanish(&bare_style()));
         assert_on_time(studio, &[model], |studio, frame| switch(studio, first + frame), |_, _| {});
+        studio.world().despawn(model);
     }
 }
 
