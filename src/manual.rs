@@ -6,10 +6,10 @@ macro_rules! pages {
         $(#[$condition])*
         #[doc = $summary]
         ///
-        /// [custom-materials]: super::custom_materials
-        /// [depth]: super::cameras_and_platforms#depth
-        /// [reading-meshtag]: super::custom_materials#reading-meshtag
-        /// [the-first-dissolve]: super::dissolve#the-first-dissolve
+        /// [custom-materials]: crate::manual::custom_materials
+        /// [depth]: crate::manual::cameras_and_platforms#depth
+        /// [reading-meshtag]: crate::manual::custom_materials#reading-meshtag
+        /// [the-first-dissolve]: crate::manual::dissolve#the-first-dissolve
         ///
         // The pictures are not in the package, so they and their captions are hidden.
         /// <style>p:has(> img[src^="images/"]), p:has(> img[src^="images/"]) + p { display: none }</style>

@@ -43,7 +43,7 @@ impl Serialize for StyleSource {
         let saved = match &self.0 {
             Source::Default => SavedSource::Default,
             Source::Asset(handle) => SavedSource::Asset(reference(handle)),
-            Source::Unloaded(path) => SavedSource::Asset(HandleReference::Path(path.clone())),
+            Source::Unloaded(path) => SavedSource::Asset(HandleReference::Path(*path.clone())),
             Source::Value(value) => {
                 let mut style = repaired(&value.style, &mut drop);
                 let image = style.shape.map.image.take();
@@ -64,7 +64,7 @@ impl<'de> Deserialize<'de> for StyleSource {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self(match Saved::deserialize(deserializer)?.0 {
             SavedSource::Default => Source::Default,
-            SavedSource::Asset(HandleReference::Path(path)) => Source::Unloaded(path),
+            SavedSource::Asset(HandleReference::Path(path)) => Source::Unloaded(path.into()),
             SavedSource::Asset(HandleReference::Uuid(uuid)) => {
                 Source::Asset(Handle::Uuid(uuid, PhantomData))
             }

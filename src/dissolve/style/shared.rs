@@ -44,7 +44,7 @@ impl SharedStyles {
             }
             Source::Asset(handle) => handle.clone(),
             Source::Unloaded(path) => {
-                let handle = server.load(&*path);
+                let handle = server.load(&**path);
                 *source = handle.clone().into();
                 handle
             }

@@ -20,7 +20,7 @@ pub(super) enum Source {
     Default,
     Asset(Handle<DissolveStyle>),
     /// An asset named by a saved scene, which is read with no asset server at hand.
-    Unloaded(AssetPath<'static>),
+    Unloaded(Box<AssetPath<'static>>),
     Value(Arc<StyleValue>),
 }
 
