@@ -63,12 +63,17 @@ impl SharedReport {
 
 struct InFlight {
     ids: Vec<CachedRenderPipelineId>,
-    /// Counts down from the last time that a shader was found missing.
-    stalled_frames: u8,
+    shaders: Shaders,
 }
 
-/// A missing shader shows as an error only in every few frames, between Bevy's retries.
-const FRAMES_PER_RETRY: u8 = 12;
+/// A missing shader shows as an error only now and then, between Bevy's retries.
+#[derive(Clone, Copy, PartialEq)]
+enum Shaders {
+    /// Some shader has just arrived, so the next error may be from a try that began before it.
+    JustChanged,
+    NotKnownMissing,
+    Missing,
+}
 
 #[derive(Resource, Default)]
 struct Compiler {
@@ -101,7 +106,14 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-fn extract_requests(requests: Extract<Res<Requests>>, mut compiler: ResMut<Compiler>) {
+fn extract_requests(
+    requests: Extract<Res<Requests>>,
+    mut shader_events: Extract<MessageReader<AssetEvent<Shader>>>,
+    mut compiler: ResMut<Compiler>,
+) {
+    if shader_events.read().count() > 0 {
+        compiler.in_flight.values_mut().for_each(|each| each.shaders = Shaders::JustChanged);
+    }
     compiler.watches_passes = true;
     compiler.requests.clone_from(&requests.0);
 }
@@ -165,7 +177,7 @@ fn queue_pipelines(world: &mut World) {
                     *is_asynchronous |= id.is_some_and(|id| is_being_created(world.resource(), id));
                 }
             }
-            in_flight.insert((draw.key, pass), InFlight { ids, stalled_frames: 0 });
+            in_flight.insert((draw.key, pass), InFlight { ids, shaders: Shaders::NotKnownMissing });
         }
         world.resource::<SharedReport>().lock().unprepared = unprepared;
     });
@@ -183,7 +195,7 @@ fn report_finished(
     let Compiler { in_flight, is_asynchronous, .. } = compiler.into_inner();
     let mut report = report.lock();
     report.stalled.clear();
-    in_flight.retain(|&(key, pass), InFlight { ids, stalled_frames }| {
+    in_flight.retain(|&(key, pass), InFlight { ids, shaders }| {
         *is_asynchronous |= ids.iter().any(|&id| is_being_created(&cache, id));
         let mut states = ids.iter().map(|&id| cache.get_render_pipeline_state(id));
         if states.clone().all(|state| matches!(state, CachedPipelineState::Ok(_))) {
@@ -191,10 +203,11 @@ fn report_finished(
         } else if states.clone().any(has_failed) {
             report.failed.push(key);
         } else {
-            let is_missing = states.any(|state| matches!(state, CachedPipelineState::Err(_)));
-            *stalled_frames =
-                if is_missing { FRAMES_PER_RETRY } else { stalled_frames.saturating_sub(1) };
-            report.stalled.extend((*stalled_frames > 0).then_some(key));
+            if states.any(|state| matches!(state, CachedPipelineState::Err(_))) {
+                let is_stale = *shaders == Shaders::JustChanged;
+                *shaders = if is_stale { Shaders::NotKnownMissing } else { Shaders::Missing };
+            }
+            report.stalled.extend((*shaders == Shaders::Missing).then_some(key));
             return true;
         }
         false

@@ -193,9 +193,12 @@ impl MaterialFxReadiness {
             }
         } else if waited >= self.max_wait {
             warn_of(&hold.cause, waited, "plays on", warnings);
-            // `report` times the other obstacles out, all but a compile that is under way.
-            let loading: Vec<_> = obstacles.filter(|each| is_loading(each)).cloned().collect();
-            self.overdue.extend(loading);
+            // A compile that is under way will end, so the next effect may wait for it in its turn.
+            let is_stuck = |each: &&Obstacle| {
+                is_loading(each) || (each.can_be_given_up() && waited >= LEAST_PATIENCE)
+            };
+            let stuck: Vec<_> = obstacles.filter(is_stuck).cloned().collect();
+            self.overdue.extend(stuck);
             return Some(seconds);
         }
         (hold.state, hold.cause) = (HoldState::Holding, cause.clone());

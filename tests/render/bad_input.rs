@@ -90,12 +90,15 @@ impl Judge {
     }
 
     #[track_caller]
-    fn judge(&mut self, studio: &mut Studio, round: impl std::fmt::Debug) {
+    fn judge(&mut self, studio: &mut Studio, may_be_dark: bool, round: impl std::fmt::Debug) {
         studio.settle();
         studio.play(0.2, 2);
         let picture = studio.picture();
         assert!(picture.is_finite_and_not_negative(), "{round:?}");
-        assert!(picture.share(anywhere, is_lit) > 0.5, "the scene is lost in {round:?}");
+        assert!(
+            may_be_dark || picture.share(anywhere, is_lit) > 0.5,
+            "the scene is lost in {round:?}"
+        );
         let change = picture.minus(&self.without_effects);
         let is_changed = |change: Vec3| change.max_element() > 1.0;
         let shows = |x: f32| change.share(|at| within(0.5)(at - Vec2::X * x), is_changed) > 0.05;
@@ -133,7 +136,10 @@ fn any_settings_leave_the_target_finite(_: &mut Studio) {
             at(0.0, 1.4, 0.0),
         );
         studio.spawn((cutter, at(1.0, 0.0, 0.8)));
-        judge.judge(studio, (round, &field, &style));
+        // Vertices that are thrown that far can put the camera inside the model.
+        let Displacement { offset, scatter, .. } = style.displacement;
+        let engulfs = offset.abs().max_element().max(scatter) >= 1.0;
+        judge.judge(studio, engulfs, (round, &field, &style));
     }
     assert!(judge.drawn.min_element() > 36, "{}", judge.drawn);
     let warnings = log::take_warnings();
@@ -176,7 +182,7 @@ fn any_component_values_leave_the_target_finite(_: &mut Studio) {
             .with_style(DissolveStyle::burn());
         let model = studio.mesh(ball(0.8), StandardMaterial::default(), at(1.0, 0.0, 0.0));
         studio.insert(model, dissolve.clone());
-        judge.judge(studio, (round, &field, &dissolve));
+        judge.judge(studio, false, (round, &field, &dissolve));
         assert!((0.0..=1.0).contains(&studio.get::<ForceField>(shield).level));
     }
     assert!(judge.drawn.min_element() > 30, "{}", judge.drawn);
@@ -221,7 +227,7 @@ fn broken_meshes_and_transforms_leave_the_target_finite(studio: &mut Studio) {
         // Unlit, because Bevy's own lighting does not survive these.
         let model = studio.mesh(mesh, flat(GREEN), at(1.0, 0.0, 0.0).with_scale(scale));
         studio.insert(model, Dissolve::vanish(0.5).with_style(DissolveStyle::disintegrate()));
-        judge.judge(studio, scale);
+        judge.judge(studio, false, scale);
     }
     // With no normals, flattened and mirrored. The other three have no area.
     assert_eq!(judge.drawn, UVec2::splat(3));

@@ -161,6 +161,10 @@ fn an_appear_waits_for_its_model_and_says_so(_: &mut Studio) {
 
 fn a_mistyped_import_is_waited_for_once(_: &mut Studio) {
     let studio = &mut impatient_studio();
+    // A bake could otherwise keep the only background thread from trying the pipelines.
+    let baked = studio.mesh(square(1.0), flat(GREEN), ORIGIN);
+    studio.insert(baked, (Dissolve::warm_up(), Visibility::Hidden));
+    studio.settle();
     assert_waits_once(studio, &["mistyped_import.wgsl", "bevy_material_fx::disolve"], |studio| {
         (studio.mesh(square(4.0), Faulty::<true> {}, ORIGIN), Dissolve::vanish(0.5))
     });
