@@ -85,7 +85,9 @@ fn is_core(name: &str) -> bool {
     let needs_more = ["bindless", "every_alpha_mode", "only_the_gpu_culls", "its_own_lightmap"]
         .iter()
         .any(|part| name.contains(part));
-    groups.iter().any(|group| name.starts_with(group)) && !needs_more
+    // It opens a second context and times its passes, and Mesa 22 has corrupted its heap there.
+    let is_unsafe = name.contains("copies_are_made");
+    groups.iter().any(|group| name.starts_with(group)) && !needs_more && !is_unsafe
 }
 
 fn main() -> ExitCode {

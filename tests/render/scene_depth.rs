@@ -123,7 +123,7 @@ fn copies_are_made_only_while_a_field_needs_them(_: &mut Studio) {
     let field = dome(studio);
     assert_eq!(passes(studio), [true, true]);
     studio.set_camera(DepthPrepass);
-    assert_eq!(passes(studio), [crate::studio::is_opengl(), true], "the game's prepass is read");
+    assert_eq!(passes(studio), [false, true], "the game's prepass is read");
     studio.unset_camera::<DepthPrepass>();
 
     let changes: [(fn(&mut EntityWorldMut), _); 2] = [
