@@ -155,7 +155,7 @@ fn drawing_plugin(app: &mut App) {
         embers::spawn::check_emitters,
         embers::shedding::request_emitters,
         looks::drop_unused,
-        style::drop_unused_styles,
+        preset::SharedLooks::<DissolveStyle>::drop_unused,
     );
     app.configure_sets(Stage::Claim, (in_any_order(Release), in_any_order(Claim))).add_systems(
         Stage::Claim,

@@ -1,9 +1,12 @@
-//! Looks as text: `.force_field.ron` and `.dissolve.ron` files, and Rust source.
+//! Looks as text: `.force_field.ron` and `.dissolve.ron` files, Rust source, and saved scenes.
 
 mod format;
 mod loader;
 mod look;
 mod read;
+mod saved;
+mod shared;
+mod source;
 mod write;
 
 #[cfg(feature = "inspector")]
@@ -12,3 +15,5 @@ pub use format::{MAX_PRESET_BYTES, PresetError};
 pub(crate) use loader::register;
 pub use look::{IfExists, Preset};
 pub(crate) use look::{Sealed, presets};
+pub(crate) use shared::SharedLooks;
+pub(crate) use source::{SceneLook, Source, look_source};

@@ -9,9 +9,10 @@ use crate::{
     dissolve::{
         cutter::Cuttable,
         playback::{Dissolve, NoDissolve, Origin},
-        style::{DissolveStyle, SharedStyles, StyleSource},
+        style::{DissolveStyle, StyleSource},
     },
     model::hierarchy::{self, DirtySubtrees, Hierarchy},
+    preset::SharedLooks,
 };
 
 /// On each entity that has a `Dissolve` or a `Cuttable`.
@@ -25,7 +26,7 @@ pub(crate) struct Model {
 
 impl Model {
     fn is_made_from(&self, dissolve: &Dissolve) -> bool {
-        self.asked.0.is_same(&dissolve.style)
+        self.asked.0.0.is_same(&dissolve.style.0)
             && self.asked.1 == Some((dissolve.origin, dissolve.seed))
     }
 }
@@ -50,7 +51,7 @@ pub(crate) struct Scenes(pub EntityHashMap<Entity>);
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<DirtyParts>()
         .init_resource::<Scenes>()
-        .init_resource::<SharedStyles>()
+        .init_resource::<SharedLooks<DissolveStyle>>()
         .add_plugins(hierarchy::plugin::<Model, (Dissolve, Cuttable), NoDissolve>);
 }
 
@@ -103,7 +104,7 @@ pub(crate) fn update_models(
     mut commands: Commands,
     dirty: Res<DirtySubtrees<Model>>,
     mut roots: Query<(Option<&mut Dissolve>, Option<&mut Cuttable>, Option<&mut Model>)>,
-    mut shared: ResMut<SharedStyles>,
+    mut shared: ResMut<SharedLooks<DissolveStyle>>,
     mut styles: ResMut<Assets<DissolveStyle>>,
     server: Res<AssetServer>,
 ) {
@@ -123,7 +124,7 @@ pub(crate) fn update_models(
                 continue;
             }
         };
-        let style = shared.resolve(source, &mut styles, &server);
+        let style = shared.resolve(&mut source.0, &mut styles, &server);
         let now = Model { style, asked: (source.clone(), placement) };
         match model {
             Some(mut model) => *model = now,

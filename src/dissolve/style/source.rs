@@ -1,57 +1,32 @@
 //! A style given by value or by handle.
 
-use std::sync::Arc;
-
-use bevy::{asset::AssetPath, prelude::*};
+use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::settings::DissolveStyle;
+use crate::preset::{SceneLook, look_source};
 
-/// A [`DissolveStyle`], or a handle to one. Make it with `into()`.
-///
-/// Entities that are given equal values share one asset, so neither way costs more.
-#[derive(Clone, Debug, Default, Reflect)]
-#[reflect(opaque, Default, Clone, Serialize, Deserialize)]
-#[type_path = "bevy_material_fx"]
-pub struct StyleSource(pub(super) Source);
-
-#[derive(Clone, Debug, Default)]
-pub(super) enum Source {
-    #[default]
-    Default,
-    Asset(Handle<DissolveStyle>),
-    /// An asset named by a saved scene, which is read with no asset server at hand.
-    Unloaded(Box<AssetPath<'static>>),
-    Value(Arc<StyleValue>),
+look_source! {
+    /// A [`DissolveStyle`], or a handle to one. Make it with `into()`.
+    ///
+    /// Entities that are given equal values share one asset, so neither way costs more.
+    pub struct StyleSource(DissolveStyle);
 }
 
-#[derive(Debug)]
-pub(super) struct StyleValue {
-    pub style: DissolveStyle,
-    /// The map's image, in a style read from a scene.
-    pub unloaded_image: Option<AssetPath<'static>>,
-}
-
-impl StyleSource {
-    /// Whether one is a clone of the other. It is cheap, and so does not compare values.
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
-        match (&self.0, &other.0) {
-            (Source::Default, Source::Default) => true,
-            (Source::Asset(a), Source::Asset(b)) => a == b,
-            (Source::Unloaded(a), Source::Unloaded(b)) => a == b,
-            (Source::Value(a), Source::Value(b)) => Arc::ptr_eq(a, b),
-            _ => false,
-        }
+impl SceneLook for DissolveStyle {
+    fn map_image(&mut self) -> &mut Option<Handle<Image>> {
+        &mut self.shape.map.image
     }
 }
 
-impl From<DissolveStyle> for StyleSource {
-    fn from(style: DissolveStyle) -> Self {
-        Self(Source::Value(Arc::new(StyleValue { style, unloaded_image: None })))
-    }
+#[derive(SystemParam)]
+pub(crate) struct Styles<'w, 's> {
+    assets: Res<'w, Assets<DissolveStyle>>,
+    default: Local<'s, DissolveStyle>,
 }
 
-impl From<Handle<DissolveStyle>> for StyleSource {
-    fn from(handle: Handle<DissolveStyle>) -> Self {
-        Self(Source::Asset(handle))
+impl Styles<'_, '_> {
+    /// A style that is missing, or still loading, counts as the default one.
+    pub fn get(&self, id: impl Into<AssetId<DissolveStyle>>) -> &DissolveStyle {
+        self.assets.get(id).unwrap_or(&self.default)
     }
 }
