@@ -22,7 +22,7 @@ use bevy::{
 use super::{
     distortion::{Distortion3d, DistortionPhases},
     materials::{self, MaterialEdits, Unedited, properties_mut, set_draw_functions},
-    pipelines::{Drawable, KeyVariants},
+    pipelines::{Drawable, KeyVariant},
     scene_copy::{SceneReaders, SceneReads, SetSceneGroup},
 };
 
@@ -46,7 +46,7 @@ pub(crate) struct VisibleField {
     pub radius: f32,
     pub is_sphere: bool,
     /// If it distorts: the keys for its front faces alone, and for both sides.
-    pub distortion: Option<KeyVariants>,
+    pub distortion: Option<[KeyVariant; 2]>,
     pub has_contact_glow: bool,
 }
 
@@ -190,7 +190,7 @@ impl Draw {
     /// Both pipelines are asked for together, so that walking into a field compiles nothing.
     fn new(world: &mut World, field: &VisibleField, key: MeshPipelineKey) -> Option<Self> {
         let drawable = Drawable::find(world, field.material, field.mesh).ok()?;
-        let [front, both_sides] = field.distortion?(&drawable.properties.material_key);
+        let [front, both_sides] = field.distortion?.map(|each| drawable.material_key(Some(each)));
         Some(Self {
             front: drawable.main_pass(world, key, front)?,
             both_sides: drawable.main_pass(world, key, both_sides)?,

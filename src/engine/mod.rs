@@ -4,6 +4,7 @@
 pub(crate) mod batching;
 mod bind_groups;
 pub(crate) mod binding_limits;
+pub(crate) mod companions;
 pub(crate) mod culling;
 mod distortion;
 pub(crate) mod field_draws;
@@ -11,7 +12,6 @@ pub(crate) mod glow;
 pub(crate) mod materials;
 pub(crate) mod mesh_layout;
 pub(crate) mod overrides;
-pub(crate) mod particles;
 pub(crate) mod pipelines;
 pub(crate) mod precompile;
 pub(crate) mod scene_copy;
@@ -31,7 +31,7 @@ pub(crate) fn plugin(app: &mut App) {
         glow::plugin,
         scene_copy::plugin,
         distortion::plugin,
-        particles::plugin,
+        companions::plugin,
         precompile::plugin,
         mesh_layout::plugin,
     ));

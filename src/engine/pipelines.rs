@@ -5,7 +5,7 @@
 
 use core::{
     any::TypeId,
-    hash::{BuildHasher, Hash},
+    hash::{BuildHasher, Hash, Hasher},
     mem::discriminant,
 };
 
@@ -59,8 +59,36 @@ impl PipelineKey {
     }
 }
 
-/// Makes, from a material's key, those of its other draws.
-pub(crate) type KeyVariants = fn(&ErasedMaterialKey) -> [ErasedMaterialKey; 2];
+/// Makes, from a material's key, that of another of its draws.
+#[derive(Clone, Copy)]
+pub(crate) struct KeyVariant {
+    /// Tells it from the material's other variants.
+    pub number: u8,
+    pub make: fn(&ErasedMaterialKey, u8) -> ErasedMaterialKey,
+}
+
+impl PartialEq for KeyVariant {
+    fn eq(&self, other: &Self) -> bool {
+        self.number == other.number
+    }
+}
+
+impl Eq for KeyVariant {}
+
+impl Hash for KeyVariant {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.number.hash(state);
+    }
+}
+
+/// How a material's draws differ from the one that Bevy would queue.
+#[derive(Clone, Copy, Default, Hash)]
+pub(crate) struct KeyVariants {
+    /// The draw of a companion, which Bevy does not queue.
+    pub instead: Option<KeyVariant>,
+    /// Its distortion: on its front faces alone, and on both sides.
+    pub distortion: Option<[KeyVariant; 2]>,
+}
 
 /// A material on a mesh, both prepared for rendering.
 pub(crate) struct Drawable {
@@ -90,22 +118,30 @@ impl Drawable {
         })
     }
 
+    pub fn material_key(&self, variant: Option<KeyVariant>) -> ErasedMaterialKey {
+        let own = &self.properties.material_key;
+        variant.map_or_else(|| own.clone(), |variant| (variant.make)(own, variant.number))
+    }
+
     /// The arguments of [`pipeline`](Self::pipeline) for all that an entity can need in `pass`.
     pub fn permutations(
         &self,
         pass: Pass,
         entity_bits: MeshPipelineKey,
-        variants: Option<KeyVariants>,
+        variants: KeyVariants,
     ) -> Vec<(Pass, ErasedMaterialKey)> {
         let own = &self.properties.material_key;
         let mut all = Vec::new();
         match pass {
             Pass::Main(view) => {
-                for key in self.with_and_without_history(view | entity_bits) {
-                    all.push((Pass::Main(key), own.clone()));
+                // A mirrored piece in a mirror is the right way round again.
+                let key = view ^ entity_bits;
+                if variants.instead.is_none() {
+                    let keys = self.with_and_without_history(key).into_iter();
+                    all.extend(keys.map(|key| (Pass::Main(key), own.clone())));
                 }
-                let others = variants.into_iter().flat_map(|variants| variants(own));
-                all.extend(others.map(|other| (Pass::Main(view | entity_bits), other)));
+                let others = variants.distortion.into_iter().flatten().chain(variants.instead);
+                all.extend(others.map(|other| (Pass::Main(key), self.material_key(Some(other)))));
             }
             Pass::Prepass { key: view, is_deferred } => {
                 for key in self.with_and_without_history(view | entity_bits) {

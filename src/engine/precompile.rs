@@ -31,7 +31,7 @@ pub(crate) struct Draw {
     pub source: Option<UntypedAssetId>,
     pub mesh: AssetId<Mesh>,
     pub entity_bits: MeshPipelineKey,
-    pub variants: Option<KeyVariants>,
+    pub variants: KeyVariants,
 }
 
 /// What the main world wants compiled. It asks again in each frame until it has its answer.

@@ -14,7 +14,7 @@ use super::material::{ForceFieldMaterial, PatternKind};
 use crate::{
     engine::{
         glow,
-        pipelines::{KeyVariants, define, is_defined},
+        pipelines::{KeyVariant, KeyVariants, define, is_defined},
         scene_copy::{SCENE_GROUP, scene_layout},
     },
     frame::warnings::Warnings,
@@ -214,12 +214,20 @@ impl EffectMaterial for ForceFieldMaterial {
         TextureNeeds { noise: noise.bake, images: images.into_iter().flatten().collect() }
     }
 
-    /// Its distortion.
-    fn key_variants(&self) -> Option<KeyVariants> {
-        (self.distortion.strength > 0.0).then_some(|glow| {
-            [Pass::DistortFront, Pass::DistortBothSides]
-                .map(|pass| ErasedMaterialKey::new(FieldKey { pass, ..glow.to_key() }))
-        })
+    fn key_variants(&self) -> KeyVariants {
+        let variant = |pass: Pass| KeyVariant {
+            number: pass as u8,
+            make: |own, number| {
+                let pass =
+                    [Pass::Glow, Pass::DistortFront, Pass::DistortBothSides][number as usize];
+                ErasedMaterialKey::new(FieldKey { pass, ..own.to_key() })
+            },
+        };
+        let distortion = [Pass::DistortFront, Pass::DistortBothSides].map(variant);
+        KeyVariants {
+            instead: None,
+            distortion: (self.distortion.strength > 0.0).then_some(distortion),
+        }
     }
 }
 

@@ -52,7 +52,7 @@ pub(super) fn extract_fields(
             center,
             radius: if form.is_flat() { 0.0 } else { form.half_size.max_element() },
             is_sphere: form.is_closed && transform.affine().matrix3.determinant() > 0.0,
-            distortion: look.key_variants(),
+            distortion: look.key_variants().distortion,
             has_contact_glow: look.has_contact_glow(),
         });
     }

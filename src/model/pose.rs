@@ -31,6 +31,15 @@ impl Poses<'_, '_> {
         }
     }
 
+    /// Fills `joints` with what takes the rest pose to the world. A rigid mesh has one.
+    pub fn joints(&self, entity: Entity, joints: &mut Vec<Affine3A>) {
+        let count = self.skins.get(entity).map_or(1, |skin| skin.joints.len().max(1));
+        let pose_of = self.world_from_rest(entity);
+        let unposed = || self.transforms.get(entity).map_or(default(), |own| own.affine());
+        joints.clear();
+        joints.extend((0..count).map(|joint| pose_of(joint).unwrap_or_else(unposed)));
+    }
+
     /// World units per unit of the rest pose, along each of its axes.
     pub fn rest_scale(&self, entity: Entity) -> Option<Vec3> {
         let scale = axis_lengths(&self.world_from_rest(entity)(0)?.matrix3);

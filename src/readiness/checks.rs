@@ -52,7 +52,7 @@ pub(crate) struct MaterialToDraw {
     /// The material that it stands in for, whose pipelines are compiled too.
     pub source: Option<UntypedAssetId>,
     pub key: PipelineKey,
-    pub variants: Option<KeyVariants>,
+    pub variants: KeyVariants,
     /// Its type, as the game knows it.
     pub name: &'static str,
 }

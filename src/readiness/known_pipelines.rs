@@ -128,7 +128,7 @@ mod tests {
             source: None,
             mesh: uuid.into(),
             entity_bits: MeshPipelineKey::NONE,
-            variants: None,
+            variants: default(),
         }
     }
 

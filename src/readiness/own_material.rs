@@ -34,7 +34,7 @@ pub(crate) fn check_meshes_with<M: EffectMaterial + PluginMaterial>(
         if let Some(material) = materials.get(handle) {
             checks.waits_for_textures(entity, id, |warnings| material.texture_needs(warnings));
             let variants = material.key_variants();
-            let key = PipelineKey::of(material).and(variants.is_some());
+            let key = PipelineKey::of(material).and(variants);
             let to_draw =
                 MaterialToDraw { id, source: None, key, variants, name: M::short_type_path() };
             checks.pipelines(entity, to_draw, mesh.id(), mesh.entity_bits());

@@ -30,7 +30,7 @@ pub(crate) trait EffectMaterial: Material {
     fn texture_needs(&self, warnings: &Warnings) -> TextureNeeds;
 
     /// Its draws besides the one that Bevy queues.
-    fn key_variants(&self) -> Option<KeyVariants> {
-        None
+    fn key_variants(&self) -> KeyVariants {
+        default()
     }
 }

@@ -6,6 +6,7 @@
     dissolve_mask::{mask_at, source_noise},
     dissolve_mesh_row as mesh_row,
     glow::{glow_output, pixel_size},
+    poses::{pose_rows, skinned_rows},
     table::scroll_speed,
     textures::random,
 }
@@ -15,11 +16,6 @@ const STEPS_PER_LIFETIME: f32 = 14.0;
 
 const SPARK: u32 = 0u;
 const FLAKE: u32 = 2u;
-
-const JOINTS_PER_LINE: u32 = 512u;
-
-// Three texels a joint: the rows of its matrix.
-@group(2) @binding(100) var poses: texture_2d<f32>;
 
 // A corner of one sample's triangle, at the locations that Bevy gives these attributes.
 struct Vertex {
@@ -34,14 +30,7 @@ struct Vertex {
     @location(7) joint_weights: vec4<f32>,
 #endif
     // The emitter's row, and the first and last of its joints.
-    @location(8) emitter: vec3<u32>,
-}
-
-fn posed(in: Vertex, joint: u32) -> vec3<f32> {
-    let index = min(in.emitter.y + joint, in.emitter.z);
-    let at = vec2(index % JOINTS_PER_LINE * 3u, index / JOINTS_PER_LINE);
-    let rows = mat3x4(textureLoad(poses, at, 0), textureLoad(poses, at + vec2(1u, 0u), 0), textureLoad(poses, at + vec2(2u, 0u), 0));
-    return vec4(in.position, 1.0) * rows;
+    @location(8) emitter: vec4<u32>,
 }
 
 struct Ember {
@@ -114,14 +103,11 @@ fn vertex(in: Vertex) -> Ember {
     }
 
 #ifdef SKINNED
-    var birthplace = vec3(0.0);
-    // The strongest joints come first.
-    for (var slot = 0u; slot < 4u && in.joint_weights[slot] > 0.0; slot++) {
-        birthplace += in.joint_weights[slot] * posed(in, in.joint_indices[slot]);
-    }
+    let pose = skinned_rows(in.emitter.y, in.emitter.z, in.joint_indices, in.joint_weights);
 #else
-    var birthplace = posed(in, 0u);
+    let pose = pose_rows(in.emitter.y);
 #endif
+    var birthplace = vec4(in.position, 1.0) * pose;
     var uv = vec2(0.0);
 #ifdef VERTEX_UVS_A
     uv = in.uv;

@@ -9,6 +9,7 @@ use bevy::{
         primitives::Sphere,
         visibility::{RenderLayers, VisibilityRange},
     },
+    math::Affine3A,
     prelude::*,
     render::Extract,
 };
@@ -17,7 +18,7 @@ use super::{material::EmberMaterial, row::EmitterRow, timeline::Timeline};
 use crate::{
     dissolve::{looks::Look, playback::Dissolve},
     engine::{
-        particles::{DrawnEmitter, EmitterDraws, Joint},
+        companions::list::{Companion, CompanionKind, Companions, Piece},
         sorting::Glows,
     },
     table::{InstanceTable, Row},
@@ -58,7 +59,7 @@ pub(super) struct Placement {
     /// How far an ember can be from the part, in world units.
     pub reach: f32,
     /// For each joint, what takes the rest pose to the world. A rigid part has one.
-    pub pose: Vec<Joint>,
+    pub pose: Vec<Affine3A>,
     /// Around all that its embers can reach.
     pub bounds: Sphere,
     pub layers: RenderLayers,
@@ -159,19 +160,29 @@ impl Emitter {
 
 pub(super) fn extract(
     emitters: Extract<Res<Emitters>>,
-    mut draws: ResMut<EmitterDraws>,
+    mut companions: ResMut<Companions>,
     mut glows: ResMut<Glows>,
 ) {
     for emitter in emitters.0.iter().filter(|emitter| emitter.is_drawn()) {
         let Placement { pose, bounds, layers, range, .. } = &emitter.placement;
-        let drawn = DrawnEmitter {
-            row: emitter.row.address(),
-            material: emitter.material.id().untyped(),
+        let poses = companions.add_poses(pose.iter().copied());
+        companions.add_piece(Piece {
             mesh: emitter.samples.id(),
+            vertex_data: None,
+            poses,
+            is_mirrored: false,
             bounds: *bounds,
             layers: layers.clone(),
-            range: range.clone(),
+            range: range.clone().map(|range| (range, bounds.center)),
+        });
+        let companion = Companion {
+            kind: CompanionKind::Particles,
+            row: emitter.row.address(),
+            material: emitter.material.id().untyped(),
+            center: bounds.center.into(),
+            radius: bounds.radius,
+            depth_bias: 0.0,
         };
-        draws.add(drawn, pose, &mut glows);
+        companions.add(companion, &mut glows);
     }
 }

@@ -64,13 +64,7 @@ impl Placer<'_, '_> {
             return;
         };
         placement.is_visible = visibility.get() && !is_disabled;
-        let joints = self.poses.skins.get(part).map_or(1, |skin| skin.joints.len().max(1));
-        let pose_of = self.poses.world_from_rest(part);
-        placement.pose.clear();
-        placement.pose.extend((0..joints).map(|joint| {
-            let rows = Mat4::from(pose_of(joint).unwrap_or(transform.affine())).transpose();
-            [rows.x_axis, rows.y_axis, rows.z_axis].map(Into::into)
-        }));
+        self.poses.joints(part, &mut placement.pose);
         // A part without bounds is never culled.
         let radius = bounds.map_or(1e9, |bounds| transform.radius_vec3a(bounds.half_extents));
         let center = bounds.map_or(Vec3A::ZERO, |bounds| bounds.center);

@@ -17,7 +17,7 @@ use crate::{
         },
         style::EmberKind,
     },
-    engine::{glow, particles},
+    engine::{companions, glow},
     frame::warnings::Warnings,
     textures::{BindingParam, EffectMaterial, TextureNeeds, bind_at},
 };
@@ -112,7 +112,7 @@ impl Material for EmberMaterial {
         bind_at(descriptor, MATERIAL_BIND_GROUP_INDEX);
         features.define(descriptor);
         glow::specialize(descriptor, key.mesh_key, covers);
-        particles::specialize(descriptor);
+        companions::draw::specialize(descriptor);
         Ok(())
     }
 }

@@ -173,7 +173,7 @@ pub(crate) fn check_emitters(
             id,
             source: None,
             key: PipelineKey::of(material),
-            variants: None,
+            variants: default(),
             name: "embers",
         };
         let compiled = checks.pipelines(root, to_draw, emitter.samples.id(), MeshPipelineKey::NONE);

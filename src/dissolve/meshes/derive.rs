@@ -91,7 +91,7 @@ impl<M: PluginMaterial> Deriver<'_, '_, M> {
             let key = key_of(&stand_in);
             let handle = self.materials.add(stand_in).untyped();
             let (id, source, name) = (handle.id(), Some(source.untyped()), M::short_type_path());
-            let to_draw = MaterialToDraw { id, source, key, variants: None, name };
+            let to_draw = MaterialToDraw { id, source, key, variants: default(), name };
             Entry { derived: Arc::new(Derived { _handle: handle, to_draw }), loading }
         });
         entry
@@ -149,7 +149,7 @@ impl Derived {
             id: handle.id(),
             source: None,
             key: default(),
-            variants: None,
+            variants: default(),
             name: "",
         };
         Arc::new(Self { _handle: handle, to_draw })

@@ -1,0 +1,157 @@
+//! This frame's companions.
+
+use core::ops::Range;
+
+use bevy::{
+    asset::UntypedAssetId,
+    camera::{
+        primitives::{Frustum, Sphere},
+        visibility::{RenderLayers, VisibilityRange},
+    },
+    math::Affine3A,
+    prelude::*,
+    render::{sync_world::MainEntity, view::ExtractedView},
+};
+
+use crate::engine::{
+    pipelines::KeyVariants,
+    sorting::{Glow, Glows},
+};
+
+pub(super) const POSES_PER_LINE: usize = 512;
+/// The tallest texture that WebGL2 guarantees.
+const MAX_POSES: usize = POSES_PER_LINE * 2048;
+crate::shader_checks::same_in_shader!("poses.wgsl": POSES_PER_LINE);
+
+/// The rows of a matrix, or twelve other numbers.
+pub(super) type PackedPose = [[f32; 4]; 3];
+
+/// One item of a phase. Its pieces are drawn together.
+pub(crate) struct Companion {
+    pub kind: CompanionKind,
+    /// Its address in the table.
+    pub row: u32,
+    pub material: UntypedAssetId,
+    pub center: Vec3,
+    pub radius: f32,
+    pub depth_bias: f32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum CompanionKind {
+    Particles,
+    Shell(ShellDraws),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ShellDraws {
+    pub keys: KeyVariants,
+    pub has_contact_glow: bool,
+    /// The most that it bends the scene, in world units.
+    pub greatest_shift: f32,
+    pub is_sphere: bool,
+}
+
+/// One mesh of a companion.
+pub(crate) struct Piece {
+    pub mesh: AssetId<Mesh>,
+    /// What its shader reads for each vertex, beside the mesh's own attributes.
+    pub vertex_data: Option<AssetId<Image>>,
+    /// Its shader finds its matrices from these places among the poses.
+    pub poses: Range<u32>,
+    /// Whether its front faces are wound the other way, if its pipeline culls.
+    pub is_mirrored: bool,
+    pub bounds: Sphere,
+    pub layers: RenderLayers,
+    /// With the point that the range is measured from.
+    pub range: Option<(VisibilityRange, Vec3A)>,
+}
+
+/// They are added in `ExtractSchedule`, in `GlowExtraction`.
+#[derive(Resource, Default)]
+pub(crate) struct Companions {
+    /// Each with its place among the pieces.
+    pub(in crate::engine) list: Vec<(Companion, Range<usize>)>,
+    pub(in crate::engine) pieces: Vec<Piece>,
+    pub(super) poses: Vec<PackedPose>,
+}
+
+impl Companions {
+    /// Returns the places of the matrices.
+    pub fn add_poses(&mut self, matrices: impl IntoIterator<Item = Affine3A>) -> Range<u32> {
+        let first = self.poses.len() as u32;
+        self.poses.extend(matrices.into_iter().map(|matrix| {
+            let rows = Mat4::from(matrix).transpose();
+            [rows.x_axis, rows.y_axis, rows.z_axis].map(<[f32; 4]>::from)
+        }));
+        first..self.poses.len() as u32
+    }
+
+    /// Puts numbers among the poses, twelve to a place.
+    pub fn add_numbers(&mut self, numbers: &[f32]) {
+        for dozen in numbers.chunks(12) {
+            let mut packed = PackedPose::default();
+            packed.as_flattened_mut()[..dozen.len()].copy_from_slice(dozen);
+            self.poses.push(packed);
+        }
+    }
+
+    /// `None` if the item with this key is not a companion.
+    pub(super) fn material_of(&self, key: (Entity, MainEntity)) -> Option<UntypedAssetId> {
+        let index = key.0.index_u32() as usize;
+        let (companion, _) = self.list.get(index).filter(|_| key == item_key(index))?;
+        Some(companion.material)
+    }
+
+    /// For the next companion.
+    pub fn add_piece(&mut self, piece: Piece) {
+        if !piece.poses.is_empty() && self.poses.len() <= MAX_POSES {
+            self.pieces.push(piece);
+        }
+        self.poses.truncate(MAX_POSES);
+    }
+
+    /// It takes the pieces that were added since the last one.
+    pub fn add(&mut self, companion: Companion, glows: &mut Glows) {
+        let pieces = self.list.last().map_or(0, |(_, pieces)| pieces.end)..self.pieces.len();
+        if !pieces.is_empty() {
+            let Companion { center, radius, depth_bias, .. } = companion;
+            glows.push(Glow { item: item_key(self.list.len()), center, radius, depth_bias });
+            self.list.push((companion, pieces));
+        }
+    }
+}
+
+pub(super) fn clear(mut companions: ResMut<Companions>) {
+    companions.list.clear();
+    companions.pieces.clear();
+    companions.poses.clear();
+}
+
+/// A companion's key in a phase: its place in the list, and no mesh.
+pub(in crate::engine) fn item_key(index: usize) -> (Entity, MainEntity) {
+    (Entity::from_raw_u32(index as u32).unwrap_or(Entity::PLACEHOLDER), Entity::PLACEHOLDER.into())
+}
+
+impl Piece {
+    /// How much of it a view sees: 0, or 1, or a share while it fades between levels of detail.
+    pub(super) fn share_seen(
+        &self,
+        view: &ExtractedView,
+        frustum: &Frustum,
+        layers: &RenderLayers,
+    ) -> f32 {
+        if !(layers.intersects(&self.layers) && frustum.intersects_sphere(&self.bounds, false)) {
+            return 0.0;
+        }
+        self.range.as_ref().map_or(1.0, |(range, origin)| {
+            let distance = view.world_from_view.translation_vec3a().distance(*origin);
+            let through = |margin: &Range<f32>| match distance {
+                _ if distance >= margin.end => 1.0,
+                _ if distance <= margin.start => 0.0,
+                _ => f32::inverse_lerp(margin.start, margin.end, distance),
+            };
+            through(&range.start_margin) - through(&range.end_margin)
+        })
+    }
+}
