@@ -12,7 +12,7 @@ use crate::{
         schedule,
         warnings::Warnings,
     },
-    readiness, scene_migration, table, textures, volumes,
+    model, readiness, scene_migration, table, textures, volumes,
 };
 
 /// Adds force fields and dissolves to an app. Add it after `DefaultPlugins`.
@@ -42,7 +42,7 @@ impl Default for MaterialFxPlugin {
 
 impl Plugin for MaterialFxPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((schedule::plugin, scene_migration::plugin))
+        app.add_plugins((schedule::plugin, model::plugin, scene_migration::plugin))
             .init_resource::<Warnings>()
             .init_resource::<Activity>()
             .add_systems(Last, activity::count_down);

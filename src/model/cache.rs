@@ -1,15 +1,35 @@
 //! Facts that are worked out once per mesh asset.
 
-use bevy::{asset::AssetEventSystems, platform::collections::HashMap, prelude::*};
+use bevy::{
+    asset::AssetEventSystems,
+    ecs::system::SystemParam,
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
 
 use crate::frame::schedule::MaterialFxSystems;
+
+#[derive(SystemParam)]
+pub(crate) struct EditedMeshes<'w, 's>(MessageReader<'w, 's, AssetEvent<Mesh>>);
+
+impl EditedMeshes<'_, '_> {
+    /// Those since the system's last run.
+    pub fn read(&mut self) -> HashSet<AssetId<Mesh>> {
+        let edits = self.0.read().filter_map(|event| match event {
+            AssetEvent::Modified { id } => Some(*id),
+            _ => None,
+        });
+        edits.collect()
+    }
+}
 
 #[derive(Resource)]
 pub(crate) struct MeshCache<T>(HashMap<AssetId<Mesh>, T>);
 
 impl<T: Send + Sync + 'static> MeshCache<T> {
     pub fn plugin(app: &mut App) {
-        app.insert_resource(Self(default())).add_systems(
+        // A server may have no meshes, or add them later.
+        app.add_message::<AssetEvent<Mesh>>().insert_resource(Self(default())).add_systems(
             PostUpdate,
             Self::forget_changed
                 .after(AssetEventSystems)

@@ -11,6 +11,9 @@ use bevy::{
     prelude::*,
 };
 
+/// Far more ancestors than a model has. It ends the climb through a cycle of parents.
+pub(crate) const MAX_DEPTH: usize = 4096;
+
 /// The entities at and below which membership may have changed, for the effect whose roots have a
 /// `Root`.
 #[derive(Resource)]

@@ -1,7 +1,7 @@
 //! Reads a mesh's vertices and triangles.
 
 use bevy::{
-    mesh::{Indices, PrimitiveTopology, VertexAttributeValues},
+    mesh::{Indices, PrimitiveTopology, VertexAttributeValues, morph::MorphAttributes},
     prelude::*,
 };
 
@@ -31,6 +31,17 @@ pub(crate) fn skin_weights(mesh: &Mesh) -> Option<(&[[u16; 4]], &[[f32; 4]])> {
         }
         _ => None,
     }
+}
+
+/// Target after target, each with an entry for every vertex.
+pub(crate) fn morph_targets(mesh: &Mesh) -> &[MorphAttributes] {
+    mesh.try_morph_targets().map_or(&[], Vec::as_slice)
+}
+
+/// Whether it is skinned or morphed.
+pub(crate) fn deforms(mesh: &Mesh) -> bool {
+    let is_skinned = mesh.try_contains_attribute(Mesh::ATTRIBUTE_JOINT_INDEX);
+    is_skinned.unwrap_or(mesh.skinned_mesh_bounds().is_some()) || !morph_targets(mesh).is_empty()
 }
 
 /// Up to `most` of the numbers below `count`, in order: one from each stretch of equal length.
@@ -73,11 +84,15 @@ impl<'a> Triangles<'a> {
     /// Its vertices, and where they are. `None` if it names one that does not exist.
     pub fn get(&self, number: usize) -> Option<([u32; 3], Triangle3d)> {
         let first = number * self.step;
-        let corners: [u32; 3] = match self.indices {
+        let mut corners: [u32; 3] = match self.indices {
             Some(Indices::U16(list)) => list.get(first..)?.first_chunk()?.map(u32::from),
             Some(Indices::U32(list)) => *list.get(first..)?.first_chunk()?,
             None => [0, 1, 2].map(|corner| first as u32 + corner),
         };
+        // Every other triangle of a strip is listed backwards.
+        if self.step == 1 && number % 2 == 1 {
+            corners.swap(0, 1);
+        }
         let at =
             |corner: usize| self.positions.get(corners[corner] as usize).copied().map(Vec3::from);
         Some((corners, Triangle3d::new(at(0)?, at(1)?, at(2)?)))
