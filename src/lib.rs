@@ -9,6 +9,8 @@
 //!
 //! - A **force field** is a mesh with a [`ForceFieldMaterial`]. [`ForceField`] holds one shield's
 //!   health and whether it is raised, and [`ForceFieldHit`] makes it ripple.
+//!   [`ForceFieldShell`] wraps any model in one, [`ForceFieldGroup`] merges several, and
+//!   [`ForceFieldRayCast`] finds where a shot meets them.
 //! - A **dissolve** is a [`Dissolve`] component on any entity, with a [`DissolveStyle`] for its look.
 //!   [`DissolveMaterial`] is the same effect standing still, and [`Cutter`]s dissolve whatever
 //!   [`Cuttable`] scenery they overlap.
@@ -47,18 +49,20 @@ pub use bevy_egui;
 pub use dissolve::{
     ClearParticles, Cut, Cuttable, Cutter, CutterShape, Displacement, Dissolve, DissolveFinished,
     DissolveMaterial, DissolveNoise, DissolvePlugin, DissolveShape, DissolveStyle, Dissolving,
-    Edge, EmberKind, Embers, Interior, LengthUnit, NoDissolve, Scorch, ShapeKind, StyleSource,
+    Edge, EmberKind, Embers, Interior, NoDissolve, Scorch, ShapeKind, StyleSource,
 };
 pub use force_field::{
-    Border, Contact, Damage, Distortion, FieldNoise, ForceField, ForceFieldDown, ForceFieldHit,
-    ForceFieldMaterial, ForceFieldRaised, ForceFieldTouch, Front, Pattern, PatternKind, Rim,
-    Ripple,
+    Border, Contact, Damage, Distortion, FieldLook, FieldNoise, ForceField, ForceFieldDown,
+    ForceFieldGroup, ForceFieldHit, ForceFieldMaterial, ForceFieldRaised, ForceFieldRayCast,
+    ForceFieldRayHit, ForceFieldShell, ForceFieldTouch, Front, NoForceFieldShell, Pattern,
+    PatternKind, Rim, Ripple, Seam, ShellKind,
 };
 pub use frame::schedule::MaterialFxSystems;
 pub use noise::{NoiseError, NoiseKind, NoiseSettings};
 pub use plugin::MaterialFxPlugin;
 pub use preset::{IfExists, MAX_PRESET_BYTES, Preset, PresetError};
 pub use readiness::MaterialFxReadiness;
+pub use settings::LengthUnit;
 pub use textures::{Channel, NoiseMap};
 
 /// The plugins, materials, components and events. The structs that group settings are in the crate
@@ -68,8 +72,9 @@ pub mod prelude {
     pub use crate::inspector::MaterialFxInspectorPlugin;
     pub use crate::{
         ClearParticles, Cuttable, Cutter, Dissolve, DissolveFinished, DissolveMaterial,
-        DissolvePlugin, DissolveShape, DissolveStyle, ForceField, ForceFieldDown, ForceFieldHit,
-        ForceFieldMaterial, ForceFieldRaised, ForceFieldTouch, MaterialFxPlugin,
-        MaterialFxReadiness, MaterialFxSystems, NoDissolve, Preset,
+        DissolvePlugin, DissolveShape, DissolveStyle, ForceField, ForceFieldDown, ForceFieldGroup,
+        ForceFieldHit, ForceFieldMaterial, ForceFieldRaised, ForceFieldRayCast, ForceFieldRayHit,
+        ForceFieldShell, ForceFieldTouch, MaterialFxPlugin, MaterialFxReadiness, MaterialFxSystems,
+        NoDissolve, NoForceFieldShell, Preset,
     };
 }

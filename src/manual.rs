@@ -20,7 +20,7 @@ macro_rules! pages {
 }
 
 pages! {
-    force_field: "force-field", "Hits, health, patterns and every setting.";
+    force_field: "force-field", "Hits, health, shells, rays, groups and every setting.";
     dissolve: "dissolve", "Playback, shapes, embers, warming up and every setting.";
     cutters: "cutters", "See-through walls and cutaways.";
     custom_materials: "custom-materials", "Making a game's own shader dissolve.";

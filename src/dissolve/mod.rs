@@ -19,7 +19,7 @@ use crate::{
         Drawing, activity,
         schedule::{Stage, Turn},
     },
-    model::{cache::MeshCache, hull::Hull, sheet::SheetTest},
+    model::{cache::MeshCache, sheet::SheetTest},
     preset, readiness, textures,
 };
 
@@ -36,7 +36,7 @@ use meshes::{cut, derive, draw, fit, members, own_material, release, sheet, swap
 pub use playback::{Dissolve, DissolveFinished, NoDissolve};
 pub use style::{
     Cut, Displacement, DissolveNoise, DissolveShape, DissolveStyle, Edge, EmberKind, Embers,
-    Interior, LengthUnit, Scorch, ShapeKind, StyleSource,
+    Interior, Scorch, ShapeKind, StyleSource,
 };
 
 /// Lets [`Dissolve`] and [`Cuttable`] act on meshes whose material is an `M`. Add it after
@@ -138,7 +138,6 @@ fn drawing_plugin(app: &mut App) {
             members::plugin,
             release::plugin,
             embers::plugin,
-            MeshCache::<Hull>::plugin,
             MeshCache::<SheetTest>::plugin,
             culling::plugin_for::<swap::Vanished>,
             activity::wake_for::<members::Model>,

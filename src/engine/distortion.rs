@@ -28,7 +28,8 @@ use indexmap::IndexMap;
 use super::scene_copy::{self, copy_scene};
 
 pub(super) struct Distortion3d {
-    pub field: MainEntity,
+    /// A mesh, or a companion.
+    pub key: (Entity, MainEntity),
     /// Grows toward the camera. The nearest field is drawn last, and its bending is what stays.
     pub nearness: f32,
     pub pipeline: CachedRenderPipelineId,
@@ -36,6 +37,16 @@ pub(super) struct Distortion3d {
     pub indexed: bool,
     pub batch_range: Range<u32>,
     pub extra_index: PhaseItemExtraIndex,
+}
+
+/// Roughly where a field is, which orders its distortion and picks the sides to draw.
+#[derive(Clone, Copy)]
+pub(crate) struct Wall {
+    pub center: Vec3,
+    /// About how far its surface is from its centre. 0 for a flat one.
+    pub radius: f32,
+    /// The centre and radius of a sphere, from outside which its near side covers all the rest.
+    pub shows_only_front_outside: Option<(Vec3, f32)>,
 }
 
 pub(super) type DistortionPhases = ViewSortedRenderPhases<Distortion3d>;
@@ -105,11 +116,11 @@ fn distortion_pass(
 
 impl PhaseItem for Distortion3d {
     fn entity(&self) -> Entity {
-        Entity::PLACEHOLDER
+        self.key.0
     }
 
     fn main_entity(&self) -> MainEntity {
-        self.field
+        self.key.1
     }
 
     fn draw_function(&self) -> DrawFunctionId {

@@ -1,5 +1,5 @@
 //! Queues each field's distortion, and gives both of its draws the scene to read. Bevy queues the
-//! glow, as it does any blended mesh.
+//! glow of a field that is a mesh, as it does any blended one. A shell's is queued here.
 
 use bevy::{
     asset::UntypedAssetId,
@@ -20,7 +20,11 @@ use bevy::{
 };
 
 use super::{
-    distortion::{Distortion3d, DistortionPhases},
+    companions::{
+        draw::{DrawCompanions, Queuer, Seen, Views, seen_companions},
+        list::{CompanionKind, Companions, item_key},
+    },
+    distortion::{Distortion3d, DistortionPhases, Wall},
     materials::{self, MaterialEdits, Unedited, properties_mut, set_draw_functions},
     pipelines::{Drawable, KeyVariant},
     scene_copy::{SceneReaders, SceneReads, SetSceneGroup},
@@ -35,16 +39,18 @@ type DrawField = (
     DrawMesh,
 );
 
+type DrawShell = (SetMeshViewBindGroup<0>, SetSceneGroup, DrawCompanions);
+
+/// A shell that cannot shift the scene by this many pixels is not drawn a second time for it.
+const LEAST_SHIFT: f32 = 0.5;
+
 #[derive(Clone, Copy)]
 pub(crate) struct VisibleField {
     pub entity: MainEntity,
     pub material: UntypedAssetId,
     pub mesh: AssetId<Mesh>,
     pub entity_bits: MeshPipelineKey,
-    pub center: Vec3,
-    /// About how far its surface is from its centre. 0 for a flat one.
-    pub radius: f32,
-    pub is_sphere: bool,
+    pub wall: Wall,
     /// If it distorts: the keys for its front faces alone, and for both sides.
     pub distortion: Option<[KeyVariant; 2]>,
     pub has_contact_glow: bool,
@@ -60,15 +66,19 @@ pub(crate) fn plugin<M: Material>(app: &mut App) {
         .init_resource::<VisibleFields>()
         .add_render_command::<Distortion3d, DrawField>()
         .add_render_command::<Transparent3d, DrawField>()
+        .add_render_command::<Distortion3d, DrawShell>()
+        .add_render_command::<Transparent3d, DrawShell>()
         .add_systems(
             Render,
             (
                 bind_scene_for_glows::<M>
                     .in_set(MaterialEdits)
                     .run_if(materials::any_unedited::<M>),
-                queue
-                    .in_set(RenderSystems::QueueMeshes)
-                    .run_if(|visible: Res<VisibleFields>| !visible.0.is_empty()),
+                queue.in_set(RenderSystems::QueueMeshes).run_if(
+                    |visible: Res<VisibleFields>, companions: Res<Companions>| {
+                        !(visible.0.is_empty() && companions.list.is_empty())
+                    },
+                ),
             ),
         );
 }
@@ -95,43 +105,52 @@ fn queue(
         &ViewTarget,
         Option<&ScreenSpaceTransmission>,
     )>,
+    companion_views: &mut Views,
 ) {
+    let shells =
+        seen_companions(world, companion_views, |kind| matches!(kind, CompanionKind::Shell(_)));
     let mut seen = Vec::new();
     for (entity, view, visible, target, transmission) in views.iter(world) {
-        let (Some(visible), Some(&key)) = (
-            visible.get::<Mesh3d>(),
-            world.resource::<ViewKeyCache>().get(&view.retained_view_entity),
-        ) else {
+        let Some(&key) = world.resource::<ViewKeyCache>().get(&view.retained_view_entity) else {
             continue;
         };
         let can_copy = transmission.is_none_or(|transmission| transmission.steps > 0)
             && target.main_texture().usage().contains(TextureUsages::COPY_SRC);
         let fields: Vec<_> = (world.resource::<VisibleFields>().0.iter())
             .filter(|field| {
-                let culled_on_cpu = &visible.entities_cpu_culling;
-                culled_on_cpu.binary_search_by_key(&field.entity, |(_, entity)| *entity).is_ok()
-                    || visible.entities_gpu_culling.contains_key(&field.entity)
+                visible.get::<Mesh3d>().is_some_and(|visible| {
+                    let culled_on_cpu = &visible.entities_cpu_culling;
+                    culled_on_cpu.binary_search_by_key(&field.entity, |(_, entity)| *entity).is_ok()
+                        || visible.entities_gpu_culling.contains_key(&field.entity)
+                })
             })
-            .map(|field| VisibleField {
-                distortion: field.distortion.filter(|_| can_copy),
-                ..*field
-            })
+            .copied()
             .collect();
-        if !fields.is_empty() {
+        let shells: Vec<_> = shells.iter().filter(|shell| shell.camera == entity).collect();
+        if !(fields.is_empty() && shells.is_empty()) {
             let eye = Eye {
                 key,
                 position: view.world_from_view.translation(),
                 rangefinder: view.rangefinder3d(),
+                clip_from_view: view.clip_from_view,
+                height: view.viewport.w as f32,
+                can_copy,
             };
-            seen.push((entity, view.retained_view_entity, eye, fields));
+            seen.push((entity, view.retained_view_entity, eye, fields, shells));
         }
     }
 
-    for (entity, view, eye, fields) in seen {
-        let phase = distortion_phase(world, &eye, &fields);
+    let mut queuer = Queuer::default();
+    for (entity, view, eye, fields, shells) in seen {
+        let mut phase = distortion_phase(world, &eye, &fields);
+        let mut depth = fields.iter().any(|field| field.has_contact_glow);
+        for shell in shells {
+            depth |= queue_shell(world, &mut queuer, &eye, shell, &mut phase);
+        }
         let color = !phase.items.is_empty();
-        let depth = color || fields.iter().any(|field| field.has_contact_glow);
-        world.resource_mut::<SceneReaders>().add(entity, SceneReads { depth, color });
+        world
+            .resource_mut::<SceneReaders>()
+            .add(entity, SceneReads { depth: depth || color, color });
         if color {
             world.resource_mut::<DistortionPhases>().insert(view, phase);
         }
@@ -142,6 +161,70 @@ struct Eye {
     key: MeshPipelineKey,
     position: Vec3,
     rangefinder: ViewRangefinder3d,
+    clip_from_view: Mat4,
+    /// In pixels.
+    height: f32,
+    /// Whether its picture can be copied, to be bent.
+    can_copy: bool,
+}
+
+impl Eye {
+    /// The `nearness` of a field's item, and whether its front faces are enough.
+    fn view_of(&self, wall: Wall) -> (f32, bool) {
+        // The margin keeps the near plane from cutting the front faces away first.
+        let [.., near, is_orthographic] = self.clip_from_view.w_axis.to_array();
+        let margin = if is_orthographic == 1.0 { 0.0 } else { 2.0 * near.abs() };
+        let is_outside =
+            |(center, radius): (Vec3, f32)| self.position.distance(center) > radius * 1.05 + margin;
+        // The wall that is seen is the near one from outside, and else the far one.
+        let to_wall =
+            if is_outside((wall.center, wall.radius)) { wall.radius } else { -wall.radius };
+        (
+            self.rangefinder.distance(&wall.center) + to_wall,
+            wall.shows_only_front_outside.is_some_and(is_outside),
+        )
+    }
+
+    /// The height of a pixel in world units, at the nearest point of a sphere.
+    fn pixel_size(&self, center: Vec3, radius: f32) -> f32 {
+        let nearest = Vec4::new(0.0, 0.0, self.rangefinder.distance(&center) + radius, 1.0);
+        2.0 * (self.clip_from_view * nearest).w / (self.clip_from_view.y_axis.y.abs() * self.height)
+    }
+}
+
+/// Returns whether its glow reads the scene's depth.
+fn queue_shell(
+    world: &mut World,
+    queuer: &mut Queuer,
+    eye: &Eye,
+    seen: &Seen,
+    phase: &mut SortedRenderPhase<Distortion3d>,
+) -> bool {
+    let (companion, _) = &world.resource::<Companions>().list[seen.index];
+    let CompanionKind::Shell(shell) = companion.kind else {
+        return false;
+    };
+    let shows = shell.greatest_shift
+        > LEAST_SHIFT * eye.pixel_size(companion.center, companion.radius).max(0.0);
+    let glow = world.resource::<DrawFunctions<Transparent3d>>().read().id::<DrawShell>();
+    queuer.add_glow(world, seen, shell.keys.instead, glow);
+
+    let (nearness, is_front_enough) = eye.view_of(shell.wall);
+    if let Some([front, both_sides]) = shell.keys.distortion.filter(|_| eye.can_copy && shows)
+        && let variant = if is_front_enough { front } else { both_sides }
+        && let Some((pipeline, batch_range)) = queuer.item(world, seen, Some(variant))
+    {
+        phase.add_retained(Distortion3d {
+            key: item_key(seen.index),
+            nearness,
+            pipeline,
+            draw_function: world.resource::<DrawFunctions<Distortion3d>>().read().id::<DrawShell>(),
+            indexed: false,
+            batch_range,
+            extra_index: PhaseItemExtraIndex::None,
+        });
+    }
+    shell.has_contact_glow
 }
 
 fn distortion_phase(
@@ -152,7 +235,7 @@ fn distortion_phase(
     let mut phase = SortedRenderPhase::default();
     let mut draws = HashMap::new();
     let draw_function = world.resource::<DrawFunctions<Distortion3d>>().read().id::<DrawField>();
-    for field in fields.iter().filter(|field| field.distortion.is_some()) {
+    for field in fields.iter().filter(|field| eye.can_copy && field.distortion.is_some()) {
         // A mesh can have a material of another type as well, and Bevy binds whichever it met last.
         let drawn_with = world.resource::<RenderMaterialInstances>().instances.get(&field.entity);
         if drawn_with.is_none_or(|used| used.asset_id != field.material) {
@@ -163,14 +246,11 @@ fn distortion_phase(
         let Some(draw) = draw.or_insert_with(|| Draw::new(world, field, key)) else {
             continue;
         };
-        // The margin keeps the near plane from cutting the front faces away first.
-        let outside = eye.position.distance(field.center) > field.radius * 1.05 + 0.2;
+        let (nearness, is_front_enough) = eye.view_of(field.wall);
         phase.add_retained(Distortion3d {
-            field: field.entity,
-            // Of the wall that is seen: the near one from outside, and else the far one.
-            nearness: eye.rangefinder.distance(&field.center)
-                + if outside { field.radius } else { -field.radius },
-            pipeline: if outside && field.is_sphere { draw.front } else { draw.both_sides },
+            key: (Entity::PLACEHOLDER, field.entity),
+            nearness,
+            pipeline: if is_front_enough { draw.front } else { draw.both_sides },
             draw_function,
             indexed: draw.indexed,
             batch_range: 0..0,

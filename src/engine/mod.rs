@@ -6,7 +6,7 @@ mod bind_groups;
 pub(crate) mod binding_limits;
 pub(crate) mod companions;
 pub(crate) mod culling;
-mod distortion;
+pub(crate) mod distortion;
 pub(crate) mod field_draws;
 pub(crate) mod glow;
 pub(crate) mod materials;

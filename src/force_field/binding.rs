@@ -10,10 +10,13 @@ use bevy::{
     shader::ShaderRef,
 };
 
-use super::material::{ForceFieldMaterial, PatternKind};
+use super::{
+    material::{ForceFieldMaterial, PatternKind},
+    shape::placement::Build,
+};
 use crate::{
     engine::{
-        glow,
+        companions, glow,
         pipelines::{KeyVariant, KeyVariants, define, is_defined},
         scene_copy::{SCENE_GROUP, scene_layout},
     },
@@ -39,10 +42,12 @@ crate::shader_checks::uniform! {
         rim: Vec2,
         contact: Vec2,
         border: Vec2,
+        seam: Vec2,
         front: Vec2,
         back_intensity: f32,
         near_fade: f32,
         distortion: f32,
+        skin_shimmer: f32,
         fringe: f32,
         line_width: f32,
         pattern_intensity: f32,
@@ -86,10 +91,12 @@ impl FieldUniform {
             rim: band(material.rim.width, material.rim.intensity),
             contact: band(material.contact.width, material.contact.intensity),
             border: band(material.border.width, material.border.intensity),
+            seam: band(material.seam.width, material.seam.intensity),
             front: band(material.front.width, material.front.intensity),
             back_intensity: material.back_intensity,
             near_fade: material.near_fade.max(MIN_WIDTH),
             distortion: material.distortion.strength,
+            skin_shimmer: material.shimmers_on_a_skin().into(),
             fringe: material.distortion.fringe,
             line_width: pattern.line_width,
             pattern_intensity: if pattern.kind == PatternKind::None {
@@ -121,12 +128,33 @@ enum Pass {
     DistortBothSides,
 }
 
+/// What a field is drawn on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Carrier {
+    Mesh,
+    Bubble,
+    Skin,
+}
+
+fn key_variant(carrier: Carrier, pass: Pass) -> KeyVariant {
+    KeyVariant {
+        number: 3 * carrier as u8 + pass as u8,
+        make: |own, number| {
+            let carrier = [Carrier::Mesh, Carrier::Bubble, Carrier::Skin][usize::from(number / 3)];
+            let pass =
+                [Pass::Glow, Pass::DistortFront, Pass::DistortBothSides][usize::from(number % 3)];
+            ErasedMaterialKey::new(FieldKey { carrier, pass, ..own.to_key() })
+        },
+    }
+}
+
 /// The features that a force field's shader is compiled with. Public only because `AsBindGroup`
 /// names it.
 #[doc(hidden)]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FieldKey {
     pass: Pass,
+    carrier: Carrier,
     pattern: PatternKind,
     rim: bool,
     contact: bool,
@@ -141,7 +169,7 @@ pub struct FieldKey {
 
 /// Overlapping ripples lift a vertex by at most this many times `ripple.displacement`.
 const MAX_LIFT: f32 = 2.0;
-crate::shader_checks::same_in_shader!("shaders/vertex.wgsl": MAX_LIFT);
+crate::shader_checks::same_in_shader!("shaders/varyings.wgsl": MAX_LIFT);
 
 impl ForceFieldMaterial {
     pub(super) fn has_contact_glow(&self) -> bool {
@@ -152,7 +180,37 @@ impl ForceFieldMaterial {
         self.ripple.intensity > 0.0 && self.ripple.duration > 0.0
     }
 
-    /// How far ripples can move a vertex, in world units.
+    pub(super) fn finite_depth_bias(&self) -> f32 {
+        if self.depth_bias.is_finite() { self.depth_bias } else { 0.0 }
+    }
+
+    /// What stands inside a field whose far side glows keeps its outline. A skin covers little else.
+    fn shimmers_on_a_skin(&self) -> bool {
+        emission(self.color) == Vec3::ZERO
+            || (self.back_intensity <= 0.0 && !self.has_contact_glow())
+    }
+
+    /// How far it can shift the scene along each axis of the screen, in its lengths.
+    pub(super) fn greatest_shift(&self, build: Build, has_ripples: bool) -> f32 {
+        let by_noise = f32::from(build != Build::Skin || self.shimmers_on_a_skin());
+        let by_ripples = if has_ripples { self.ripple.distortion } else { 0.0 };
+        self.distortion.strength * (by_noise + by_ripples) * (1.0 + self.distortion.fringe)
+    }
+
+    pub(super) fn variants_for(&self, build: Build) -> KeyVariants {
+        let (carrier, from_inside) = match build {
+            Build::Skin => (Carrier::Skin, Pass::DistortFront),
+            Build::Bubble => (Carrier::Bubble, Pass::DistortBothSides),
+            Build::RigidMesh | Build::DeformingMesh => (Carrier::Mesh, Pass::DistortBothSides),
+        };
+        let distortion = [Pass::DistortFront, from_inside].map(|pass| key_variant(carrier, pass));
+        KeyVariants {
+            instead: build.is_shell().then(|| key_variant(carrier, Pass::Glow)),
+            distortion: (self.distortion.strength > 0.0).then_some(distortion),
+        }
+    }
+
+    /// How far ripples can move a vertex, in its lengths.
     pub(super) fn greatest_lift(&self) -> f32 {
         let lift = MAX_LIFT * self.ripple.displacement.abs();
         if self.has_ripples() && !lift.is_nan() { lift } else { 0.0 }
@@ -171,6 +229,7 @@ impl AsBindGroup for ForceFieldMaterial {
     fn bind_group_data(&self) -> FieldKey {
         FieldKey {
             pass: Pass::Glow,
+            carrier: Carrier::Mesh,
             pattern: self.pattern.kind,
             rim: self.rim.width > 0.0 && self.rim.intensity > 0.0,
             contact: self.has_contact_glow(),
@@ -215,19 +274,7 @@ impl EffectMaterial for ForceFieldMaterial {
     }
 
     fn key_variants(&self) -> KeyVariants {
-        let variant = |pass: Pass| KeyVariant {
-            number: pass as u8,
-            make: |own, number| {
-                let pass =
-                    [Pass::Glow, Pass::DistortFront, Pass::DistortBothSides][number as usize];
-                ErasedMaterialKey::new(FieldKey { pass, ..own.to_key() })
-            },
-        };
-        let distortion = [Pass::DistortFront, Pass::DistortBothSides].map(variant);
-        KeyVariants {
-            instead: None,
-            distortion: (self.distortion.strength > 0.0).then_some(distortion),
-        }
+        self.variants_for(Build::RigidMesh)
     }
 }
 
@@ -263,7 +310,13 @@ impl Material for ForceFieldMaterial {
         let field = key.bind_group_data;
         let mirrored_view = key.mesh_key.contains(MeshPipelineKey::INVERT_CULLING);
         let far_side = if mirrored_view { Face::Front } else { Face::Back };
-        descriptor.primitive.cull_mode = (field.pass == Pass::DistortFront).then_some(far_side);
+        // The far side of a skin is behind its model.
+        let is_skin = field.carrier == Carrier::Skin;
+        descriptor.primitive.cull_mode =
+            (is_skin || field.pass == Pass::DistortFront).then_some(far_side);
+        if field.carrier != Carrier::Mesh {
+            companions::draw::specialize(descriptor);
+        }
 
         let glow = field.pass == Pass::Glow;
         if glow {
@@ -277,14 +330,17 @@ impl Material for ForceFieldMaterial {
             descriptor,
             [
                 (glow, "FIELD_GLOW"),
-                (deforms, "FIELD_DEFORMS"),
+                (deforms || is_skin, "FIELD_DEFORMS"),
+                (field.carrier != Carrier::Mesh, "FIELD_SHELL"),
+                (is_skin, "FIELD_SKIN"),
                 (mirrored_view, "FIELD_MIRRORED_VIEW"),
                 (
                     glow && !matches!(field.pattern, PatternKind::None | PatternKind::Energy),
                     "FIELD_PROJECTED",
                 ),
                 (glow && field.rim, "FIELD_RIM"),
-                (glow && field.contact, "FIELD_CONTACT"),
+                // A skin is near its own model all over.
+                (glow && field.contact && !is_skin, "FIELD_CONTACT"),
                 (glow && field.border, "FIELD_BORDER"),
                 (glow && field.pattern != PatternKind::None, "FIELD_PATTERN"),
                 (pattern(PatternKind::Hexagons), "FIELD_HEXAGONS"),

@@ -1,8 +1,16 @@
-//! Gives each field its row, and keeps out of the picture those that are down.
+//! Gives each shield its row, and keeps out of the picture those that are down.
 
-use bevy::prelude::*;
+use bevy::{
+    ecs::{lifecycle::HookContext, world::DeferredWorld},
+    prelude::*,
+};
 
-use super::{form::Form, material::ForceFieldMaterial, row::FieldRow, shield::ForceField};
+use super::{
+    material::FieldMaterial,
+    rows::{group::GroupRow, impacts::ImpactsRow, shield::FieldRow},
+    shell::members::Shell,
+    shield::ForceField,
+};
 use crate::{
     engine::{
         culling::{set_concealed, withhold},
@@ -10,15 +18,33 @@ use crate::{
     },
     frame::warnings::Warnings,
     readiness::MaterialFxReadiness,
-    table::{InstanceRow, InstanceTable, release_row},
+    table::{InstanceRow, InstanceTable, Row, release_row},
 };
 
-pub(super) type FieldMaterial = MeshMaterial3d<ForceFieldMaterial>;
-
-/// On each drawn field: its form in world units.
+/// On each shield that can be drawn.
 #[derive(Component, Default)]
-#[component(clone_behavior = Ignore)]
-pub(super) struct FieldForm(pub Option<Form>);
+#[component(clone_behavior = Ignore, on_discard = free_rows)]
+pub(crate) struct FieldRows {
+    /// A shell's. A field that is a mesh has an [`InstanceRow`] instead.
+    pub own: Option<Row<FieldRow>>,
+    pub impacts: Option<Row<ImpactsRow>>,
+    pub group: Option<Row<GroupRow>>,
+}
+
+impl FieldRows {
+    pub fn main(&self, of_mesh: Option<&InstanceRow>) -> Option<Row<FieldRow>> {
+        self.own.or_else(|| of_mesh?.get())
+    }
+}
+
+fn free_rows(mut world: DeferredWorld, context: HookContext) {
+    if let Some(&FieldRows { own, impacts, group }) = world.get(context.entity) {
+        let mut table = world.resource_mut::<InstanceTable>();
+        own.inspect(|&row| table.free(row));
+        impacts.inspect(|&row| table.free(row));
+        group.inspect(|&row| table.free(row));
+    }
+}
 
 /// Conceals a field that is down.
 #[derive(Component, Default)]
@@ -27,10 +53,16 @@ pub(super) struct Lowered;
 
 pub(super) fn claim_rows(
     mut commands: Commands,
-    new: Query<Entity, (With<FieldMaterial>, Without<FieldForm>)>,
+    new: Query<Entity, (With<FieldMaterial>, Without<FieldRows>)>,
+    new_shells: Query<Entity, (With<Shell>, Without<FieldRows>)>,
     mut table: ResMut<InstanceTable>,
     warnings: Res<Warnings>,
 ) {
+    for entity in &new_shells {
+        if let own @ Some(_) = table.allocate(&warnings) {
+            commands.entity(entity).try_insert(FieldRows { own, ..default() });
+        }
+    }
     for entity in &new {
         match table.allocate::<FieldRow>(&warnings) {
             Some(row) => {
@@ -38,7 +70,7 @@ pub(super) fn claim_rows(
                 commands.entity(entity).try_insert((
                     InstanceRow::from(row),
                     tag,
-                    FieldForm::default(),
+                    FieldRows::default(),
                 ))
             }
             None => commands.entity(entity).try_insert(Lowered),
@@ -48,17 +80,17 @@ pub(super) fn claim_rows(
 
 pub(super) fn release_rows(
     mut commands: Commands,
-    former: Query<Entity, (With<FieldForm>, Without<FieldMaterial>)>,
+    former: Query<Entity, (With<FieldRows>, Without<FieldMaterial>, Without<Shell>)>,
 ) {
     for entity in &former {
-        commands.entity(entity).try_remove::<(FieldForm, Lowered)>();
+        commands.entity(entity).try_remove::<(FieldRows, Lowered)>();
         commands.queue(release_row::<FieldRow>(entity));
     }
 }
 
 pub(super) fn conceal_lowered(
     mut commands: Commands,
-    fields: Query<(Entity, &ForceField, Has<Lowered>), With<FieldForm>>,
+    fields: Query<(Entity, &ForceField, Has<Lowered>), (With<FieldRows>, With<FieldMaterial>)>,
     readiness: Res<MaterialFxReadiness>,
 ) {
     for (entity, field, concealed) in &fields {
@@ -71,7 +103,7 @@ pub(super) fn conceal_lowered(
 /// For a field that waits to rise, or was spawned or lowered too late for the stages before.
 pub(super) fn withhold_unready(
     mut commands: Commands,
-    fields: Query<(Entity, &ForceField, &ViewVisibility, Has<FieldForm>), With<FieldMaterial>>,
+    fields: Query<(Entity, &ForceField, &ViewVisibility, Has<FieldRows>), With<FieldMaterial>>,
     mut readiness: ResMut<MaterialFxReadiness>,
 ) {
     let unready = (fields.iter())

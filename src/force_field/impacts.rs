@@ -2,83 +2,68 @@
 
 use bevy::prelude::*;
 
-use super::material::{ForceFieldMaterial, PatternKind, Ripple};
+use super::{
+    material::{ForceFieldMaterial, PatternKind, Ripple},
+    shape::surfaces::Anchor,
+};
 
-pub(super) const MAX_HITS: usize = 16;
+pub(super) const MAX_HITS: usize = 32;
 pub(super) const MAX_TOUCHES: usize = 4;
 pub(super) const MAX_STRENGTH: f32 = 16.0;
 /// A hit's flash fades this many times as fast as its ring.
 const FLASH_PACE: f32 = 3.0;
-crate::shader_checks::same_in_shader!("shaders/ripple.wgsl": MAX_STRENGTH, FLASH_PACE);
+crate::shader_checks::same_in_shader!("shaders/ripple.wgsl": FLASH_PACE);
 
 #[derive(Clone, Copy)]
 pub(super) struct Impact {
-    /// In the shield's own space, once the shield is `placed`.
+    /// In the world until it has landed, and then in the shield's own space.
     pub point: Vec3,
+    pub has_landed: bool,
+    /// On a shield that deforms, what the point follows.
+    pub anchor: Option<Anchor>,
     pub strength: f32,
     pub age: f32,
 }
 
 impl Impact {
-    /// Whether its flash is over, and its ring has left a surface that reaches this far from it.
-    /// On a small shield that is most of a hit's life.
-    pub fn is_spent(&self, look: &ForceFieldMaterial, farthest: f32) -> bool {
-        let Ripple { speed, duration, width, .. } = look.ripple;
+    pub fn new(world_point: Vec3, strength: f32) -> Self {
+        Self { point: world_point, has_landed: false, anchor: None, strength, age: 0.0 }
+    }
+
+    /// Whether it shows on a surface that is between these distances from it, in the look's
+    /// lengths. On a small shield a ring has left for most of its life.
+    pub fn shows(&self, look: &ForceFieldMaterial, nearest: f32, farthest: f32) -> bool {
+        let Ripple { speed, duration, width, flash_radius, .. } = look.ripple;
         // A hexagon answers to the ring at its middle, which may be off the mesh.
         let cell = if look.pattern.kind == PatternKind::Hexagons { look.pattern.size } else { 0.0 };
-        !look.only_near_hits
-            && self.age * FLASH_PACE > duration
-            // A form is only within a few percent of its mesh.
-            && self.age * speed - width / 2.0 > 1.1 * farthest + cell
+        // A form is only within a few percent of its mesh.
+        let (nearest, farthest) = (nearest - 0.05 * farthest, 1.1 * farthest);
+        let (radius, margin) = (self.age * speed, width / 2.0 + cell);
+        let flash_is_away = self.age * FLASH_PACE > duration || nearest > flash_radius;
+        let ring_is_away = radius - margin > farthest || radius + margin < nearest;
+        look.only_near_hits || !(flash_is_away && ring_is_away)
     }
 }
 
 #[derive(Component, Clone)]
-pub(super) struct Impacts {
+pub(crate) struct Impacts {
     /// Newest first.
-    pub hits: Vec<Impact>,
-    /// Gathered afresh each frame.
-    pub touches: Vec<Impact>,
-    pub last_hit: Option<Vec3>,
-    /// The material's ripple duration.
+    pub(super) hits: Vec<Impact>,
+    /// Gathered afresh each frame, in the world.
+    pub(super) touches: Vec<Impact>,
+    /// The newest that has landed.
+    pub(super) last_hit: Option<Impact>,
+    /// The look's ripple duration.
     pub duration: f32,
-    /// A new entity's `GlobalTransform` is not yet true, so its first hits wait in world space.
-    pub placed: bool,
+    /// The look's length of 1 on this shield, in world units.
+    pub unit: f32,
 }
 
 impl Default for Impacts {
     fn default() -> Self {
-        Self {
-            hits: Vec::new(),
-            touches: Vec::new(),
-            last_hit: None,
-            duration: Ripple::default().duration,
-            placed: false,
-        }
+        let duration = Ripple::default().duration;
+        Self { hits: Vec::new(), touches: Vec::new(), last_hit: None, duration, unit: 1.0 }
     }
-}
-
-impl Impacts {
-    /// Call once transforms have propagated.
-    pub fn place(&mut self, transform: &GlobalTransform) {
-        if !core::mem::replace(&mut self.placed, true) {
-            let points = self.hits.iter_mut().map(|hit| &mut hit.point);
-            for point in points.chain(&mut self.last_hit) {
-                *point = to_local(transform, *point);
-            }
-        }
-    }
-}
-
-/// A flat barrier may well be scaled to zero along its normal, so that axis is dropped.
-pub(super) fn to_local(transform: &GlobalTransform, world_point: Vec3) -> Vec3 {
-    let offset = world_point - transform.translation();
-    let axes = Mat3::from(transform.affine().matrix3);
-    let local = Vec3::from(
-        [axes.x_axis, axes.y_axis, axes.z_axis]
-            .map(|axis| axis.dot(offset) / axis.length_squared()),
-    );
-    Vec3::select(local.is_finite_mask(), local, Vec3::ZERO)
 }
 
 /// Puts `new` first, and drops the faintest if there is no room.

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 
 use crate::{
     noise::NoiseSettings,
-    preset::presets,
-    settings::{choice, settings},
+    preset::{SceneLook, look_source, presets},
+    settings::{LengthUnit, choice, settings},
     textures::NoiseMap,
 };
 
@@ -26,6 +26,8 @@ settings! {
     /// ```
     #[derive(Asset)]
     pub struct ForceFieldMaterial {
+        /// What its lengths count.
+        unit: LengthUnit = LengthUnit::ModelSize,
         /// The colour of every glow. Values above 1 bloom, and alpha dims it.
         color: Color = Color::linear_rgb(0.12, 0.75, 2.4),
         /// Glow over the whole surface, so that a field seen head-on still shows.
@@ -33,10 +35,12 @@ settings! {
         /// How much of the background the field holds back where it glows, which keeps its colour
         /// against a bright sky.
         shade: f32 = 0.0; 0.0..=1.0 "",
-        /// The brightness of the far side against the near side. Flat meshes have no far side.
+        /// The brightness of the far side against the near side, seen from outside. Flat meshes
+        /// and skins have no far side.
         back_intensity: f32 = 0.45; 0.0..=1.0 "",
-        /// The field fades out over this distance before the camera's near plane.
-        near_fade: f32 = 0.3; 0.0..=100.0 "world units",
+        /// The field fades out over this distance before the camera's near plane. It does not grow
+        /// with a large field.
+        near_fade: f32 = 0.3; 0.0..=100.0 "lengths",
         /// Sorts the glow among blended meshes as if it were this much nearer the camera.
         depth_bias: f32 = 0.0; -100000.0..=100000.0 "world units",
         /// Draws the field only around hits and touches.
@@ -47,6 +51,8 @@ settings! {
         contact: Contact = Contact::default(),
         /// Glow along the outline of a flat barrier and the edges of a box.
         border: Border = Border::default(),
+        /// Glow where the fields of a [`ForceFieldGroup`](crate::ForceFieldGroup) join.
+        seam: Seam = Seam::default(),
         /// The bending of the scene behind.
         distortion: Distortion = Distortion::default(),
         /// The noise that drives distortion, flowing energy and thinning.
@@ -78,6 +84,21 @@ presets! {
     heat_haze,
 }
 
+look_source! {
+    /// A [`ForceFieldMaterial`], or a handle to one. Make it with `into()`.
+    ///
+    /// Entities that are given equal values share one asset, so neither way costs more.
+    pub struct FieldLook(ForceFieldMaterial);
+}
+
+impl SceneLook for ForceFieldMaterial {
+    fn map_image(&mut self) -> &mut Option<Handle<Image>> {
+        &mut self.noise.map.image
+    }
+}
+
+pub(super) type FieldMaterial = MeshMaterial3d<ForceFieldMaterial>;
+
 settings! {
     /// Fresnel glow: `intensity * (1 - facing / width)³`, where `facing` is the cosine between the
     /// normal and the line of sight.
@@ -94,7 +115,7 @@ settings! {
     /// `intensity * (1 - distance / width)³`, with the distance taken along the field.
     pub struct Contact {
         /// How far it reaches from that line.
-        width: f32 = 0.25; 0.0..=100.0 "world units",
+        width: f32 = 0.25; 0.0..=100.0 "lengths",
         /// Its brightness on the line.
         intensity: f32 = 1.5; 0.0..=100.0 "",
     }
@@ -104,9 +125,19 @@ settings! {
     /// Glow along the outline of a rectangle or disc, and along the edges of a box.
     pub struct Border {
         /// How far it reaches inward.
-        width: f32 = 0.15; 0.0..=100.0 "world units",
+        width: f32 = 0.15; 0.0..=100.0 "lengths",
         /// Its brightness at the outline.
         intensity: f32 = 1.2; 0.0..=100.0 "",
+    }
+}
+
+settings! {
+    /// Glow along the line where two fields of a group join.
+    pub struct Seam {
+        /// How far it reaches from that line.
+        width: f32 = 0.25; 0.0..=100.0 "lengths",
+        /// Its brightness on the line.
+        intensity: f32 = 1.0; 0.0..=100.0 "",
     }
 }
 
@@ -115,7 +146,7 @@ settings! {
     pub struct Distortion {
         /// The largest shift, measured on the field; never more than 4% of the view's height. At 0
         /// the screen is not copied.
-        strength: f32 = 0.03; 0.0..=100.0 "world units",
+        strength: f32 = 0.03; 0.0..=100.0 "lengths",
         /// How far red and blue part from green, as a share of the shift.
         fringe: f32 = 0.0; 0.0..=1.0 "",
     }
@@ -127,9 +158,9 @@ settings! {
         /// The built-in 3D noise.
         bake: NoiseSettings = NoiseSettings { cells: 4, octaves: 2, ..default() },
         /// The size of its largest features.
-        size: f32 = 0.6; 0.0001..=1000.0 "world units",
+        size: f32 = 0.6; 0.0001..=1000.0 "lengths",
         /// Its velocity, along the entity's axes.
-        scroll: Vec3 = Vec3::new(0.05, 0.25, 0.1); -100.0..=100.0 "world units a second",
+        scroll: Vec3 = Vec3::new(0.05, 0.25, 0.1); -100.0..=100.0 "lengths a second",
         /// An image to use instead, on meshes with UVs. It moves one repeat in the time that
         /// `scroll` takes to cover `cells` times `size`.
         map: NoiseMap = NoiseMap::default(),
@@ -160,13 +191,13 @@ settings! {
         /// Which pattern.
         kind: PatternKind = PatternKind::Energy,
         /// The size of one cell, line spacing, vein or repeat of the image.
-        size: f32 = 0.9; 0.0001..=1000.0 "world units",
+        size: f32 = 0.9; 0.0001..=1000.0 "lengths",
         /// The thickness of lines, as a share of `size`.
         line_width: f32 = 0.1; 0.0..=1.0 "",
         /// Its brightness at rest. Ripples light it up even at 0.
         intensity: f32 = 0.1; 0.0..=100.0 "",
         /// How fast scan lines and the image move up the entity's Y axis.
-        speed: f32 = 0.15; -100.0..=100.0 "world units a second",
+        speed: f32 = 0.15; -100.0..=100.0 "lengths a second",
         /// The image for `Texture`. Its colour multiplies the field's.
         image: Option<Handle<Image>> = None,
     }
@@ -176,19 +207,19 @@ settings! {
     /// The flash and expanding ring of a [`ForceFieldHit`](crate::ForceFieldHit).
     pub struct Ripple {
         /// How fast the ring grows.
-        speed: f32 = 2.5; 0.0..=1000.0 "world units a second",
+        speed: f32 = 2.5; 0.0..=1000.0 "lengths a second",
         /// How long a hit shows.
         duration: f32 = 0.9; 0.0..=60.0 "seconds",
         /// The thickness of the ring.
-        width: f32 = 0.35; 0.0..=100.0 "world units",
+        width: f32 = 0.35; 0.0..=100.0 "lengths",
         /// The brightness of a hit or touch of strength 1. At 0 they are not drawn.
         intensity: f32 = 1.0; 0.0..=100.0 "",
         /// The reach of the flash at a hit, and of the glow at a touch.
-        flash_radius: f32 = 0.6; 0.0..=100.0 "world units",
+        flash_radius: f32 = 0.6; 0.0..=100.0 "lengths",
         /// How strongly the ring bends the scene, in multiples of the field's distortion.
         distortion: f32 = 3.0; 0.0..=100.0 "",
         /// How far the ring lifts the vertices. The mesh needs enough of them.
-        displacement: f32 = 0.0; -100.0..=100.0 "world units",
+        displacement: f32 = 0.0; -100.0..=100.0 "lengths",
     }
 }
 
@@ -209,7 +240,7 @@ settings! {
     /// The edge of a field that is rising, lowering or collapsing.
     pub struct Front {
         /// The thickness of the edge.
-        width: f32 = 0.25; 0.0..=100.0 "world units",
+        width: f32 = 0.25; 0.0..=100.0 "lengths",
         /// Its brightness.
         intensity: f32 = 2.5; 0.0..=100.0 "",
     }

@@ -7,15 +7,20 @@
 mod binding;
 mod claim;
 mod extract;
-mod form;
 mod hits;
 mod impacts;
 mod material;
-mod row;
+mod ray_cast;
+mod rows;
+mod shape;
+mod shell;
 mod shield;
 mod upload;
 
-use bevy::{prelude::*, render::RenderApp, shader::load_shader_library};
+use bevy::{
+    camera::visibility::VisibilityPlugin, prelude::*, render::RenderApp,
+    shader::load_shader_library,
+};
 
 use crate::{
     engine::{culling, field_draws, sorting::GlowExtraction},
@@ -26,71 +31,135 @@ use crate::{
     model::cache::MeshCache,
     preset, readiness, textures,
 };
+use material::FieldMaterial;
+use shape::place;
+use shell::members;
 
 pub use hits::{ForceFieldHit, ForceFieldTouch};
-pub use material::*;
+pub use material::{
+    Border, Contact, Damage, Distortion, FieldLook, FieldNoise, ForceFieldMaterial, Front, Pattern,
+    PatternKind, Rim, Ripple, Seam,
+};
+pub use ray_cast::{ForceFieldRayCast, ForceFieldRayHit};
+pub use shape::group::ForceFieldGroup;
+pub use shell::component::{ForceFieldShell, NoForceFieldShell, ShellKind};
 pub use shield::{ForceField, ForceFieldDown, ForceFieldRaised};
+#[cfg(feature = "inspector")]
+pub(crate) use {shape::placement::Reach, shell::look::ShellLook};
+
+/// Within a stage, the systems that need no renderer.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Gameplay;
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<ForceField>()
         .register_type::<ForceFieldTouch>()
-        .register_required_components::<MeshMaterial3d<ForceFieldMaterial>, ForceField>()
+        .register_type::<ForceFieldShell>()
+        .register_type::<NoForceFieldShell>()
+        .register_type::<ForceFieldGroup>()
+        .register_required_components::<FieldMaterial, ForceField>()
+        .init_resource::<shape::index::ReachVersion>()
+        .init_resource::<shell::inflations::Inflations>()
         .add_plugins((
             activity::wake_for::<ForceField>,
-            readiness::track::<MeshMaterial3d<ForceFieldMaterial>>,
+            readiness::track::<FieldMaterial>,
+            readiness::track::<ForceFieldShell>,
+            MeshCache::<shape::form::Form>::plugin,
+            members::plugin,
         ))
         .add_observer(hits::take_hit)
-        .add_systems(
-            Stage::Play,
-            (shield::raise_and_lower, hits::age_hits).chain().in_set(Turn::ForceFields),
-        );
+        .add_observer(|removed: On<Remove, members::Shell>, mut commands: Commands| {
+            commands.entity(removed.entity).try_remove::<(
+                claim::FieldRows,
+                shell::fit::Fit,
+                shell::look::ShellLook,
+            )>();
+        });
+    if app.is_plugin_added::<VisibilityPlugin>() {
+        app.insert_resource(place::TracksVisibility);
+    }
+
+    let find_members = (
+        members::update_roots,
+        members::update_members,
+        members::follow_meshes,
+        members::warn_of_empty_shells,
+        shell::inflations::inflate_skins,
+    );
+    let play = (hits::land_hits, shield::raise_and_lower, hits::age_hits);
+    let place = (
+        place::warn_of_scales,
+        place::measure_meshes,
+        shell::fit::fit_shells,
+        place::measure_pieces,
+        place::place_shields,
+        shape::index::note_changes,
+        shape::group::merge_groups,
+        hits::land_hits,
+        hits::follow_limbs,
+    );
+    app.add_systems(Stage::Claim, find_members.chain().in_set(Gameplay).in_set(Turn::ForceFields))
+        .add_systems(Stage::Play, play.chain().in_set(Turn::ForceFields))
+        .add_systems(Stage::Write, place.chain().in_set(Gameplay).in_set(Turn::ForceFields));
+
     if !app.world().contains_resource::<AssetServer>() {
         return;
     }
     if app.world().contains_resource::<Drawing>() {
         drawing_plugin(app);
     } else {
-        app.init_asset::<ForceFieldMaterial>()
-            .register_type::<MeshMaterial3d<ForceFieldMaterial>>();
+        app.init_asset::<ForceFieldMaterial>().register_type::<FieldMaterial>();
     }
     app.register_asset_reflect::<ForceFieldMaterial>();
     preset::register::<ForceFieldMaterial>(app);
 }
 
 fn drawing_plugin(app: &mut App) {
-    load_shader_library!(app, "shaders/row.wgsl");
+    load_shader_library!(app, "rows/shield.wgsl");
+    load_shader_library!(app, "rows/impacts.wgsl");
+    load_shader_library!(app, "rows/group.wgsl");
     load_shader_library!(app, "shaders/inputs.wgsl");
     load_shader_library!(app, "shaders/contact.wgsl");
     load_shader_library!(app, "shaders/refraction.wgsl");
     load_shader_library!(app, "shaders/pattern.wgsl");
     load_shader_library!(app, "shaders/ripple.wgsl");
+    load_shader_library!(app, "shaders/merging.wgsl");
+    load_shader_library!(app, "shaders/varyings.wgsl");
+    load_shader_library!(app, "shaders/shell.wgsl");
     load_shader_library!(app, "shaders/vertex.wgsl");
     load_shader_library!(app, "shaders/fragment.wgsl");
-    app.add_plugins((
-        MaterialPlugin::<ForceFieldMaterial>::default(),
-        textures::material_plugin::<ForceFieldMaterial>,
-        MeshCache::<form::Form>::plugin,
-        culling::plugin_for::<claim::Lowered>,
-        field_draws::plugin::<ForceFieldMaterial>,
-    ))
-    .add_systems(
-        Stage::Claim,
-        (
-            claim::release_rows,
-            claim::claim_rows,
-            readiness::check_meshes_with::<ForceFieldMaterial>,
+    let claim = (
+        claim::claim_rows,
+        shell::look::resolve_looks,
+        shell::look::check_shells,
+        readiness::check_meshes_with::<ForceFieldMaterial>,
+        preset::SharedLooks::<ForceFieldMaterial>::drop_unused,
+    );
+    let write = (
+        upload::follow_looks,
+        upload::write_shields,
+        upload::write_groups,
+        upload::write_impacts,
+        claim::conceal_lowered,
+    );
+    let withhold = (claim::withhold_unready, shell::look::note_seen);
+    app.init_resource::<preset::SharedLooks<ForceFieldMaterial>>()
+        .add_plugins((
+            MaterialPlugin::<ForceFieldMaterial>::default(),
+            textures::material_plugin::<ForceFieldMaterial>,
+            culling::plugin_for::<claim::Lowered>,
+            field_draws::plugin::<ForceFieldMaterial>,
+        ))
+        .add_systems(
+            Stage::Claim,
+            (claim::release_rows.before(Gameplay), claim.chain().after(Gameplay))
+                .in_set(Turn::ForceFields),
         )
-            .chain()
-            .in_set(Turn::ForceFields),
-    )
-    .add_systems(Stage::Gather, hits::gather_touches.in_set(Turn::ForceFields))
-    .add_systems(
-        Stage::Write,
-        (upload::write_rows, upload::set_margins, claim::conceal_lowered)
-            .chain()
-            .in_set(Turn::ForceFields),
-    )
-    .add_systems(Stage::Withhold, claim::withhold_unready.in_set(Turn::ForceFields));
-    app.sub_app_mut(RenderApp)
-        .add_systems(ExtractSchedule, extract::extract_fields.in_set(GlowExtraction));
+        .add_systems(Stage::Gather, hits::gather_touches.in_set(Turn::ForceFields))
+        .add_systems(Stage::Write, write.chain().after(Gameplay).in_set(Turn::ForceFields))
+        .add_systems(Stage::Withhold, withhold.chain().in_set(Turn::ForceFields));
+    app.sub_app_mut(RenderApp).add_systems(
+        ExtractSchedule,
+        (extract::extract_fields, shell::extract::extract_shells).chain().in_set(GlowExtraction),
+    );
 }

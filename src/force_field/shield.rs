@@ -2,14 +2,17 @@
 
 use bevy::prelude::*;
 
-use super::impacts::Impacts;
+use super::{
+    impacts::Impacts,
+    shape::placement::{Merged, OwnShape, Pieces, Placement, Reach},
+};
 use crate::{
     frame::warnings::Warnings,
     readiness::{MaterialFxReadiness, Start},
 };
 
 /// The state of one shield. Every entity with a [`ForceFieldMaterial`](crate::ForceFieldMaterial)
-/// has one; spawn your own to start from other values.
+/// or a [`ForceFieldShell`](crate::ForceFieldShell) has one; spawn your own to start from other values.
 ///
 /// The shield is up while `raised` is set and `health` is above 0, and animates whenever that
 /// changes.
@@ -25,7 +28,7 @@ use crate::{
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default, Clone)]
-#[require(Impacts, Transition)]
+#[require(Impacts, Transition, OwnShape, Pieces, Placement, Reach, Merged)]
 #[type_path = "bevy_material_fx"]
 pub struct ForceField {
     /// From 1 down to 0. The shield changes colour, thins and flickers on the way, and at 0
@@ -95,7 +98,7 @@ pub struct ForceFieldDown {
 /// How the shield left its last resting state. A change of mind half-way plays the same
 /// animation backwards, so nothing jumps.
 #[derive(Component, Clone, Default)]
-pub(super) struct Transition {
+pub(crate) struct Transition {
     /// The centre of the hole, in the entity's own space.
     pub collapsing_from: Option<Vec3>,
 }
@@ -122,7 +125,8 @@ pub(super) fn raise_and_lower(
             continue;
         };
         if level == 0.0 || level == 1.0 {
-            transition.collapsing_from = impacts.last_hit.filter(|_| collapsed);
+            transition.collapsing_from =
+                impacts.last_hit.map(|hit| hit.point).filter(|_| collapsed);
         }
         let seconds = warnings.amount("ForceField::transition", field.transition);
         let step = if seconds > 0.0 { elapsed / seconds } else { 1.0 };

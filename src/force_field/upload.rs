@@ -1,149 +1,111 @@
-//! Writes each shield's row of the table.
+//! Writes each shield's rows of the table.
 
-use bevy::{
-    ecs::{query::QueryData, system::SystemParam},
-    platform::collections::HashSet,
-    prelude::*,
-};
+use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
-    claim::{FieldForm, FieldMaterial},
-    form::Form,
-    impacts::{Impacts, MAX_STRENGTH},
-    material::ForceFieldMaterial,
-    row::FieldRow,
-    shield::{ForceField, Transition},
+    claim::FieldRows,
+    impacts::{Impact, Impacts, MAX_HITS, MAX_TOUCHES},
+    material::{FieldMaterial, ForceFieldMaterial},
+    rows::{
+        group::{GroupRow, IS_BOX, IS_SENIOR},
+        impacts::{ImpactsRow, pack},
+        shield::FieldRow,
+    },
+    shape::{
+        form::FormKind,
+        placement::{Merged, Placed, Placement, Reach},
+    },
+    shell::look::ShellLook,
+    shield::ForceField,
 };
 use crate::{
     engine::overrides::MeshOverride,
     frame::warnings::Warnings,
-    model::{cache::MeshCache, pose::Poses},
-    table::{InstanceRow, InstanceTable},
+    table::{InstanceRow, InstanceTable, Row},
 };
 
-pub(super) fn set_margins(
-    mut fields: Query<(&FieldMaterial, &mut MeshOverride), With<FieldForm>>,
-    materials: Res<Assets<ForceFieldMaterial>>,
-) {
-    for (material, mut values) in &mut fields {
-        let margin = materials.get(material).map_or(0.0, ForceFieldMaterial::greatest_lift);
-        values.set_if_neq(MeshOverride { margin, ..*values });
+/// Takes the world to a shield's look space.
+struct LookSpace<'a> {
+    placed: &'a Placed,
+    unit: f32,
+}
+
+impl LookSpace<'_> {
+    fn of_field(&self, point: Vec3) -> Vec3 {
+        (point - self.placed.form.center) / self.unit
+    }
+
+    fn of_world(&self, point: Vec3) -> Vec3 {
+        self.of_field(self.placed.field_from_world.transform_point3(point))
     }
 }
 
 #[derive(QueryData)]
-#[query_data(mutable)]
-pub(super) struct DrawnField {
-    entity: Entity,
-    field: Ref<'static, ForceField>,
-    transition: &'static Transition,
-    impacts: &'static mut Impacts,
-    form: &'static mut FieldForm,
-    row: &'static InstanceRow,
-    mesh: Ref<'static, Mesh3d>,
-    material: &'static FieldMaterial,
-    transform: Ref<'static, GlobalTransform>,
+pub(super) struct Material {
+    own: Option<&'static FieldMaterial>,
+    shell: Option<&'static ShellLook>,
 }
 
-#[derive(SystemParam)]
-pub(super) struct Forms<'w, 's> {
-    meshes: Res<'w, Assets<Mesh>>,
-    cache: ResMut<'w, MeshCache<Form>>,
-    poses: Poses<'w, 's>,
-}
-
-impl Forms<'_, '_> {
-    /// In world units, with the scale that takes it there.
-    fn of(&mut self, entity: Entity, mesh: AssetId<Mesh>) -> Option<(Form, Vec3)> {
-        let scale = self.poses.rest_scale(entity)?;
-        Some((self.cache.get_or(mesh, &self.meshes, Form::of)?.scaled(scale), scale))
+impl MaterialItem<'_, '_> {
+    fn get<'a>(&self, materials: &'a Assets<ForceFieldMaterial>) -> Option<&'a ForceFieldMaterial> {
+        materials.get(self.own.map(|own| &own.0).or(self.shell.map(|shell| &shell.material))?)
     }
 }
 
-pub(super) fn write_rows(
-    mut fields: Query<DrawnField>,
-    mut forms: Forms,
+/// Notes what each shield's look makes of it.
+pub(super) fn follow_looks(
+    mut shields: Query<
+        (Material, &mut Placement, &mut Impacts, Option<&mut MeshOverride>),
+        With<FieldRows>,
+    >,
     materials: Res<Assets<ForceFieldMaterial>>,
-    mut mesh_events: MessageReader<AssetEvent<Mesh>>,
+) {
+    for (material, mut placement, mut impacts, values) in &mut shields {
+        let (Some(look), Some(placed)) = (material.get(&materials), &placement.0) else {
+            continue;
+        };
+        let unit = look.unit.in_world_units(placed.natural_unit());
+        let duration = look.ripple.duration.clamp(0.0, 60.0);
+        if (impacts.unit, impacts.duration.to_bits()) != (unit, duration.to_bits()) {
+            (impacts.unit, impacts.duration) = (unit, duration);
+            placement.set_changed();
+        }
+        if let Some(mut values) = values.filter(|_| material.own.is_some()) {
+            values.set_if_neq(MeshOverride { margin: look.greatest_lift() * unit, ..*values });
+        }
+    }
+}
+
+pub(super) fn write_shields(
+    shields: Query<
+        (&ForceField, &Placement, &Impacts, &FieldRows, Option<&InstanceRow>),
+        Or<(Changed<ForceField>, Changed<Placement>, Added<FieldRows>)>,
+    >,
     mut table: ResMut<InstanceTable>,
     warnings: Res<Warnings>,
 ) {
-    let edited_meshes: HashSet<_> = (mesh_events.read())
-        .filter_map(|event| match event {
-            AssetEvent::Modified { id } => Some(*id),
-            _ => None,
-        })
-        .collect();
-
-    for drawn in &mut fields {
-        let DrawnFieldItem {
-            entity,
-            field,
-            transition,
-            mut impacts,
-            form: mut placed_form,
-            row,
-            mesh,
-            material,
-            transform,
-        } = drawn;
-        let reshaped = placed_form.0.is_none()
-            || transform.is_changed()
-            || mesh.is_changed()
-            || edited_meshes.contains(&mesh.id());
-        if !(reshaped || field.is_changed() || impacts.is_changed()) {
-            continue;
-        }
-        let Some(row) = row.get::<FieldRow>() else {
+    for (field, placement, &Impacts { unit, .. }, rows, of_mesh) in &shields {
+        let (Some(row), Some(placed)) = (rows.main(of_mesh), &placement.0) else {
             continue;
         };
-
-        if reshaped {
-            placed_form.0 = None;
-        }
-        if reshaped && let Some((form, scale)) = forms.of(entity, mesh.id()) {
-            table.set(row, FieldRow::scale, scale);
-            table.set(row, FieldRow::form, form.kind as u32);
-            table.set(row, FieldRow::center, form.center);
-            table.set(row, FieldRow::has_creases, (form.has_creases && !form.is_flat()).into());
-            table.set(row, FieldRow::half_size, form.half_size);
-            placed_form.0 = Some(form);
-        }
-        let form = placed_form.0.unwrap_or_default();
-        let scale = transform.scale().abs();
-
-        let impacts = impacts.bypass_change_detection();
-        impacts.place(&transform);
-        let material = materials.get(material);
-        if let Some(material) = material {
-            impacts.duration = material.ripple.duration.clamp(0.0, 60.0);
-        }
-        for (index, impact) in impacts.touches.iter().chain(&impacts.hits).enumerate() {
-            let to_bits = |share: f32| u32::from((share * f32::from(u16::MAX)) as u16);
-            let point =
-                UVec3::from((impact.point * scale - form.center).to_array().map(f32::to_bits));
-            let age_and_strength = to_bits(impact.age / impacts.duration) << 16
-                | to_bits(impact.strength / MAX_STRENGTH);
-            table.set(row, FieldRow::impacts.element(index), point.extend(age_and_strength));
-        }
-
-        table.set(row, FieldRow::health, warnings.share("ForceField::health", field.health, 1.0));
-        table.set(row, FieldRow::has_tint, field.tint.is_some().into());
-        table.set(row, FieldRow::tint, field.tint.map_or(Vec3::ZERO, |tint| hue(tint, &warnings)));
-
-        let front = FrontState::of(&field, transition, &form, scale, &warnings);
-        table.set(row, FieldRow::front_center, front.center - form.center);
-        table.set(row, FieldRow::front_side, front.side);
-        table.set(row, FieldRow::front_radius, front.radius);
-        table.set(row, FieldRow::front_travel, front.travelled);
-        let last_showing = impacts.hits.iter().rposition(|hit| {
-            let (_, farthest) = form.distances_from(hit.point * scale);
-            form.half_size == Vec3::ZERO
-                || material.is_none_or(|look| !hit.is_spent(look, farthest))
-        });
-        let counts =
-            [impacts.touches.len(), impacts.hits.len(), last_showing.map_or(0, |last| last + 1), 0];
-        table.set(row, FieldRow::counts, u32::from_le_bytes(counts.map(|count| count as u8)));
+        let Placed { form, front, .. } = placed;
+        let content = FieldRow {
+            scale: placed.rest_scale / unit,
+            form: form.kind_for_patterns() as u32,
+            tint: field.tint.map_or(Vec3::NEG_ONE, |tint| hue(tint, &warnings)),
+            health: warnings.share("ForceField::health", field.health, 1.0),
+            front_center: LookSpace { placed, unit }.of_field(front.center),
+            front_side: front.side,
+            thickness: placed.thickness,
+            front_radius: front.radius / unit,
+            front_travel: front.travelled,
+            center: form.center / unit,
+            has_creases: (form.has_creases && !form.is_flat()).into(),
+            half_size: form.half_size / unit,
+            unit,
+            ..table.read(row)
+        };
+        table.write(row, &content);
     }
 }
 
@@ -154,38 +116,160 @@ fn hue(tint: Color, warnings: &Warnings) -> Vec3 {
     channels / channels.max_element().max(1e-6)
 }
 
-/// The sphere whose surface is the edge of a shield on its way up or down.
-#[derive(Default)]
-struct FrontState {
-    center: Vec3,
-    radius: f32,
-    /// 1 if the shield is inside the sphere, -1 if outside, and 0 if it is fully up.
-    side: f32,
-    travelled: f32,
+/// Sets two of the four bytes of [`FieldRow::counts`].
+fn set_counts(table: &mut InstanceTable, row: Row<FieldRow>, first: usize, counts: [usize; 2]) {
+    let mut bytes = table.get(row, FieldRow::counts).to_le_bytes();
+    bytes[first..first + 2].copy_from_slice(&counts.map(|count| count as u8));
+    table.set(row, FieldRow::counts, u32::from_le_bytes(bytes));
 }
 
-impl FrontState {
-    fn of(
-        field: &ForceField,
-        transition: &Transition,
-        form: &Form,
-        scale: Vec3,
-        warnings: &Warnings,
-    ) -> Self {
-        let level = warnings.share("ForceField::level", field.level, 1.0);
-        if level == 1.0 {
-            return default();
-        }
-        let (center, side, travelled) = match transition.collapsing_from {
-            Some(hit) => (hit * scale, -1.0, 1.0 - level),
-            None => {
-                let top = if form.is_flat() { 0.0 } else { form.half_size.y };
-                let origin =
-                    field.origin.and_then(|origin| warnings.point("ForceField::origin", origin));
-                (origin.map_or(form.center + Vec3::Y * top, |origin| origin * scale), 1.0, level)
-            }
+pub(super) fn write_groups(
+    mut shields: Query<
+        (Entity, &Merged, &Placement, &Impacts, &mut FieldRows, Option<&InstanceRow>),
+        Or<(Changed<Merged>, Changed<Placement>, Added<FieldRows>)>,
+    >,
+    placements: Query<&Placement>,
+    mut table: ResMut<InstanceTable>,
+    warnings: Res<Warnings>,
+) {
+    for (entity, merged, placement, &Impacts { unit, .. }, mut rows, of_mesh) in &mut shields {
+        let (Some(main), Some(placed)) = (rows.main(of_mesh), &placement.0) else {
+            continue;
         };
-        let (nearest, farthest) = form.distances_from(center);
-        Self { center, radius: nearest.lerp(farthest, travelled), side, travelled }
+        let row = table.keep_while(&mut rows.group, !merged.others.is_empty(), &warnings);
+        set_counts(
+            &mut table,
+            main,
+            2,
+            row.map_or([0; 2], |_| [merged.touching, merged.others.len()]),
+        );
+        let Some(row) = row else {
+            continue;
+        };
+        let space = LookSpace { placed, unit };
+        let Reach { center, radius } = merged.reach;
+        table.set(main, FieldRow::group_row, row.address());
+        table.set(row, GroupRow::reach, space.of_world(center).extend(radius / unit));
+        for (index, &neighbour) in merged.others.iter().enumerate() {
+            if let Ok(Placement(Some(other))) = placements.get(neighbour) {
+                write_neighbour(&mut table, row, index, &space, other, neighbour < entity);
+            }
+        }
+    }
+}
+
+fn write_neighbour(
+    table: &mut InstanceTable,
+    row: Row<GroupRow>,
+    index: usize,
+    space: &LookSpace,
+    other: &Placed,
+    is_senior: bool,
+) {
+    let (half_size, front) = (other.form.half_size / space.unit, other.front);
+    let center = space.of_world(other.center());
+    let overlap = 2.0 * space.placed.tolerance(other) / space.unit;
+    let is_box = other.form.kind == FormKind::Box;
+    let is_sphere = !is_box && half_size.max_element() < 1.0001 * half_size.min_element();
+    // Spheres coincide only if their centres do.
+    let radius = if is_sphere && front.side == 0.0 && center.length() > overlap {
+        half_size.x - overlap
+    } else {
+        -((1 + u32::from(is_box) * IS_BOX + u32::from(is_senior) * IS_SENIOR) as f32)
+    };
+    table.set(row, GroupRow::spheres.element(index), center.extend(radius));
+    if radius < 0.0 {
+        let turn = other.field_from_world.matrix3 * space.placed.world_from_field.matrix3;
+        // Both shapes are their own mirror images.
+        let turn = Quat::from_mat3a(&(turn * turn.determinant().signum())).normalize();
+        let front_center = space.of_world(other.world_from_field.transform_point3(front.center));
+        table.set(row, GroupRow::rotations.element(index), turn.into());
+        table.set(row, GroupRow::half_sizes.element(index), half_size.extend(front.side));
+        table.set(
+            row,
+            GroupRow::fronts.element(index),
+            front_center.extend(front.radius / space.unit),
+        );
+    }
+}
+
+/// A shield shows its own impacts, and those of the fields that it is merged with.
+pub(super) fn write_impacts(
+    mut shields: Query<(
+        Entity,
+        Material,
+        Ref<Merged>,
+        Ref<Placement>,
+        Ref<Impacts>,
+        &mut FieldRows,
+        Option<&InstanceRow>,
+    )>,
+    sources: Query<(Ref<Impacts>, &Placement)>,
+    materials: Res<Assets<ForceFieldMaterial>>,
+    mut table: ResMut<InstanceTable>,
+    warnings: Res<Warnings>,
+    (mut touches, mut hits): (Local<Vec<(f32, UVec4)>>, Local<Vec<(f32, UVec4)>>),
+) {
+    for (entity, material, merged, placement, own, mut rows, of_mesh) in &mut shields {
+        let has_changed = own.is_changed()
+            || merged.is_changed()
+            || placement.is_changed()
+            || rows.is_added()
+            || merged
+                .others
+                .iter()
+                .any(|&other| sources.get(other).is_ok_and(|(impacts, _)| impacts.is_changed()));
+        let (true, Some(main), Some(placed)) = (has_changed, rows.main(of_mesh), &placement.0)
+        else {
+            continue;
+        };
+        let (space, look) = (LookSpace { placed, unit: own.unit }, material.get(&materials));
+        // A form says nothing of where a limb is.
+        let look = look.filter(|_| !placed.build.deforms() && placed.form.half_size != Vec3::ZERO);
+        touches.clear();
+        hits.clear();
+        for (impacts, source) in sources.iter_many([&entity].into_iter().chain(&merged.others)) {
+            let Some(source) = &source.0 else {
+                continue;
+            };
+            let packed = |impact: &Impact, point: Vec3| {
+                let age = impact.age / impacts.duration;
+                let glow = impact.strength * (1.0 - age).powi(2);
+                (glow, pack(space.of_field(point), age, impact.strength, own.unit / impacts.unit))
+            };
+            let to_field = |point: Vec3| placed.field_from_world.transform_point3(point);
+            touches
+                .extend(impacts.touches.iter().map(|touch| packed(touch, to_field(touch.point))));
+            let is_own = core::ptr::eq(source, placed);
+            for hit in impacts.hits.iter().filter(|hit| hit.has_landed) {
+                let point = if is_own {
+                    hit.point * placed.scale
+                } else {
+                    to_field(source.world_from_own(hit.point))
+                };
+                let (nearest, farthest) = placed.form.distances_from(point);
+                let as_if_own = Impact { age: hit.age * (own.duration / impacts.duration), ..*hit };
+                if look.is_none_or(|look| {
+                    as_if_own.shows(look, nearest / impacts.unit, farthest / impacts.unit)
+                }) {
+                    hits.push(packed(hit, point));
+                }
+            }
+        }
+        for (list, limit) in [(&mut *touches, MAX_TOUCHES), (&mut *hits, MAX_HITS)] {
+            if list.len() > limit {
+                list.sort_by(|a, b| b.0.total_cmp(&a.0));
+                list.truncate(limit);
+            }
+        }
+
+        let row = table.keep_while(&mut rows.impacts, touches.len() + hits.len() > 0, &warnings);
+        set_counts(&mut table, main, 0, row.map_or([0; 2], |_| [touches.len(), hits.len()]));
+        if let Some(row) = row {
+            table.set(main, FieldRow::impacts_row, row.address());
+            for (index, &(_, packed)) in touches.iter().chain(&*hits).enumerate() {
+                table.set(row, ImpactsRow::impacts.element(index), packed);
+            }
+        }
     }
 }

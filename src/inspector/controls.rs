@@ -1,12 +1,12 @@
 //! Controls for an entity's own state: playback, health, hits.
 
-use bevy::{camera::primitives::Aabb, prelude::*};
+use bevy::prelude::*;
 use bevy_egui::egui;
 
 use super::widgets::{color_ui, settings_ui};
 use crate::{
     dissolve::{Cutter, Dissolve, DissolveMaterial},
-    force_field::{ForceField, ForceFieldHit},
+    force_field::{ForceField, ForceFieldHit, Reach},
 };
 
 const TRIAL_SECONDS: f32 = 2.0;
@@ -54,20 +54,15 @@ pub(super) fn force_field(ui: &mut egui::Ui, world: &mut World, entity: Entity) 
     ui.separator();
 }
 
-/// Somewhere on the side of the shield that faces the camera, different each time.
+/// Somewhere off the side of the shield that faces the camera, different each time.
 fn point_in_view(world: &mut World, entity: Entity, seed: f32) -> Vec3 {
     let mut cameras = world.query_filtered::<(&Camera, &GlobalTransform), With<Camera3d>>();
     let camera = cameras.iter(world).max_by_key(|(camera, _)| (camera.is_active, camera.order));
     let eye = camera.map_or(Vec3::Z, |(_, transform)| transform.translation());
-    let transform = world.get::<GlobalTransform>(entity).copied().unwrap_or_default();
-    let bounds = world.get::<Aabb>(entity).copied().unwrap_or_default();
-    let toward_eye = (transform.affine().inverse().transform_point3(eye)
-        - Vec3::from(bounds.center))
-    .normalize_or(Vec3::Z);
+    let Reach { center, radius } = world.get(entity).copied().unwrap_or_default();
     let jitter = (Vec3::new(37.0, 53.0, 71.0) * seed).map(f32::sin) * 0.45;
-    let direction = (toward_eye + jitter).normalize_or(Vec3::Z);
-    transform
-        .transform_point(Vec3::from(bounds.center) + direction * Vec3::from(bounds.half_extents))
+    let direction = ((eye - center).normalize_or(Vec3::Z) + jitter).normalize_or(Vec3::Z);
+    center + direction * radius
 }
 
 /// A dissolve that is started here takes its look from `model`.

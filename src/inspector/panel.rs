@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     dissolve::{Dissolve, DissolveMaterial, DissolveStyle, Model},
-    force_field::ForceFieldMaterial,
+    force_field::{ForceFieldMaterial, ShellLook},
 };
 
 #[derive(Resource, Default)]
@@ -72,8 +72,11 @@ impl Panel {
     fn edit_entity(&mut self, ui: &mut egui::Ui, world: &mut World, entity: Entity) {
         controls::cutter(ui, world, entity);
         controls::force_field(ui, world, entity);
-        if let Some(material) = world.get::<MeshMaterial3d<ForceFieldMaterial>>(entity) {
-            self.fields.edit_asset(ui, world, material.id(), |look| look);
+        let own = world.get::<MeshMaterial3d<ForceFieldMaterial>>(entity).map(|own| own.id());
+        if let Some(material) =
+            own.or(world.get::<ShellLook>(entity).map(|look| look.material.id()))
+        {
+            self.fields.edit_asset(ui, world, material, |look| look);
         }
 
         if let Some(model) = world.get::<Model>(entity) {

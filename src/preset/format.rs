@@ -3,7 +3,7 @@
 use bevy::asset::{AssetPath, ParseAssetPathError};
 
 /// The version of the preset format that this release writes.
-pub(super) const FORMAT_VERSION: u32 = 1;
+pub(super) const FORMAT_VERSION: u32 = 2;
 
 /// The largest preset file, in bytes. One with every field set is about 2,000.
 pub const MAX_PRESET_BYTES: usize = 256 * 1024;

@@ -12,6 +12,17 @@ use serde::{
 use super::format::{FORMAT_VERSION, MAX_PRESET_BYTES, PresetError, resolve_image_path};
 use crate::settings::{Choice, Field, Settings, Value, problem_with};
 
+/// A choice that files before this version leave out, because they always meant this option.
+struct Migration {
+    version: u32,
+    look: &'static str,
+    field: &'static str,
+    option: &'static str,
+}
+
+const MIGRATIONS: &[Migration] =
+    &[Migration { version: 2, look: "ForceFieldMaterial", field: "unit", option: "World" }];
+
 /// Reads a preset whose texture paths are relative to `file`.
 pub(crate) fn read<T: Settings + Default>(
     text: &str,
@@ -24,7 +35,8 @@ pub(crate) fn read<T: Settings + Default>(
     // RON ends a comment only at a line feed.
     let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
     if text.trim().is_empty() {
-        let cause = "the preset is empty; write () for the default look".into();
+        let cause =
+            format!("the preset is empty; write (version: {FORMAT_VERSION}) for the default look");
         return Err(PresetError::Invalid { line: 1, column: 1, cause });
     }
     let mut settings = T::default();
@@ -82,6 +94,7 @@ impl<'de> Visitor<'de> for Group<'_, '_> {
         let mut names: Vec<_> = fields.iter().map(|field| field.name).collect();
         names.extend(self.is_root.then_some("version"));
         let mut seen = vec![false; names.len()];
+        let mut version = 1;
         while let Some(index) = map.next_key_seed(OneOf("field", &names))? {
             if core::mem::replace(&mut seen[index], true) {
                 return Err(A::Error::duplicate_field(names[index]));
@@ -90,7 +103,20 @@ impl<'de> Visitor<'de> for Group<'_, '_> {
                 Some(value) => {
                     map.next_value_seed(Setting(&fields[index], value, self.textures))?
                 }
-                None => map.next_value_seed(Version)?,
+                None => version = map.next_value_seed(Version)?,
+            }
+        }
+        let look = self.settings.type_name();
+        for migration in
+            MIGRATIONS.iter().filter(|each| each.look == look && version < each.version)
+        {
+            if let Some(index) = names.iter().position(|name| *name == migration.field)
+                && !seen[index]
+                && let Some(Value::Choice(choice)) = self.settings.value(index)
+                && let Some(option) =
+                    choice.options().iter().position(|name| *name == migration.option)
+            {
+                choice.choose(option);
             }
         }
         Ok(())
@@ -100,11 +126,11 @@ impl<'de> Visitor<'de> for Group<'_, '_> {
 struct Version;
 
 impl<'de> DeserializeSeed<'de> for Version {
-    type Value = ();
+    type Value = u32;
 
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<u32, D::Error> {
         match u32::deserialize(deserializer)? {
-            1..=FORMAT_VERSION => Ok(()),
+            version @ 1..=FORMAT_VERSION => Ok(version),
             version => Err(D::Error::custom(format!(
                 "this preset has version {version}, and the newest that this release of \
                  bevy_material_fx reads is {FORMAT_VERSION}"

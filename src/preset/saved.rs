@@ -63,9 +63,10 @@ impl<'de, L: SceneLook> Deserialize<'de> for Source<L> {
             SavedSource::Asset(HandleReference::Uuid(uuid)) => {
                 Self::Asset(Handle::Uuid(uuid, PhantomData))
             }
-            SavedSource::Value(saved) => {
-                L::from_ron(&saved.0, |_| default()).map_err(de::Error::custom)?;
-                Self::UnloadedValue(saved.into())
+            SavedSource::Value((text, map)) => {
+                let look = L::from_ron(&text, |_| default()).map_err(de::Error::custom)?;
+                // In today's version, unless it names images, which only the old text can.
+                Self::UnloadedValue((look.to_ron().unwrap_or(text), map).into())
             }
         })
     }

@@ -57,10 +57,17 @@ macro_rules! row_layout {
         }
     ) => {
         $(#[doc = $doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+        #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
         #[repr(C)]
         $visibility struct $name {
             $($(#[doc = $field_doc])* pub $field: $type,)*
+        }
+
+        // Long arrays have no `Default` to derive from.
+        impl Default for $name {
+            fn default() -> Self {
+                bytemuck::Zeroable::zeroed()
+            }
         }
 
         impl $crate::table::RowLayout for $name {}

@@ -59,8 +59,9 @@ impl InstanceTable {
             let (first, lines) = (self.texels.len(), self.dirty.len() + L::LINES);
             if lines > MAX_LINES {
                 warnings.once(
-                    "too many live effects: there is room for about 400,000 dissolving meshes, or \
-                     80,000 force fields or styles. The rest are not drawn with their effect"
+                    "too many live effects: there is room for about 400,000 dissolving meshes, \
+                     290,000 force fields, fewer if they show hits or merge, or 80,000 styles. \
+                     The rest are not drawn with their effect"
                         .into(),
                 );
                 return None;
@@ -72,6 +73,21 @@ impl InstanceTable {
         let row = Row::at(free.pop()?);
         self.write(row, &L::zeroed());
         Some(row)
+    }
+
+    /// Allocates or frees, so that `slot` holds a row just while one `is_needed`.
+    pub fn keep_while<L: RowLayout>(
+        &mut self,
+        slot: &mut Option<Row<L>>,
+        is_needed: bool,
+        warnings: &Warnings,
+    ) -> Option<Row<L>> {
+        if is_needed {
+            *slot = slot.or_else(|| self.allocate(warnings));
+        } else if let Some(row) = slot.take() {
+            self.free(row);
+        }
+        *slot
     }
 
     pub fn free<L: RowLayout>(&mut self, row: Row<L>) {

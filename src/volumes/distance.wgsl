@@ -12,6 +12,12 @@ fn rounded_box_distance(point: vec3<f32>, half_size: vec3<f32>, rounding: f32) -
     return length(max(beyond, vec3(0.0))) + min(max(beyond.x, max(beyond.y, beyond.z)), 0.0) - rounding;
 }
 
+// Exact at the surface, and near enough close to it.
+fn ellipsoid_distance(point: vec3<f32>, radii: vec3<f32>) -> f32 {
+    let share = max(length(point / radii), 1e-6);
+    return (share - 1.0) * share / max(length(point / (radii * radii)), 1e-12);
+}
+
 // In world units, and negative inside.
 fn distance_to_volume(number: u32, world_position: vec3<f32>) -> f32 {
     let point = rotate(volume_row::to_local(number), world_position - volume_row::center(number));

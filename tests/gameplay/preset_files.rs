@@ -29,7 +29,7 @@ fn version_1_files_load_whole() {
     let field: ForceFieldMaterial = include!("../fixtures/every_field.force_field.rs");
     let style: DissolveStyle = include!("../fixtures/every_field.dissolve.rs");
     // The settings that the file is too old to have.
-    let saved_field = ForceFieldMaterial { depth_bias: 0.0, ..field.clone() };
+    let saved_field = ForceFieldMaterial { depth_bias: 0.0, seam: default(), ..field.clone() };
     assert_eq!(
         load::<ForceFieldMaterial>(app, "v1/every_field.force_field.ron").unwrap().0,
         saved_field

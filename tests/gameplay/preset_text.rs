@@ -9,6 +9,20 @@ fn style(text: &str) -> Result<DissolveStyle, PresetError> {
 }
 
 #[test]
+fn a_field_from_before_version_2_stays_in_world_units() {
+    use bevy_material_fx::LengthUnit::*;
+
+    for (text, unit) in [
+        ("(shade: 0.5, version: 1)", World),
+        ("(shade: 0.5)", World),
+        ("(unit: ModelSize)", ModelSize),
+        ("(shade: 0.5, version: 2)", ModelSize),
+    ] {
+        assert_eq!(ForceFieldMaterial::from_ron(text, |_| default()).unwrap().unit, unit, "{text}");
+    }
+}
+
+#[test]
 fn built_in_presets_parse_differ_and_round_trip() {
     fn check<P: Preset + std::fmt::Debug>(constructed: [P; 6]) {
         assert_eq!(P::BUILT_IN.len(), constructed.len());
@@ -93,7 +107,7 @@ fn mistakes_name_their_line_and_cause() {
         ("embers: (count: 100001)", "count must be from 0 to 100000"),
         ("embers: (count: -1)", "out of bounds"),
         ("shape: (map: (image: \"\"))", "path is empty"),
-        ("version: 2", "has version 2"),
+        ("version: 3", "has version 3"),
         ("edge: (width: 2,\n)", "width must be"),
         ("rim: ()", "unknown field `rim`"),
     ] {

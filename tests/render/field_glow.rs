@@ -235,8 +235,8 @@ fn it_shows_from_inside_and_fades_at_the_near_plane(studio: &mut Studio) {
     let look =
         ForceFieldMaterial { base_glow: 1.0, back_intensity: 0.5, near_fade: 1.0, ..blank_field() };
     studio.mesh(ball(5.0), look, ORIGIN);
-    // The near plane is 0.1 ahead of the camera.
-    for (z, expected) in [(0.0, 0.5), (-4.4, 0.25), (-4.88, 0.0), (5.12, 0.5), (6.5, 1.5)] {
+    // The near plane is 0.1 ahead of the camera. From inside, the far side is not dimmed.
+    for (z, expected) in [(0.0, 1.0), (-4.4, 0.5), (-4.88, 0.0), (5.12, 0.92), (6.5, 1.5)] {
         studio.set_camera((perspective(0.1, 1.0), at(0.0, 0.0, z)));
         assert_near(studio.shoot().at(64, 64).x, expected, 0.02, z);
     }

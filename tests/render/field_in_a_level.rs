@@ -242,7 +242,7 @@ fn a_ripple_opens_no_cracks(studio: &mut Studio) {
             ForceFieldMaterial { ripple, base_glow: 1.0, back_intensity: 0.0, ..blank_field() };
         let shield = studio.mesh(mesh, look, ORIGIN);
         let at_rest = studio.shoot();
-        studio.world().trigger(ForceFieldHit::new(shield, Vec3::new(0.6, 0.0, 1.1)));
+        studio.world().trigger(ForceFieldHit::new(shield, Vec3::new(0.8, 0.0, 1.0)));
         let picture = studio.shoot_after(0.3);
         assert!(picture.differences(&at_rest) > 50, "the ripple lifts the outline");
         assert_eq!(picture.share(|at| at.length() < 0.9, is_lit), 1.0);

@@ -44,14 +44,16 @@ pub fn flat(color: Color) -> StandardMaterial {
     StandardMaterial { base_color: color, unlit: true, ..default() }
 }
 
-/// A white field with everything turned off but its ripples.
+/// A white field with everything turned off but its ripples, which are in world units.
 pub fn blank_field() -> ForceFieldMaterial {
     ForceFieldMaterial {
+        unit: LengthUnit::World,
         color: Color::WHITE,
         base_glow: 0.0,
         rim: Rim { intensity: 0.0, ..default() },
         contact: Contact { intensity: 0.0, ..default() },
         border: Border { intensity: 0.0, ..default() },
+        seam: Seam { intensity: 0.0, ..default() },
         distortion: Distortion { strength: 0.0, ..default() },
         pattern: Pattern { kind: PatternKind::None, ..default() },
         ..default()
@@ -159,6 +161,16 @@ impl Studio {
             at(0.0, 0.0, -2.0),
         );
         self.sun(Vec3::new(1.0, 0.0, -1.0))
+    }
+
+    /// What the default camera's line of sight through this place meets.
+    pub fn cast(&mut self, at: Vec2) -> Option<ForceFieldRayHit> {
+        let cast = |In(ray), mut fields: ForceFieldRayCast| fields.cast(ray);
+        self.world().run_system_cached_with(cast, Ray3d::new(at.extend(10.0), Dir3::NEG_Z)).unwrap()
+    }
+
+    pub fn hit(&mut self, shield: Entity, x: f32, y: f32, z: f32) {
+        self.world().trigger(ForceFieldHit::new(shield, Vec3::new(x, y, z)));
     }
 
     /// How many meshes the camera draws.

@@ -10,7 +10,7 @@ crate::tests![
     a_hit_leaves_its_twin_alone_and_then_no_trace,
     a_ring_shows_until_it_has_left_the_shield,
     hits_stay_on_a_moving_shield,
-    sixteen_hits_and_a_touch_show_at_once,
+    thirty_two_hits_and_a_touch_show_at_once,
     a_ripple_bends_the_scene_and_lifts_vertices,
     a_field_can_show_only_near_hits,
     health_tints_and_thins,
@@ -19,13 +19,9 @@ crate::tests![
     the_table_can_grow_under_live_effects,
 ];
 
-fn rippling() -> ForceFieldMaterial {
+pub fn rippling() -> ForceFieldMaterial {
     let ripple = Ripple { speed: 2.0, duration: 2.0, width: 0.2, flash_radius: 0.15, ..default() };
     ForceFieldMaterial { ripple, back_intensity: 0.0, ..blank_field() }
-}
-
-fn hit(studio: &mut Studio, shield: Entity, x: f32, y: f32, z: f32) {
-    studio.world().trigger(ForceFieldHit::new(shield, Vec3::new(x, y, z)));
 }
 
 fn a_ripple_grows_at_its_speed(studio: &mut Studio) {
@@ -38,7 +34,7 @@ fn a_ripple_grows_at_its_speed(studio: &mut Studio) {
         let shield = studio.mesh(mesh, rippling(), ORIGIN.with_scale(scale));
         studio.settle();
         let center = Vec3::Z * height(Vec2::ZERO);
-        hit(studio, shield, 0.0, 0.0, center.z);
+        studio.hit(shield, 0.0, 0.0, center.z);
         for age in [0.3, 0.6] {
             let picture = studio.shoot_after(0.3);
             let peak = picture
@@ -65,10 +61,10 @@ fn a_ring_shows_until_it_has_left_the_shield(studio: &mut Studio) {
     (look.ripple.speed, look.ripple.duration) = (2.0, 3.0);
     let shield = studio.mesh(Rectangle::new(3.0, 0.2), look, ORIGIN);
     studio.settle();
-    hit(studio, shield, -1.5, 0.0, 0.0);
+    studio.hit(shield, -1.5, 0.0, 0.0);
     let is_bright = |color: Vec3| color.x > 0.05;
     assert!(is_bright(studio.shoot_after(1.5).at_place(1.47, 0.0)), "the ring is at the far end");
-    hit(studio, shield, -1.5, 0.0, 0.0);
+    studio.hit(shield, -1.5, 0.0, 0.0);
     let later = studio.shoot_after(0.75);
     assert!(is_bright(later.at_place(0.0, 0.0)), "a spent hit hides no newer one");
     assert_eq!(later.share(|at| at.x > 0.2, is_bright), 0.0);
@@ -86,7 +82,7 @@ fn a_hit_leaves_its_twin_alone_and_then_no_trace(studio: &mut Studio) {
         before.share(|at| at.x > 0.0, |color| color.z > color.x + 0.2) > 0.03,
         "the twin is drawn"
     );
-    hit(studio, shield, -0.3, 0.0, 0.55);
+    studio.hit(shield, -0.3, 0.0, 0.55);
     let change = studio.shoot_after(0.2).minus(&before);
     assert!(change.share(|at| at.x < 0.0, |apart| apart.z > 5.0) > 0.03);
     assert_eq!(change.share(|at| at.x > 0.0, |apart| apart != Vec3::ZERO), 0.0);
@@ -96,7 +92,7 @@ fn a_hit_leaves_its_twin_alone_and_then_no_trace(studio: &mut Studio) {
 fn hits_stay_on_a_moving_shield(studio: &mut Studio) {
     // Hit in the frame of its spawning, before it has a `GlobalTransform`.
     let wall = studio.mesh(square(3.0), rippling(), at(0.5, 0.0, 0.0));
-    hit(studio, wall, 1.5, 0.0, 0.0);
+    studio.hit(wall, 1.5, 0.0, 0.0);
     assert!(studio.shoot().at_place(1.5, 0.0).x > 1.0);
     studio.insert(
         wall,
@@ -106,12 +102,13 @@ fn hits_stay_on_a_moving_shield(studio: &mut Studio) {
     assert!(picture.at_place(-1.0, 1.0).x > 1.0 && !is_lit(picture.at_place(0.0, 0.0)));
 }
 
-fn sixteen_hits_and_a_touch_show_at_once(studio: &mut Studio) {
+fn thirty_two_hits_and_a_touch_show_at_once(studio: &mut Studio) {
     let wall = studio.mesh(square(4.0), rippling(), ORIGIN);
     let hand = studio.spawn((ForceFieldTouch::new(wall), at(0.0, 0.0, 0.0)));
     studio.settle();
-    let places = (0..16).map(|index| Vec2::new((index % 4) as f32, (index / 4) as f32) - 1.5);
-    places.clone().for_each(|at| hit(studio, wall, at.x, at.y, 0.0));
+    let places =
+        (0..32).map(|index| Vec2::new((index % 8) as f32 / 2.0 - 1.75, (index / 8) as f32 - 1.5));
+    places.clone().for_each(|at| studio.hit(wall, at.x, at.y, 0.0));
     let picture = studio.shoot_after(0.0);
     assert!(places.chain([Vec2::ZERO]).all(|at| picture.at_place(at.x, at.y).x > 1.0));
 
@@ -129,7 +126,7 @@ fn a_ripple_bends_the_scene_and_lifts_vertices(studio: &mut Studio) {
     (look.ripple.width, look.noise.scroll) = (0.6, Vec3::ZERO);
     let shield = studio.mesh(ball(1.2), look, ORIGIN);
     let before = studio.shoot();
-    hit(studio, shield, 0.0, 1.2, 0.0);
+    studio.hit(shield, 0.0, 1.2, 0.0);
     let after = studio.shoot_after(0.4);
     assert!(after.minus(&before).share(|at| at.length() < 1.1, |apart| apart.y > 3.0) > 0.03);
     let bulge = |picture: &Picture| picture.share(|at| at.length() > 1.3, |color| color.z > 0.5);
@@ -143,7 +140,7 @@ fn a_field_can_show_only_near_hits(studio: &mut Studio) {
         ORIGIN,
     );
     assert_eq!(studio.shoot().count(is_lit), 0);
-    hit(studio, wall, -1.0, 0.0, 0.0);
+    studio.hit(wall, -1.0, 0.0, 0.0);
     let picture = studio.shoot_after(0.2);
     assert!(picture.at_place(-1.0, 0.25).x > 0.5 && picture.share(|at| at.x > 0.0, is_lit) == 0.0);
 }
@@ -210,7 +207,7 @@ fn it_rises_from_its_origin_and_collapses_from_the_last_hit(studio: &mut Studio)
     assert!(rising.count(|color| color.z > 3.0) > 50, "the front glows");
     assert_eq!(studio.shoot_after(0.6).share(anywhere, |color| (color.z - 2.0).abs() < 0.01), 1.0);
 
-    hit(studio, wall, 1.0, 1.0, 0.0);
+    studio.hit(wall, 1.0, 1.0, 0.0);
     studio.get::<ForceField>(wall).health = 0.0;
     let collapsing = studio.shoot_after(0.4);
     assert!(!is_lit(collapsing.at_place(1.0, 1.0)) && is_red(collapsing.at_place(-1.5, -1.5)));

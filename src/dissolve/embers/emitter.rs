@@ -165,11 +165,12 @@ pub(super) fn extract(
 ) {
     for emitter in emitters.0.iter().filter(|emitter| emitter.is_drawn()) {
         let Placement { pose, bounds, layers, range, .. } = &emitter.placement;
-        let poses = companions.add_poses(pose.iter().copied());
+        let joints = companions.add_poses(pose.iter().copied());
         companions.add_piece(Piece {
             mesh: emitter.samples.id(),
             vertex_data: None,
-            poses,
+            joints,
+            extras: 0,
             is_mirrored: false,
             bounds: *bounds,
             layers: layers.clone(),

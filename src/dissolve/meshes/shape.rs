@@ -6,10 +6,11 @@ use crate::{
     dissolve::{
         playback::{Dissolve, Origin},
         rows::SHAPE_SWEEP,
-        style::{DissolveStyle, LengthUnit, ShapeKind},
+        style::{DissolveStyle, ShapeKind},
     },
     frame::warnings::Warnings,
     model::hull::Extent,
+    settings::LengthUnit,
 };
 
 /// As a `MeshRow` holds it. All zero for no shape.

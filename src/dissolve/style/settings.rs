@@ -6,7 +6,7 @@ use super::embers::Embers;
 use crate::{
     noise::NoiseSettings,
     preset::presets,
-    settings::{choice, settings},
+    settings::{LengthUnit, choice, settings},
     textures::NoiseMap,
 };
 
@@ -65,26 +65,9 @@ presets! {
     fade,
 }
 
-choice! {
-    /// What the lengths in a [`DissolveStyle`] count.
-    pub enum LengthUnit {
-        /// The longest side of the model when the dissolve starts, so that one style suits a coin
-        /// and a dragon. [`Cuttable`](crate::Cuttable) scenery counts as 2 world units long.
-        ModelSize,
-        /// World units.
-        World,
-    }
-}
-
 /// The model size of scenery, which can be a whole level. That says nothing about how large its holes
 /// should be.
 pub(crate) const SCENERY_SIZE: f32 = 2.0;
-
-impl LengthUnit {
-    pub(crate) fn in_world_units(self, model_size: f32) -> f32 {
-        if self == Self::World { 1.0 } else { model_size }
-    }
-}
 
 choice! {
     /// The texture of a dissolve's cut.

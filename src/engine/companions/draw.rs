@@ -28,18 +28,21 @@ use super::{
 };
 use crate::engine::pipelines::{Drawable, KeyVariant};
 
-/// A companion's row, the first and last of a piece's poses, and the bits of its share that is seen.
-type Instance = [u32; 4];
+/// A companion's row, the places of a piece's first and last joint and of its extras, and the bits of
+/// its share that is seen.
+type Instance = [u32; 5];
 
 /// Turns a mesh's pipeline into a companion's.
 pub(crate) fn specialize(descriptor: &mut RenderPipelineDescriptor) {
     descriptor.layout[POSE_GROUP] = poses::layout();
-    let instance =
-        VertexAttribute { format: VertexFormat::Uint32x4, offset: 0, shader_location: 8 };
+    let attributes = vec![
+        VertexAttribute { format: VertexFormat::Uint32x4, offset: 0, shader_location: 8 },
+        VertexAttribute { format: VertexFormat::Float32, offset: 16, shader_location: 9 },
+    ];
     descriptor.vertex.buffers.push(VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,
         step_mode: VertexStepMode::Instance,
-        attributes: vec![instance],
+        attributes,
     });
 }
 
@@ -133,7 +136,13 @@ impl Queuer {
             let companions = world.resource::<Companions>();
             let ((companion, _), piece) = (&companions.list[seen.index], &companions.pieces[at]);
             let (material, mesh, vertex_data) = (companion.material, piece.mesh, piece.vertex_data);
-            let instance = [companion.row, piece.poses.start, piece.poses.end - 1, share.to_bits()];
+            let instance = [
+                companion.row,
+                piece.joints.start,
+                piece.joints.end - 1,
+                piece.extras,
+                share.to_bits(),
+            ];
             let key = seen.view_key ^ mirror_bits(piece.is_mirrored);
             let pipeline = *self.0.entry((key, material, mesh, variant)).or_insert_with(|| {
                 let drawable = Drawable::find(world, material, mesh).ok()?;
@@ -214,6 +223,10 @@ pub(super) fn batch<P: SortedPhaseItem>(
             runs.push((material, first_draw..draws.len()));
         }
     }
+}
+
+pub(super) fn any_queued(batches: Res<Batches>) -> bool {
+    !batches.queued.is_empty()
 }
 
 pub(super) fn upload(

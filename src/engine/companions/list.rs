@@ -14,6 +14,7 @@ use bevy::{
 };
 
 use crate::engine::{
+    distortion::Wall,
     pipelines::KeyVariants,
     sorting::{Glow, Glows},
 };
@@ -49,7 +50,7 @@ pub(crate) struct ShellDraws {
     pub has_contact_glow: bool,
     /// The most that it bends the scene, in world units.
     pub greatest_shift: f32,
-    pub is_sphere: bool,
+    pub wall: Wall,
 }
 
 /// One mesh of a companion.
@@ -57,8 +58,10 @@ pub(crate) struct Piece {
     pub mesh: AssetId<Mesh>,
     /// What its shader reads for each vertex, beside the mesh's own attributes.
     pub vertex_data: Option<AssetId<Image>>,
-    /// Its shader finds its matrices from these places among the poses.
-    pub poses: Range<u32>,
+    /// Their places among the poses. Pieces can share them.
+    pub joints: Range<u32>,
+    /// The place of whatever else its shader needs.
+    pub extras: u32,
     /// Whether its front faces are wound the other way, if its pipeline culls.
     pub is_mirrored: bool,
     pub bounds: Sphere,
@@ -105,7 +108,7 @@ impl Companions {
 
     /// For the next companion.
     pub fn add_piece(&mut self, piece: Piece) {
-        if !piece.poses.is_empty() && self.poses.len() <= MAX_POSES {
+        if !piece.joints.is_empty() && self.poses.len() <= MAX_POSES {
             self.pieces.push(piece);
         }
         self.poses.truncate(MAX_POSES);

@@ -34,7 +34,7 @@ pub(super) fn plugin(app: &mut App) {
                 (draw::batch::<Transparent3d>, draw::batch::<Distortion3d>, draw::upload)
                     .chain()
                     .in_set(RenderSystems::PrepareResources),
-                poses::upload.in_set(RenderSystems::PrepareResources),
+                poses::upload.in_set(RenderSystems::PrepareResources).run_if(draw::any_queued),
                 draw::forget.in_set(RenderSystems::Cleanup),
             )
                 .run_if(|companions: Res<Companions>| !companions.list.is_empty()),

@@ -6,6 +6,7 @@
 #import bevy_material_fx::{
     field_inputs as inputs,
     field_inputs::{FieldState, FieldVaryings, falloff, field, is_orthographic, posed_point, safe_normalize},
+    field_merging::clearance_at,
     field_row,
     field_ripple::{Impacts, front_at, impacts_at},
     glow::{glow_output, opacity_of, pixel_size},
@@ -21,6 +22,20 @@
 
 // The largest distortion, as a share of the view's height.
 const MAX_SHIFT: f32 = 0.04;
+// On a large field, a length spans at most this share of the view's height, where that is more than
+// a world unit. Or a hit would white out the view of anyone who stands by the wall.
+const MAX_LENGTH_IN_VIEW: f32 = 0.66;
+
+// The share of its length of 1 that a field keeps at this pixel.
+fn close_up_share(unit: f32, pixel: f32) -> f32 {
+    return min(max(MAX_LENGTH_IN_VIEW * pixel * view.main_pass_viewport.w, 1.0) / unit, 1.0);
+}
+
+// The share of this pixel that is not inside another field of the group. It fades out beyond the
+// seam, so that the two walls leave no dark line.
+fn uncovered_share(clearance: f32) -> f32 {
+    return saturate(clearance / max(fwidth(clearance), 1e-12) + 1.0);
+}
 
 fn field_noise(in: FieldVaryings) -> vec2<f32> {
 #ifdef FIELD_MAP
@@ -53,7 +68,7 @@ fn facing_ratio(view_position: vec3<f32>, normal: vec3<f32>) -> f32 {
 fn presence(in: FieldVaryings, state: FieldState, view_z: f32, point: vec3<f32>, impacts: Impacts) -> vec2<f32> {
     // A mirror's near plane is at a slant.
     let past_near_plane = view_position_at(in.position.xy, 1.0).z - view_z;
-    var present = smoothstep(0.0, 1.0, past_near_plane / field.near_fade);
+    var present = smoothstep(0.0, 1.0, past_near_plane / (field.near_fade * min(inputs::unit_of(in), 1.0)));
     var front_glow = 0.0;
     let wear = in.scroll_and_wear.w;
     if state.has_front || wear > 0.0 {
@@ -85,12 +100,33 @@ fn border_distance(in: FieldVaryings, form: u32, rest_normal: vec3<f32>) -> f32 
     return min(apart.x, min(apart.y, apart.z));
 }
 
+// From inside, a wall faces the camera everywhere and has no rim. So the rim's light is spread over
+// it in drifting wisps.
+fn veil(in: FieldVaryings) -> f32 {
+    let noise = noise_at(in.rest * field.noise_frequency - in.scroll_and_wear.xyz);
+    let wisp = pow(max(1.0 - abs(2.0 * noise.x - 1.0), 1e-6), 7.0);
+    let mean_of_rim = 0.1 * field.rim.y * field.rim.x * field.rim.x;
+    return mean_of_rim * (0.1 + 18.0 * wisp * noise.y);
+}
+
+// `steps` is the change of `clearance` from one pixel to the next.
+fn seam_at(clearance: f32, steps: vec2<f32>, across: vec3<f32>, down: vec3<f32>, size: f32) -> f32 {
+    // Measured along the wall, so that walls which meet at a shallow angle have no wider a seam,
+    // and walls that coincide have none.
+    let slope = length(steps.x * down - steps.y * across) / max(length(cross(across, down)), 1e-20);
+    let apart = max(clearance, 0.0) / clamp(slope, 0.05, 1.0);
+    return field.seam.y * falloff(apart, field.seam.x * size) * smoothstep(0.02, 0.1, slope);
+}
+
 @fragment
 fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
     let state = inputs::unpack_state(in.state.y);
     let view_position = view_position_at(in.position.xy, in.position.z);
     let normal = normal_or_face(in.view_normal, dpdx(view_position), dpdy(view_position));
     let facing = facing_ratio(view_position, normal);
+    let unit = inputs::unit_of(in);
+    let pixel = pixel_size(1.0 / in.position.w);
+    let close_up = close_up_share(unit, pixel);
     let across = dpdx(in.rest);
     let down = dpdy(in.rest);
 #ifdef FIELD_PROJECTED
@@ -98,25 +134,50 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
 #else
     let rest_normal = normal_or_face(vec3(0.0), across, down);
 #endif
+#ifdef FIELD_SKIN
+    let face = normal_or_face(vec3(0.0), dpdx(view_position), dpdy(view_position));
+    let is_far_side = false;
+    let uncovered = 1.0;
+#else
+    let is_far_side = is_front == state.is_mirrored && state.form < inputs::FORM_RECTANGLE;
+    let clearance = clearance_at(in.state.x, state.form, state.neighbours, in.rest);
+    let uncovered = uncovered_share(clearance);
+    let clearance_steps = vec2(dpdx(clearance), dpdy(clearance));
+    if uncovered == 0.0 {
+        discard;
+    }
+#endif
 #ifdef VISIBILITY_RANGE_DITHER
     visibility_range_dither(in.position, in.visibility_range_dither);
 #endif
 
+    let inside = select(0.0, state.inside, is_far_side);
     var outline = 0.0;
 #ifdef FIELD_RIM
     outline = field.rim.y * falloff(facing, field.rim.x);
+    if inside > 0.0 {
+        outline = max(outline, inside * veil(in));
+    }
 #endif
 #ifdef FIELD_BORDER
+#ifdef FIELD_SKIN
+    // A skin's normals are smoothed across the model's hard edges, so there they leave its faces.
+    outline = max(outline, 0.3 * field.border.y * falloff(abs(dot(normal, face)) - 0.55, 0.45));
+#endif
     if state.form >= inputs::FORM_BOX && state.form <= inputs::FORM_DISC {
         let apart = max(border_distance(in, state.form, rest_normal), 0.0);
         outline = max(outline, field.border.y * falloff(apart, field.border.x));
     }
 #endif
-    let is_far_side = is_front == state.is_mirrored && state.form < inputs::FORM_RECTANGLE;
-    let side = select(1.0, field.back_intensity, is_far_side);
+#ifndef FIELD_SKIN
+    if state.neighbours > 0u {
+        outline = max(outline, seam_at(clearance, clearance_steps, across, down, close_up));
+    }
+#endif
+    let side = select(1.0, mix(field.back_intensity, 1.0, inside), is_far_side);
     outline *= side;
 #ifdef FIELD_CONTACT
-    let contact = contact_at(in.position.xyz, view_position, normal, field.contact.x, pixel_size(1.0 / in.position.w));
+    let contact = contact_at(in.position.xyz, view_position, normal, field.contact.x * unit * close_up, pixel);
     outline = max(outline, field.contact.y * contact);
 #endif
 
@@ -129,7 +190,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
 
     var impacts: Impacts;
 #ifdef FIELD_RIPPLES
-    impacts = impacts_at(in.state.x, state, posed_point(in), cell);
+    impacts = impacts_at(in.state.x, state, posed_point(in), cell, close_up);
 #endif
     var pulse = impacts.wave;
     var shimmer = 1.0;
@@ -141,9 +202,9 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
 #endif
     let flash = 4.0 * impacts.flash;
     let hit_light = field.ripple_intensity * (pulse + flash + 3.0 * pattern.light * (impacts.wave + flash));
-    let lines = pattern.light * field.pattern_intensity * shimmer * (1.0 + 3.0 * min(outline, 1.0));
+    let lines = pattern.light * field.pattern_intensity * shimmer * (1.0 + 3.0 * max(min(outline, 1.0), inside / 3.0));
 
-    let present = presence(in, state, view_position.z, mix(posed_point(in), cell, 0.8), impacts);
+    let present = presence(in, state, view_position.z, mix(posed_point(in), cell, 0.8), impacts) * uncovered;
     let light = (outline + (field.base_glow + lines + hit_light) * side) * present.x + present.y;
     let color = in.color_and_phase.rgb;
     // The heart of a flash runs to white.
@@ -176,13 +237,16 @@ fn distance_to_far_side(in: FieldVaryings, form: u32) -> f32 {
 // bending. So where that glow shows, what stands inside keeps its outline, and only floors and other
 // planes there are bent.
 fn source_depths(in: FieldVaryings, form: u32, view_position: vec3<f32>, facing: f32, shift: vec2<f32>) -> DepthRange {
+#ifdef FIELD_SKIN
+    return DepthRange(in.position.z, 0.0);
+#else
     let far_glow = field.contact.y
         + field.back_intensity * (field.base_glow + field.pattern_intensity + field.rim.y * falloff(facing, field.rim.x));
     if form >= inputs::FORM_RECTANGLE || far_glow * max(field.color.r, max(field.color.g, field.color.b)) < 0.005 {
         return DepthRange(in.position.z, 0.0);
     }
     let sight = select(safe_normalize(view_position), vec3(0.0, 0.0, -1.0), is_orthographic());
-    let far_side = position_view_to_ndc(view_position + sight * max(distance_to_far_side(in, form), 0.0)).z;
+    let far_side = position_view_to_ndc(view_position + sight * max(distance_to_far_side(in, form) * inputs::unit_of(in), 0.0)).z;
     let depth = scene_depth(in.position.xy);
     if depth <= far_side {
         return DepthRange(far_side, 0.0);
@@ -190,6 +254,7 @@ fn source_depths(in: FieldVaryings, form: u32, view_position: vec3<f32>, facing:
     let tolerance = in.position.z - position_view_to_ndc(view_position + sight * (0.1 * pixel_size(1.0 / in.position.w))).z;
     let plane = nearest_of_plane(in.position.xy, depth, ceil(max(abs(shift.x), abs(shift.y))) + 3.0, tolerance);
     return DepthRange(min(plane, in.position.z), far_side);
+#endif
 }
 
 @fragment
@@ -198,13 +263,24 @@ fn fragment(in: FieldVaryings) -> @location(0) vec4<f32> {
     let view_position = view_position_at(in.position.xy, in.position.z);
     let normal = normal_or_face(in.view_normal, dpdx(view_position), dpdy(view_position));
     let pixel = pixel_size(1.0 / in.position.w);
+    let close_up = close_up_share(inputs::unit_of(in), pixel);
+    // The look's length of 1 here, in pixels.
+    let length_in_pixels = inputs::unit_of(in) * close_up / pixel;
+#ifdef FIELD_SKIN
+    let uncovered = 1.0;
+#else
+    let uncovered = uncovered_share(clearance_at(in.state.x, state.form, state.neighbours, in.rest));
+#endif
 
     var bend = field_noise(in) * 2.0 - 1.0;
+#ifdef FIELD_SKIN
+    bend *= field.skin_shimmer;
+#endif
     var impacts: Impacts;
 #ifdef FIELD_RIPPLES
-    impacts = impacts_at(in.state.x, state, posed_point(in), posed_point(in));
+    impacts = impacts_at(in.state.x, state, posed_point(in), posed_point(in), close_up);
     // A ring is a lens: it bends by its slope, here per ring width.
-    let slope = vec2(dpdx(impacts.wave), dpdy(impacts.wave)) * (0.3 * field.ripple_width / pixel);
+    let slope = vec2(dpdx(impacts.wave), dpdy(impacts.wave)) * (0.3 * field.ripple_width * length_in_pixels);
     bend += field.ripple_distortion * slope / (1.0 + length(slope));
 #endif
 #ifdef VISIBILITY_RANGE_DITHER
@@ -212,9 +288,9 @@ fn fragment(in: FieldVaryings) -> @location(0) vec4<f32> {
 #endif
     // Fading at the outline keeps the background unbroken there.
     let facing = facing_ratio(view_position, normal);
-    let fade = smoothstep(0.0, 0.35, facing) * presence(in, state, view_position.z, posed_point(in), impacts).x;
+    let fade = uncovered * smoothstep(0.0, 0.35, facing) * presence(in, state, view_position.z, posed_point(in), impacts).x;
     let max_shift = MAX_SHIFT * view.main_pass_viewport.w;
-    var shift = bend * (fade * min(field.distortion / pixel, max_shift * 0.7071));
+    var shift = bend * (fade * min(field.distortion * length_in_pixels, max_shift * 0.7071));
     shift *= min(1.0, max_shift / max(length(shift), 1e-6));
 
     let source = within_view(in.position.xy + shift);

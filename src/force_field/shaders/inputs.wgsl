@@ -17,10 +17,12 @@ struct Field {
     rim: vec2<f32>,
     contact: vec2<f32>,
     border: vec2<f32>,
+    seam: vec2<f32>,
     front: vec2<f32>,
     back_intensity: f32,
     near_fade: f32,
     distortion: f32,
+    skin_shimmer: f32,
     fringe: f32,
     line_width: f32,
     pattern_intensity: f32,
@@ -48,32 +50,37 @@ const FORM_DISC: u32 = 4u;
 struct FieldState {
     hits: u32,
     touches: u32,
+    // The fields of its group that it touches.
+    neighbours: u32,
     form: u32,
     has_front: bool,
     is_mirrored: bool,
+    // 1 if the camera is inside it, falling to 0 a little way outside.
+    inside: f32,
 }
 
 fn pack_state(state: FieldState) -> u32 {
-    return state.hits | (state.touches << 8u) | (state.form << 16u)
-        | (u32(state.has_front) << 24u) | (u32(state.is_mirrored) << 25u);
+    return state.hits | (state.touches << 8u) | (state.neighbours << 12u) | (state.form << 16u)
+        | (u32(state.has_front) << 20u) | (u32(state.is_mirrored) << 21u) | (u32(state.inside * 255.0) << 24u);
 }
 
 fn unpack_state(bits: u32) -> FieldState {
-    return FieldState(bits & 255u, (bits >> 8u) & 255u, (bits >> 16u) & 255u, (bits & (1u << 24u)) != 0u, (bits & (1u << 25u)) != 0u);
+    let counts = (vec4(bits) >> vec4(0u, 8u, 12u, 16u)) & vec4(255u, 15u, 15u, 15u);
+    return FieldState(counts.x, counts.y, counts.z, counts.w, (bits & (1u << 20u)) != 0u, (bits & (1u << 21u)) != 0u, f32(bits >> 24u) / 255.0);
 }
 
 // As few as can be, since they are what limits many small shields.
 struct FieldVaryings {
     @builtin(position) position: vec4<f32>,
     @location(0) view_normal: vec3<f32>,
-    // From the middle of the mesh along the entity's axes, in world units. Patterns stay on the skin.
+    // From the middle of the mesh along the entity's axes, in the look's lengths. Patterns stay on the skin.
     @location(1) rest: vec3<f32>,
 #ifdef FIELD_DEFORMS
     // The same, but following the pose, as hits do.
     @location(2) posed: vec3<f32>,
 #endif
-    // The entity's row, and its packed `FieldState`.
-    @location(3) @interpolate(flat) state: vec2<u32>,
+    // The entity's row, its packed `FieldState`, and the bits of its length of 1.
+    @location(3) @interpolate(flat) state: vec3<u32>,
     // The noise's scroll, and the share of the surface that has worn through.
     @location(4) @interpolate(flat) scroll_and_wear: vec4<f32>,
 #ifdef FIELD_GLOW
@@ -94,6 +101,10 @@ struct FieldVaryings {
 #ifdef VISIBILITY_RANGE_DITHER
     @location(8) @interpolate(flat) visibility_range_dither: i32,
 #endif
+}
+
+fn unit_of(in: FieldVaryings) -> f32 {
+    return bitcast<f32>(in.state.z);
 }
 
 fn posed_point(in: FieldVaryings) -> vec3<f32> {

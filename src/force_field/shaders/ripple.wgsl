@@ -2,11 +2,13 @@
 #define_import_path bevy_material_fx::field_ripple
 
 #import bevy_material_fx::{
+    field_impacts_row,
     field_inputs::{FieldState, falloff, field},
     field_row,
 }
 
-const MAX_STRENGTH: f32 = 16.0;
+const STRENGTH_STEPS: f32 = 256.0;
+const LEAST_SCALE: u32 = 998244352u;
 const FLASH_PACE: f32 = 3.0;
 
 struct Impacts {
@@ -19,30 +21,39 @@ struct Impacts {
     nearness: f32,
 }
 
-fn ring(distance: f32, radius: f32) -> f32 {
-    let across = (distance - radius) * 2.0 / field.ripple_width;
+fn ring(distance: f32, radius: f32, width: f32) -> f32 {
+    let across = (distance - radius) * 2.0 / width;
     let height = saturate(1.0 - across * across);
     return height * height;
 }
 
-fn impacts_at(row: u32, state: FieldState, point: vec3<f32>, cell: vec3<f32>) -> Impacts {
+// `close_up` narrows the rings and flashes.
+fn impacts_at(row: u32, state: FieldState, point: vec3<f32>, cell: vec3<f32>, close_up: f32) -> Impacts {
     var sum: Impacts;
+    if state.hits + state.touches == 0u {
+        return sum;
+    }
+    let impacts = field_row::impacts_row(row);
     for (var index = 0u; index < state.hits + state.touches; index++) {
-        let words = field_row::impacts(row, index);
+        // `rows/impacts.rs` packs these.
+        let words = field_impacts_row::impacts(impacts, index);
         let center = bitcast<vec3<f32>>(words.xyz);
-        let strength = f32(words.w & 0xffffu) * (MAX_STRENGTH / 65535.0);
-        let age = f32(words.w >> 16u) / 65535.0;
-        let apart = distance(point, center);
+        let age = f32(words.w >> 20u) / 4095.0;
+        let root = f32((words.w >> 10u) & 1023u) / STRENGTH_STEPS;
+        let strength = root * root;
+        let scale = bitcast<f32>(LEAST_SCALE + ((words.w & 1023u) << 17u));
+
+        let apart = distance(point, center) * scale;
         let radius = age * field.ripple_reach;
         // A touch is a flash that never ages, with no ring.
         let energy = select(0.0, strength * (1.0 - age) * (1.0 - age), index >= state.touches);
 
-        sum.wave += energy * ring(apart, radius);
+        sum.wave += energy * ring(apart, radius, field.ripple_width * close_up);
 #ifdef FIELD_HEXAGONS
-        sum.cell_wave += energy * ring(distance(cell, center), radius);
+        sum.cell_wave += energy * close_up * ring(distance(cell, center) * scale, radius, field.ripple_width);
 #endif
 #ifdef FIELD_GLOW
-        sum.flash += strength * saturate(1.0 - age * FLASH_PACE) * falloff(apart, field.flash_radius);
+        sum.flash += strength * saturate(1.0 - age * FLASH_PACE) * falloff(apart, field.flash_radius * close_up);
 #endif
 #ifdef FIELD_ONLY_NEAR_HITS
         let reach = radius + field.ripple_width + field.flash_radius;

@@ -1,11 +1,19 @@
 //! Recognises the shapes that patterns and borders treat specially.
 
+use core::f32::consts::PI;
+
 use bevy::{camera::primitives::MeshAabb, platform::collections::HashMap, prelude::*};
 
-use crate::model::vertices::{vectors, weld};
+use crate::model::{
+    sampler::SurfaceSampler,
+    vertices::{Triangles, deforms, vectors, weld},
+};
+
+/// Only this many triangles are read for a mesh's area.
+const MAX_MEASURED: usize = 1 << 13;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
-pub(super) enum FormKind {
+pub(crate) enum FormKind {
     #[default]
     Other = 0,
     /// A sphere, or part of one.
@@ -17,12 +25,12 @@ pub(super) enum FormKind {
     Sheet = 5,
 }
 crate::shader_checks::same_in_shader!(
-    "shaders/inputs.wgsl": FORM_ROUND = FormKind::Round as u32, FORM_BOX = FormKind::Box as u32,
+    "../shaders/inputs.wgsl": FORM_ROUND = FormKind::Round as u32, FORM_BOX = FormKind::Box as u32,
     FORM_RECTANGLE = FormKind::Rectangle as u32, FORM_DISC = FormKind::Disc as u32,
 );
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Form {
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Form {
     pub kind: FormKind,
     pub center: Vec3,
     /// For a round form, the radius in each component.
@@ -31,10 +39,43 @@ pub(super) struct Form {
     pub is_closed: bool,
     /// Some corner has several normals, so moving along them would open the surface.
     pub has_creases: bool,
+    /// The mesh is all of this shape and no more, so rays need not meet its triangles.
+    pub is_exact: bool,
 }
 
 impl Form {
     pub fn of(mesh: &Mesh) -> Self {
+        let form = Self::by_vertices(mesh);
+        let area = Triangles::of(mesh).map(|all| SurfaceSampler::new(&all, MAX_MEASURED).area());
+        let has_its_area =
+            area.zip(form.area()).is_some_and(|(own, ideal)| (own / ideal - 1.0).abs() < 0.02);
+        Self { is_exact: !deforms(mesh) && has_its_area, ..form }
+    }
+
+    pub fn ellipsoid(center: Vec3, half_size: Vec3) -> Self {
+        Self {
+            kind: FormKind::Round,
+            center,
+            half_size,
+            is_closed: true,
+            has_creases: false,
+            is_exact: true,
+        }
+    }
+
+    /// Of the ideal shape.
+    fn area(&self) -> Option<f32> {
+        let faces = self.half_size.dot(self.half_size.yzx());
+        match self.kind {
+            FormKind::Round => self.is_closed.then_some(4.0 * PI * faces / 3.0),
+            FormKind::Box => Some(8.0 * faces),
+            FormKind::Rectangle => Some(4.0 * faces),
+            FormKind::Disc => Some(PI * faces),
+            FormKind::Other | FormKind::Sheet => None,
+        }
+    }
+
+    fn by_vertices(mesh: &Mesh) -> Self {
         let bounds = mesh.compute_aabb().unwrap_or_default();
         let (center, half_size) = (Vec3::from(bounds.center), Vec3::from(bounds.half_extents));
         let positions = vectors(mesh, Mesh::ATTRIBUTE_POSITION).unwrap_or_default();
@@ -72,6 +113,7 @@ impl Form {
                 half_size: Vec3::splat(radius),
                 is_closed,
                 has_creases,
+                is_exact: false,
             };
         } else if spans.clone().any(|span| span.min_element() > 0.99)
             && spans.all(|span| span.max_element() > 0.99)
@@ -80,18 +122,26 @@ impl Form {
         } else {
             FormKind::Other
         };
-        Self { kind, center, half_size, is_closed: false, has_creases }
+        Self { kind, center, half_size, is_closed: false, has_creases, is_exact: false }
     }
 
-    /// The same form in world units. A sphere that is stretched far is no longer round.
+    /// The same form in field space.
     pub fn scaled(self, scale: Vec3) -> Self {
-        let stretched =
-            self.kind == FormKind::Round && scale.max_element() > 1.5 * scale.min_element();
-        Self {
-            kind: if stretched { FormKind::Other } else { self.kind },
-            center: self.center * scale,
-            half_size: self.half_size * scale,
-            ..self
+        Self { center: self.center * scale, half_size: self.half_size * scale, ..self }
+    }
+
+    /// A sphere that is stretched far has no use for a sphere's patterns.
+    pub fn kind_for_patterns(&self) -> FormKind {
+        let is_stretched = self.half_size.max_element() > 1.501 * self.half_size.min_element();
+        if self.kind == FormKind::Round && is_stretched { FormKind::Other } else { self.kind }
+    }
+
+    /// Of a sphere round its centre that holds it.
+    pub fn radius(&self) -> f32 {
+        if self.kind == FormKind::Round {
+            self.half_size.max_element()
+        } else {
+            self.half_size.length()
         }
     }
 
@@ -111,10 +161,11 @@ impl Form {
     }
 }
 
-/// A mesh whose data is only on the GPU may have them.
+/// A mesh whose data is only on the GPU may have them, and so may one too large to search in a frame.
 fn has_creases(positions: &[[f32; 3]], normals: &[[f32; 3]], size: f32) -> bool {
     let mut first_normals = HashMap::new();
     normals.is_empty()
+        || normals.len() > 8 * MAX_MEASURED
         || positions.iter().zip(normals).any(|(&position, &normal)| {
             let first = *first_normals.entry(weld(position.into(), size)).or_insert(normal);
             !Vec3::from(first).abs_diff_eq(normal.into(), 1e-3)
