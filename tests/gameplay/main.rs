@@ -1,12 +1,20 @@
 //! Tests that need no GPU. Their app is a dedicated server: it has no renderer at all.
 
+#[path = "../../examples/common/figure.rs"]
+#[allow(dead_code, reason = "the examples use the rest")]
+mod figure;
+
+mod groups;
 mod imports;
+mod level;
 mod manual;
 mod noise;
 mod playback;
 mod preset_files;
 mod preset_text;
+mod rays;
 mod scenes;
+mod shells;
 mod shields;
 #[cfg(feature = "inspector")]
 mod widgets;

@@ -173,3 +173,33 @@ fn a_version_1_emitter_of_embers_is_dropped() {
     let [orc] = named(&mut app)[..] else { panic!("the emitter is still there") };
     assert_eq!(app.world().get::<Name>(orc).unwrap().as_str(), "orc");
 }
+
+#[test]
+fn shells_and_groups_are_saved_with_their_looks() {
+    let mut original = server_with_assets("tests/fixtures");
+    let server = original.world().resource::<AssetServer>().clone();
+    let mut look = ForceFieldMaterial::plasma();
+    look.noise.map.image = Some(server.load("maps/waves.png"));
+    look.pattern.image = Some(server.load("maps/runes.png"));
+    let by_path: Handle<ForceFieldMaterial> = server.load("v1/every_field.force_field.ron");
+    let world = original.world_mut();
+    world.spawn((Name::new("a"), ForceFieldShell::skin(look).with_thickness(0.25)));
+    world.spawn((Name::new("b"), ForceFieldShell::bubble(by_path), ForceFieldGroup(7)));
+    world.spawn((Name::new("c"), NoForceFieldShell));
+    step(&mut original, 0.0);
+
+    let entities = named(&mut original);
+    let text = save(&mut original, &entities);
+    for part in [
+        "waves.png",
+        "runes.png",
+        "every_field.force_field",
+        "0.25",
+        "Bubble",
+        "(7)",
+        "NoForceFieldShell",
+    ] {
+        assert!(text.contains(part), "{part} in {text}");
+    }
+    assert_eq!(contents(&mut load(&text)), contents(&mut original));
+}
