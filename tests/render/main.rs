@@ -1,7 +1,7 @@
 //! Tests that draw. Each builds a small scene in a real headless app and checks its pixels. Any
 //! logged error, and any warning from this crate that a test does not expect, fails it.
 //!
-//! `MATERIAL_FX_MODELS` names the folder of glTF sample models. `MATERIAL_FX_PICTURES` names a
+//! `MATERIAL_FX_MODELS` lists the folders of glTF sample models, as `PATH` does. `MATERIAL_FX_PICTURES` names a
 //! folder to save each test's pictures in. `MATERIAL_FX_REQUIRE_GPU` makes a missing adapter a
 //! failure.
 
@@ -29,8 +29,10 @@ mod dissolve_surface;
 mod embers;
 mod field_distortion;
 mod field_glow;
+mod field_groups;
 mod field_in_a_level;
 mod field_patterns;
+mod field_sizes;
 mod game_components;
 mod game_materials;
 #[cfg(feature = "inspector")]
@@ -45,6 +47,7 @@ mod pooling;
 mod presets;
 mod props;
 mod scene_depth;
+mod shells;
 mod shields;
 mod studio;
 mod system_order;
@@ -73,6 +76,8 @@ fn is_core(name: &str) -> bool {
         "field_in_a_level",
         "scene_depth",
         "shields",
+        "shells",
+        "field_groups",
         "dissolve_surface",
         "dissolve_in_a_level",
         "game_components",
@@ -108,6 +113,7 @@ fn main() -> ExitCode {
         field_in_a_level::TESTS,
         scene_depth::TESTS,
         shields::TESTS,
+        shells::TESTS,
         dissolve_hierarchy::TESTS,
         dissolve_in_a_level::TESTS,
         game_components::TESTS,
@@ -124,6 +130,8 @@ fn main() -> ExitCode {
     let frame_by_frame = [
         field_glow::TESTS,
         field_patterns::TESTS,
+        field_groups::TESTS,
+        field_sizes::TESTS,
         dissolve_surface::TESTS,
         dissolve_shapes::TESTS,
         models::TESTS,

@@ -1,4 +1,4 @@
-//! Dissolves on the Khronos glTF sample models.
+//! Both effects on the Khronos glTF sample models.
 
 use std::path::PathBuf;
 
@@ -9,14 +9,30 @@ use crate::{bounds, picture::*, props::*, studio::Studio};
 
 crate::tests![
     every_model_is_untouched_then_gone_then_back,
+    every_model_wears_both_shells,
+    a_shell_waits_for_its_model_to_load,
     instances_do_not_affect_each_other,
     a_dissolve_waits_for_its_model_to_load,
     shadows_with_holes_follow_animated_models,
 ];
 
+fn folders() -> Vec<PathBuf> {
+    let list = std::env::var_os("MATERIAL_FX_MODELS");
+    let folders = list.iter().flat_map(std::env::split_paths);
+    folders.map(|folder| folder.canonicalize().expect("MATERIAL_FX_MODELS lists folders")).collect()
+}
+
+/// The one with the models that tests ask for by name.
 pub fn folder() -> Option<PathBuf> {
-    std::env::var_os("MATERIAL_FX_MODELS")
-        .map(|folder| PathBuf::from(folder).canonicalize().expect("MATERIAL_FX_MODELS is a folder"))
+    folders().into_iter().next()
+}
+
+fn files_in(folders: impl IntoIterator<Item = PathBuf>) -> Vec<String> {
+    let entries = folders.into_iter().flat_map(|folder| folder.read_dir().unwrap());
+    let paths = entries.map(|entry| entry.unwrap().path().display().to_string());
+    let files: Vec<_> = paths.filter(|path| path.ends_with(".glb")).collect();
+    assert!(!files.is_empty());
+    files
 }
 
 fn start_loading(studio: &mut Studio, name: &str) -> Entity {
@@ -32,7 +48,7 @@ fn descendants(world: &World, root: Entity) -> Vec<Entity> {
 }
 
 /// Loads a model, and scales it to `size` around `center`, turned a little.
-fn load(studio: &mut Studio, name: &str, size: f32, center: Vec3) -> Entity {
+pub fn load(studio: &mut Studio, name: &str, size: f32, center: Vec3) -> Entity {
     let root = start_loading(studio, name);
     studio.insert(root, ORIGIN.with_rotation(Quat::from_euler(EulerRot::XYZ, 0.2, 0.6, 0.0)));
     studio.until(|studio| studio.entity(root).contains::<Children>());
@@ -60,14 +76,7 @@ fn materials(studio: &mut Studio, root: Entity) -> Vec<MeshMaterial3d<StandardMa
 }
 
 fn every_model_is_untouched_then_gone_then_back(studio: &mut Studio) {
-    let files = folder()
-        .unwrap()
-        .read_dir()
-        .unwrap()
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let names: Vec<_> = files.filter(|name| name.ends_with(".glb")).collect();
-    assert!(!names.is_empty());
-    for name in names {
+    for name in files_in(folder()) {
         studio.reset();
         studio.shadow_wall();
         studio.world().insert_resource(GlobalAmbientLight { brightness: 200.0, ..default() });
@@ -100,6 +109,78 @@ fn every_model_is_untouched_then_gone_then_back(studio: &mut Studio) {
         studio.entity(model).remove::<Dissolve>();
         assert_eq!(studio.shoot_after(0.0).differences(&whole), 0, "{name}");
     }
+}
+
+#[derive(Component, Default)]
+struct Collapses(u32);
+
+fn every_model_wears_both_shells(studio: &mut Studio) {
+    let count = studio
+        .world()
+        .add_observer(|_: On<ForceFieldDown>, mut count: Single<&mut Collapses>| count.0 += 1)
+        .id();
+    for name in files_in(folders()) {
+        studio.reset();
+        studio.world().insert_resource(GlobalAmbientLight { brightness: 200.0, ..default() });
+        studio.world().insert_resource(ClearColor(GREEN));
+        let is_model = |color: Vec3| color != Vec3::Y;
+        let model = load(studio, &name, 2.0, Vec3::ZERO);
+        let whole = studio.shoot();
+        let is_shielded = |color: Vec3| color.z > 5.0;
+        let look = ForceFieldMaterial { color: BLUE, base_glow: 8.0, ..blank_field() };
+        for shell in [ForceFieldShell::skin(look.clone()), ForceFieldShell::bubble(look)] {
+            let what = format!("{name} in a {:?}", shell.kind);
+            studio.insert(model, (shell, Collapses(0)));
+            let shielded = studio.shoot();
+            let pixels = whole.pixels.iter().zip(&shielded.pixels);
+            let bare =
+                pixels.filter(|(own, now)| is_model(**own) && !is_shielded(**now - **own)).count();
+            assert!(
+                whole.count(is_model) > 100 && bare <= whole.count(is_model) / 50,
+                "{what}: {bare} pixels are bare"
+            );
+
+            let mut met = None;
+            let mut disagreements = 0;
+            for ((at, now), own) in shielded.places().zip(&whole.pixels).step_by(7) {
+                let hit = studio.cast(at);
+                disagreements += usize::from(hit.is_some() != is_shielded(now - *own));
+                met = met.or(hit);
+            }
+            assert!(
+                disagreements <= 4 + shielded.count(is_shielded) / 250,
+                "{what}: {disagreements} rays"
+            );
+            let met = met.unwrap();
+            studio.world().trigger(ForceFieldHit::new(met.entity, met.point));
+            studio.get::<ForceField>(model).health = 0.0;
+            studio.play(1.0, 4);
+            assert_eq!(studio.get::<Collapses>(model).0, 1, "{what}");
+            assert_eq!(studio.picture().differences(&whole), 0, "{what}");
+
+            studio.get::<ForceField>(model).health = 1.0;
+            assert!(studio.shoot_after(1.0).count(is_shielded) > 100, "{what}");
+            studio.entity(model).remove::<ForceFieldShell>();
+            assert!(studio.shoot_after(0.0).pixels == whole.pixels, "{what}");
+        }
+    }
+    studio.world().despawn(count);
+}
+
+fn a_shell_waits_for_its_model_to_load(studio: &mut Studio) {
+    studio.settle();
+    let model = start_loading(studio, "AlphaBlendModeTest.glb");
+    let look = ForceFieldMaterial { color: BLUE, base_glow: 8.0, ..blank_field() };
+    studio.insert(
+        model,
+        (ORIGIN.with_scale(Vec3::splat(0.4)), ForceFieldShell::skin(look), ForceField::rising()),
+    );
+    studio.until(|studio| {
+        studio.step(0.1);
+        studio.get::<ForceField>(model).level > 0.0
+    });
+    assert!(!materials(studio, model).is_empty(), "it waited");
+    assert!(studio.shoot_after(1.0).count(|color| color.z > 5.0) > 500);
 }
 
 fn instances_do_not_affect_each_other(studio: &mut Studio) {
