@@ -2,8 +2,8 @@
 
 mod common;
 
-use bevy::{mesh::skinning::SkinnedMesh, prelude::*};
-use bevy_material_fx::{Pattern, PatternKind, prelude::*};
+use bevy::prelude::*;
+use bevy_material_fx::prelude::*;
 use common::{
     figure::{self, Figure},
     stage::{self, Stage},
@@ -24,7 +24,6 @@ fn main() -> AppExit {
             Startup,
             (stage::seen_from(Vec3::new(2.4, 1.9, 4.4), Vec3::Y * 1.2), spawn_doorway),
         )
-        .add_systems(PostStartup, add_second_skin)
         .add_systems(Update, walk_through)
         .run()
 }
@@ -47,33 +46,11 @@ fn spawn_doorway(
 
     let walker = figure.spawn(&mut stage.commands, Transform::IDENTITY);
     let chest = (ForceFieldTouch::new(door), Transform::from_xyz(0.0, 1.3, 0.0));
-    stage.commands.entity(walker).insert(Walker).with_child(chest);
-}
-
-/// The figure's meshes again, a little fatter, on the same skeleton.
-fn add_second_skin(
-    mut commands: Commands,
-    parts: Query<(&Mesh3d, &SkinnedMesh, &ChildOf)>,
-    mut meshes: ResMut<Assets<Mesh>>,
-    mut fields: ResMut<Assets<ForceFieldMaterial>>,
-) -> Result {
-    let pattern = Pattern { kind: PatternKind::Hexagons, size: 0.05, intensity: 0.15, ..default() };
-    let mut look = ForceFieldMaterial { pattern, back_intensity: 0.0, ..default() };
-    (look.contact.intensity, look.distortion.strength) = (0.0, 0.0);
-    let material = MeshMaterial3d(fields.add(look));
-    for (mesh, skin, parent) in &parts {
-        let mut shell = meshes.get(mesh).ok_or("the figure has loaded")?.clone();
-        let vectors = |attribute| {
-            shell.attribute(attribute).and_then(|values| values.as_float3()).unwrap_or_default()
-        };
-        let positions: Vec<_> =
-            (vectors(Mesh::ATTRIBUTE_POSITION).iter().zip(vectors(Mesh::ATTRIBUTE_NORMAL)))
-                .map(|(&position, &normal)| Vec3::from(position) + Vec3::from(normal) * 0.015)
-                .collect();
-        shell.insert_attribute(Mesh::ATTRIBUTE_POSITION, positions);
-        commands.spawn((Mesh3d(meshes.add(shell)), material.clone(), skin.clone(), parent.clone()));
-    }
-    Ok(())
+    stage
+        .commands
+        .entity(walker)
+        .insert((Walker, ForceFieldShell::skin(ForceFieldMaterial::hex())))
+        .with_child(chest);
 }
 
 fn walk_through(

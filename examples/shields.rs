@@ -1,20 +1,16 @@
-//! Turrets wear down three shields that share one material. Click a shield to hit it yourself.
+//! Turrets wear down a skin, a bubble and two merged domes, which share one material. Click a
+//! shield to hit it yourself.
 
 mod common;
 
-use bevy::{
-    math::bounding::{BoundingSphere, RayCast3d},
-    prelude::*,
-};
+use bevy::prelude::*;
 use bevy_material_fx::prelude::*;
 use common::{
     figure::{self, Figure},
     input::Pointer,
     stage::{self, Stage},
-    turret,
+    turret::{self, Aim},
 };
-
-const RADIUS: f32 = 1.35;
 
 #[derive(Component)]
 struct Recharging(Timer);
@@ -42,17 +38,30 @@ fn spawn_shields(
     figure: Res<Figure>,
     mut fields: ResMut<Assets<ForceFieldMaterial>>,
 ) {
-    let mesh = Mesh3d(stage.meshes.add(Sphere::new(RADIUS).mesh().uv(64, 32)));
-    let material = MeshMaterial3d(fields.add(ForceFieldMaterial::hex()));
+    let look = fields.add(ForceFieldMaterial::hex());
     let (green, gold) = (Color::srgb(0.2, 0.9, 0.4), Color::srgb(0.9, 0.7, 0.15));
-    for (x, tint, reload) in [(-3.1, Some(green), 1.1), (0.0, None, 0.7), (3.1, Some(gold), 0.35)] {
+    let rising = |tint| ForceField { tint, transition: 0.9, ..ForceField::rising() };
+    let guard = |stage: &mut Stage, shield, point: Vec3, spread, reload| {
+        let foot = Vec3::new(point.x * 0.6 + 1.0, 0.0, 3.2);
+        turret::spawn(stage, foot, shield, Aim { point, spread }, reload);
+    };
+
+    for (x, shell, tint, spread) in [
+        (-3.2, ForceFieldShell::bubble(look.clone()), green, 0.4),
+        (-1.2, ForceFieldShell::skin(look.clone()), gold, 0.15),
+    ] {
+        let hero = figure.spawn(&mut stage.commands, Transform::from_xyz(x, 0.0, 1.0));
+        stage.commands.entity(hero).insert((shell, rising(Some(tint))));
+        guard(&mut stage, hero, Vec3::new(x, 1.2, 1.0), spread, 0.7);
+    }
+
+    let dome =
+        (Mesh3d(stage.meshes.add(Sphere::new(1.35))), MeshMaterial3d(look), ForceFieldGroup(1));
+    for (x, reload) in [(1.3, 0.5), (3.1, 1.1)] {
         figure.spawn(&mut stage.commands, Transform::from_xyz(x, 0.0, 0.0));
-        let field = ForceField { tint, transition: 0.9, ..ForceField::rising() };
-        let shield = stage
-            .commands
-            .spawn((mesh.clone(), material.clone(), field, Transform::from_xyz(x, 0.8, 0.0)))
-            .id();
-        turret::spawn(&mut stage, Vec3::new(x * 0.6 + 1.0, 0.0, 3.2), shield, RADIUS, reload);
+        let place = Transform::from_xyz(x, 0.8, 0.0);
+        let shield = stage.commands.spawn((dome.clone(), rising(None), place)).id();
+        guard(&mut stage, shield, Vec3::new(x, 1.3, 0.0), 0.5, reload);
     }
 }
 
@@ -80,23 +89,14 @@ fn shoot_on_click(
     pointer: Pointer,
     window: Single<&Window>,
     camera: Single<(&Camera, &GlobalTransform)>,
-    shields: Query<(Entity, &Transform), With<ForceField>>,
+    mut fields: ForceFieldRayCast,
 ) {
     if pointer.buttons.just_pressed(MouseButton::Left)
         && !pointer.is_on_panel()
         && let Some(cursor) = window.cursor_position()
         && let Ok(ray) = camera.0.viewport_to_world(camera.1, cursor)
+        && let Some(hit) = fields.cast(ray)
     {
-        let cast = RayCast3d::from_ray(ray, f32::MAX);
-        let hits = shields.iter().filter_map(|(shield, at)| {
-            Some((
-                shield,
-                cast.sphere_intersection_at(&BoundingSphere::new(at.translation, RADIUS))?,
-            ))
-        });
-        if let Some((shield, distance)) = hits.min_by(|a, b| a.1.total_cmp(&b.1)) {
-            commands
-                .trigger(ForceFieldHit::new(shield, ray.get_point(distance)).with_strength(2.0));
-        }
+        commands.trigger(ForceFieldHit::new(hit.entity, hit.point).with_strength(2.0));
     }
 }

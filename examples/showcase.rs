@@ -91,7 +91,8 @@ fn exhibits(
     );
     stage.block(Vec3::new(1.0, 0.8, 1.0), Vec3::new(-3.3, 0.0, 0.9), 0.5);
     stage.block(Vec3::splat(0.5), Vec3::new(-2.45, 0.0, 1.55), 0.2);
-    turret::spawn(&mut stage, Vec3::new(0.75, 0.0, 3.0), dome, DOME_RADIUS, 1.0);
+    let aim = turret::Aim { point: center + Vec3::Y * 0.6, spread: 0.4 };
+    turret::spawn(&mut stage, Vec3::new(0.75, 0.0, 3.0), dome, aim, 1.0);
 
     let plinth = Vec3::new(2.7, 0.0, 1.0);
     stage.solid(

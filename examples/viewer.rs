@@ -1,5 +1,5 @@
 //! Tries both effects on your own model. Pass a glTF file, or drop one on the window. Press D for a
-//! dissolve and F for a force field.
+//! dissolve, F for a force field that hugs the model and B for a bubble.
 
 mod common;
 
@@ -9,7 +9,7 @@ use bevy::{
     asset::RecursiveDependencyLoadState, camera::primitives::Aabb, prelude::*,
     world_serialization::WorldInstanceReady,
 };
-use bevy_material_fx::prelude::*;
+use bevy_material_fx::{ShellKind, prelude::*};
 use common::{Arguments, Loading, bounds, input::Keys, stage};
 
 /// The longest side that a model is scaled to.
@@ -115,7 +115,7 @@ fn spawn_when_loaded(
         Ok(scene) => {
             commands.entity(entity).insert(WorldAssetRoot(scene.clone()));
             commands.trigger(Report(Ok(format!(
-                "{} (D: dissolve, F: force field, F1: inspector)",
+                "{} (D: dissolve, F: skin, B: bubble, F1: inspector)",
                 path.display()
             ))));
         }
@@ -176,30 +176,25 @@ fn burning() -> Dissolve {
 fn switch_effect(
     mut commands: Commands,
     keys: Keys,
-    (exhibit, field): (
-        Single<(Entity, Has<Dissolve>), With<Exhibit>>,
-        Option<Single<&mut ForceField>>,
-    ),
-    (mut meshes, mut fields): (ResMut<Assets<Mesh>>, ResMut<Assets<ForceFieldMaterial>>),
+    exhibit: Single<(Entity, Has<Dissolve>, Option<&ForceFieldShell>), With<Exhibit>>,
 ) {
-    match *exhibit {
+    let (model, is_dissolving, shell) = *exhibit;
+    let mut model = commands.entity(model);
+    match is_dissolving {
         _ if !keys.just_pressed(KeyCode::KeyD) => {}
-        (model, true) => _ = commands.entity(model).remove::<Dissolve>(),
-        (model, false) => _ = commands.entity(model).insert(burning()),
+        true => _ = model.remove::<Dissolve>(),
+        false => _ = model.insert(burning()),
     }
-    match field {
-        _ if !keys.just_pressed(KeyCode::KeyF) => {}
-        Some(mut field) => field.raised = !field.raised,
-        None => {
-            let mesh = Mesh3d(meshes.add(Sphere::new(SIZE * 0.8).mesh().uv(64, 32)));
-            let material = MeshMaterial3d(fields.add(ForceFieldMaterial::hex()));
-            commands.spawn((
-                Name::new("Shield"),
-                mesh,
-                material,
-                ForceField::rising(),
-                Transform::from_xyz(0.0, SIZE * 0.35, 0.0),
-            ));
+    for (key, kind) in [(KeyCode::KeyF, ShellKind::Skin), (KeyCode::KeyB, ShellKind::Bubble)] {
+        if !keys.just_pressed(key) {
+            continue;
+        }
+        if shell.is_some_and(|shell| shell.kind == kind) {
+            model.remove::<ForceFieldShell>();
+        } else {
+            let mut shell = ForceFieldShell::skin(ForceFieldMaterial::hex());
+            shell.kind = kind;
+            model.insert((shell, ForceField::rising()));
         }
     }
 }

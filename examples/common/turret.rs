@@ -1,4 +1,4 @@
-//! Turrets whose bolts fly at a spherical shield and hit it.
+//! Turrets whose bolts fly until they meet a shield.
 
 use bevy::{light::NotShadowCaster, prelude::*};
 use bevy_material_fx::prelude::*;
@@ -10,16 +10,21 @@ const BOLT_SPEED: f32 = 9.0;
 #[derive(Component)]
 pub struct Turret {
     shield: Entity,
-    radius: f32,
+    aim: Aim,
     reload: Timer,
     shots: u32,
 }
 
-#[derive(Component)]
-struct Bolt {
-    shield: Entity,
-    target: Vec3,
+/// Shots fall within `spread` of `point`.
+#[derive(Clone, Copy)]
+pub struct Aim {
+    pub point: Vec3,
+    pub spread: f32,
 }
+
+/// With the distance that it has left.
+#[derive(Component)]
+struct Bolt(f32);
 
 #[derive(Resource)]
 struct BoltAssets(Handle<Mesh>, Handle<StandardMaterial>);
@@ -36,8 +41,8 @@ pub fn plugin(app: &mut App) {
     app.insert_resource(assets).add_systems(Update, (fire, fly).chain());
 }
 
-/// A turret on a post at `foot`, which fires every `seconds` at a shield of this `radius`.
-pub fn spawn(stage: &mut Stage, foot: Vec3, shield: Entity, radius: f32, seconds: f32) {
+/// A turret on a post at `foot`, which fires every `seconds` while `shield` is up.
+pub fn spawn(stage: &mut Stage, foot: Vec3, shield: Entity, aim: Aim, seconds: f32) {
     let metal = StandardMaterial {
         base_color: Color::srgb(0.3, 0.31, 0.34),
         perceptual_roughness: 0.4,
@@ -57,33 +62,28 @@ pub fn spawn(stage: &mut Stage, foot: Vec3, shield: Entity, radius: f32, seconds
     let mut reload = Timer::from_seconds(seconds, TimerMode::Repeating);
     reload.almost_finish();
     (stage.solid(Sphere::new(0.2), metal, Transform::from_translation(foot + Vec3::Y * 0.72)))
-        .insert(Turret { shield, radius, reload, shots: 0 })
+        .insert(Turret { shield, aim, reload, shots: 0 })
         .add_children(&[barrel, muzzle]);
 }
 
 fn fire(
     mut commands: Commands,
     mut turrets: Query<(&mut Transform, &mut Turret)>,
-    shields: Query<(&Transform, &ForceField), Without<Turret>>,
+    shields: Query<&ForceField>,
     assets: Res<BoltAssets>,
     time: Res<Time>,
 ) {
     for (mut transform, mut turret) in &mut turrets {
         if turret.reload.tick(time.delta()).just_finished()
-            && let Ok((shield, field)) = shields.get(turret.shield)
-            && field.is_up()
+            && shields.get(turret.shield).is_ok_and(ForceField::is_up)
         {
             // The scatter repeats every four shots, so that a recording can loop.
             turret.shots += 1;
             let angle = (turret.shots % 4) as f32 * 2.4;
-            let scatter = Vec3::new(0.3 * angle.cos(), 0.4 + 0.25 * angle.sin(), 0.25);
-            let outward =
-                ((transform.translation - shield.translation).normalize() + scatter).normalize();
-            let target = shield.translation + outward * turret.radius;
+            let target = turret.aim.point + Vec2::from_angle(angle).extend(0.0) * turret.aim.spread;
             transform.look_at(target, Vec3::Y);
-            let bolt = Bolt { shield: turret.shield, target };
             commands.spawn((
-                bolt,
+                Bolt(2.0 * transform.translation.distance(target)),
                 *transform,
                 Mesh3d(assets.0.clone()),
                 MeshMaterial3d(assets.1.clone()),
@@ -93,12 +93,21 @@ fn fire(
     }
 }
 
-fn fly(mut commands: Commands, mut bolts: Query<(Entity, &mut Transform, &Bolt)>, time: Res<Time>) {
-    for (entity, mut transform, bolt) in &mut bolts {
-        transform.translation =
-            transform.translation.move_towards(bolt.target, BOLT_SPEED * time.delta_secs());
-        if transform.translation == bolt.target {
-            commands.trigger(ForceFieldHit::new(bolt.shield, bolt.target));
+fn fly(
+    mut commands: Commands,
+    mut bolts: Query<(Entity, &mut Transform, &mut Bolt)>,
+    mut fields: ForceFieldRayCast,
+    time: Res<Time>,
+) {
+    let travel = BOLT_SPEED * time.delta_secs();
+    for (entity, mut transform, mut bolt) in &mut bolts {
+        let ray = Ray3d::new(transform.translation, transform.forward());
+        let hit = fields.cast_within(ray, travel, |_| true);
+        if let Some(hit) = hit {
+            commands.trigger(ForceFieldHit::new(hit.entity, hit.point));
+        }
+        (transform.translation, bolt.0) = (ray.get_point(travel), bolt.0 - travel);
+        if hit.is_some() || bolt.0 < 0.0 {
             commands.entity(entity).despawn();
         }
     }
