@@ -38,7 +38,7 @@ fn glass() -> StandardMaterial {
 }
 
 /// Hits each shield, of this radius, once in so many frames.
-fn bombard(app: &mut App, radius: f32, frames: usize) {
+pub fn bombard(app: &mut App, radius: f32, frames: usize) {
     app.add_systems(
         Update,
         move |mut commands: Commands,
@@ -59,6 +59,66 @@ fn bombard(app: &mut App, radius: f32, frames: usize) {
     );
 }
 
+/// Clusters of eight domes, in which each overlaps from three to five others.
+fn groups(bench: &Bench) {
+    for (clusters, mesh) in
+        [(1, Sphere::new(2.4).mesh().uv(48, 24)), (125, Sphere::new(2.4).mesh().uv(16, 12))]
+    {
+        let clusters = if clusters == 1 { 1 } else { bench.count(clusters) };
+        let build = |app: &mut App, is_grouped: bool| {
+            let world = app.world_mut();
+            let look =
+                MeshMaterial3d::<ForceFieldMaterial>(world.add_asset(ForceFieldMaterial::hex()));
+            let mesh = Mesh3d(world.add_asset(mesh.clone()));
+            for (group, cell) in (0..).zip(grid(clusters)) {
+                let cell = cell
+                    .with_translation(cell.translation.with_y(0.0))
+                    .with_scale(cell.scale / 16.0);
+                let cell = if clusters == 1 { Transform::IDENTITY } else { cell };
+                for member in 0..8 {
+                    let place = Transform::from_xyz(
+                        (member % 4) as f32 * 3.2 - 4.8,
+                        0.0,
+                        (member / 4) as f32 * 3.2 - 1.6,
+                    );
+                    let mut field = world.spawn((mesh.clone(), look.clone(), cell * place));
+                    if is_grouped {
+                        field.insert(ForceFieldGroup(group));
+                    }
+                }
+            }
+        };
+        for (state, set_going) in [
+            ("at rest", (|_| {}) as fn(&mut App)),
+            ("moving, each hit three times a second", |app| {
+                bombard(app, 2.4, 20);
+                app.add_systems(
+                    Update,
+                    |mut fields: Query<&mut Transform, With<ForceField>>, time: Res<Time>| {
+                        for mut place in &mut fields {
+                            place.translation.x += 0.01
+                                * place.scale.x
+                                * (time.elapsed_secs() + place.translation.z).cos();
+                        }
+                    },
+                );
+            }),
+        ] {
+            let [apart, grouped] = [false, true].map(|is_grouped| {
+                move |app: &mut App| {
+                    build(app, is_grouped);
+                    set_going(app);
+                }
+            });
+            let variants = [
+                Variant { name: "apart", build: &apart },
+                Variant { name: "grouped", build: &grouped },
+            ];
+            bench.compare(&format!("{clusters} groups of 8, {state}"), &variants);
+        }
+    }
+}
+
 pub fn run(bench: &Bench) {
     let dome = Sphere::new(3.0).mesh().uv(48, 24);
     let domes = |look: ForceFieldMaterial| {
@@ -72,7 +132,7 @@ pub fn run(bench: &Bench) {
         Variant { name: "default", build: &domes(default()) },
         Variant { name: "hex", build: &domes(ForceFieldMaterial::hex()) },
         Variant {
-            name: "hex, 16 hits",
+            name: "hex, 32 hits",
             build: &|app| {
                 domes(ForceFieldMaterial::hex())(app);
                 bombard(app, 3.0, 1);
@@ -85,6 +145,8 @@ pub fn run(bench: &Bench) {
             println!("  {:<16} adds {added:.2} times the GPU time that glass adds", variant.name);
         }
     }
+
+    groups(bench);
 
     let bubble = Sphere::new(0.45).mesh().ico(3).expect("few subdivisions");
     for count in [1000, 10_000] {

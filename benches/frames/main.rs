@@ -10,7 +10,9 @@ mod fields;
 mod first_frames;
 mod gpu_timer;
 mod overheads;
+mod rays;
 mod rig;
+mod shells;
 mod usual;
 
 use clap::Parser;
@@ -37,6 +39,8 @@ fn main() {
     let bench = Bench::new(filters, pictures, !no_prepass);
     dissolves::run(&bench);
     fields::run(&bench);
+    shells::run(&bench);
+    rays::run(&bench);
     first_frames::run(&bench);
     overheads::run(&bench);
 }
