@@ -136,7 +136,7 @@ fn an_edited_mesh_is_met_in_its_new_shape() {
     let mesh = level.world().get::<Mesh3d>(field).unwrap().id();
     level.world().resource_mut::<Assets<Mesh>>().get_mut(mesh).unwrap().scale_by(Vec3::splat(2.0));
     level.step(0.0);
-    level.expect_walls([0.0, 0.1, 5.0], Vec3::NEG_Z, &[4.0, 6.0]);
+    level.expect_walls([0.01, 1.5, 5.0], Vec3::NEG_Z, &[4.14, 5.86]);
 }
 
 #[test]

@@ -22,7 +22,9 @@ use crate::engine::{
 pub(super) const POSES_PER_LINE: usize = 512;
 /// The tallest texture that WebGL2 guarantees.
 const MAX_POSES: usize = POSES_PER_LINE * 2048;
-crate::shader_checks::same_in_shader!("poses.wgsl": POSES_PER_LINE);
+/// Of a [`Piece::vertex_data`] image. It is the widest that WebGL2 guarantees.
+pub(crate) const VERTEX_DATA_WIDTH: usize = 2048;
+crate::shader_checks::same_in_shader!("poses.wgsl": POSES_PER_LINE, VERTEX_DATA_WIDTH);
 
 /// The rows of a matrix, or twelve other numbers.
 pub(super) type PackedPose = [[f32; 4]; 3];

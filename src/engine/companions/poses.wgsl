@@ -2,6 +2,7 @@
 #define_import_path bevy_material_fx::poses
 
 const POSES_PER_LINE: u32 = 512u;
+const VERTEX_DATA_WIDTH: u32 = 2048u;
 
 // Three texels a pose: the rows of its matrix.
 @group(2) @binding(100) var pose_texture: texture_2d<f32>;
@@ -32,9 +33,7 @@ fn skinned_rows(first: u32, last: u32, joints: vec4<u32>, weights: vec4<f32>) ->
     return rows;
 }
 
-// Zero past the end, and where a piece has no data.
+// Zero where a piece has no data.
 fn vertex_texel(index: u32) -> vec4<f32> {
-    let size = textureDimensions(vertex_data);
-    let at = vec2(index % size.x, index / size.x);
-    return select(vec4(0.0), textureLoad(vertex_data, min(at, size - 1u), 0), at.y < size.y);
+    return textureLoad(vertex_data, vec2(index % VERTEX_DATA_WIDTH, index / VERTEX_DATA_WIDTH), 0);
 }

@@ -6,7 +6,7 @@
 #import bevy_material_fx::{
     field_inputs as inputs,
     field_inputs::{FieldState, FieldVaryings, falloff, field, is_orthographic, posed_point, safe_normalize},
-    field_merging::clearance_at,
+    field_merging::join_at,
     field_row,
     field_ripple::{Impacts, front_at, impacts_at},
     glow::{glow_output, opacity_of, pixel_size},
@@ -29,12 +29,6 @@ const MAX_LENGTH_IN_VIEW: f32 = 0.66;
 // The share of its length of 1 that a field keeps at this pixel.
 fn close_up_share(unit: f32, pixel: f32) -> f32 {
     return min(max(MAX_LENGTH_IN_VIEW * pixel * view.main_pass_viewport.w, 1.0) / unit, 1.0);
-}
-
-// The share of this pixel that is not inside another field of the group. It fades out beyond the
-// seam, so that the two walls leave no dark line.
-fn uncovered_share(clearance: f32) -> f32 {
-    return saturate(clearance / max(fwidth(clearance), 1e-12) + 1.0);
 }
 
 fn field_noise(in: FieldVaryings) -> vec2<f32> {
@@ -109,15 +103,6 @@ fn veil(in: FieldVaryings) -> f32 {
     return mean_of_rim * (0.1 + 18.0 * wisp * noise.y);
 }
 
-// `steps` is the change of `clearance` from one pixel to the next.
-fn seam_at(clearance: f32, steps: vec2<f32>, across: vec3<f32>, down: vec3<f32>, size: f32) -> f32 {
-    // Measured along the wall, so that walls which meet at a shallow angle have no wider a seam,
-    // and walls that coincide have none.
-    let slope = length(steps.x * down - steps.y * across) / max(length(cross(across, down)), 1e-20);
-    let apart = max(clearance, 0.0) / clamp(slope, 0.05, 1.0);
-    return field.seam.y * falloff(apart, field.seam.x * size) * smoothstep(0.02, 0.1, slope);
-}
-
 @fragment
 fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
     let state = inputs::unpack_state(in.state.y);
@@ -137,15 +122,8 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
 #ifdef FIELD_SKIN
     let face = normal_or_face(vec3(0.0), dpdx(view_position), dpdy(view_position));
     let is_far_side = false;
-    let uncovered = 1.0;
 #else
     let is_far_side = is_front == state.is_mirrored && state.form < inputs::FORM_RECTANGLE;
-    let clearance = clearance_at(in.state.x, state.form, state.neighbours, in.rest);
-    let uncovered = uncovered_share(clearance);
-    let clearance_steps = vec2(dpdx(clearance), dpdy(clearance));
-    if uncovered == 0.0 {
-        discard;
-    }
 #endif
 #ifdef VISIBILITY_RANGE_DITHER
     visibility_range_dither(in.position, in.visibility_range_dither);
@@ -169,9 +147,15 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
         outline = max(outline, field.border.y * falloff(apart, field.border.x));
     }
 #endif
+    var uncovered = 1.0;
 #ifndef FIELD_SKIN
     if state.neighbours > 0u {
-        outline = max(outline, seam_at(clearance, clearance_steps, across, down, close_up));
+        let join = join_at(in.state.x, state.form, state.neighbours, in.rest, pixel / unit);
+        uncovered = join.uncovered;
+        if uncovered == 0.0 {
+            discard;
+        }
+        outline = max(outline, field.seam.y * falloff(join.to_seam, field.seam.x * close_up));
     }
 #endif
     let side = select(1.0, mix(field.back_intensity, 1.0, inside), is_far_side);
@@ -266,10 +250,11 @@ fn fragment(in: FieldVaryings) -> @location(0) vec4<f32> {
     let close_up = close_up_share(inputs::unit_of(in), pixel);
     // The look's length of 1 here, in pixels.
     let length_in_pixels = inputs::unit_of(in) * close_up / pixel;
-#ifdef FIELD_SKIN
-    let uncovered = 1.0;
-#else
-    let uncovered = uncovered_share(clearance_at(in.state.x, state.form, state.neighbours, in.rest));
+    var uncovered = 1.0;
+#ifndef FIELD_SKIN
+    if state.neighbours > 0u {
+        uncovered = join_at(in.state.x, state.form, state.neighbours, in.rest, pixel / inputs::unit_of(in)).uncovered;
+    }
 #endif
 
     var bend = field_noise(in) * 2.0 - 1.0;

@@ -16,6 +16,7 @@ use bevy::{
 
 use super::members::Shell;
 use crate::{
+    engine::companions::list::VERTEX_DATA_WIDTH,
     force_field::shape::placement::{Build, Inflated, OwnShape, Pieces},
     frame::warnings::Warnings,
     model::{
@@ -95,7 +96,7 @@ impl Inflater<'_> {
 /// are left out.
 fn image_of(inflation: &Inflation, vertices: &Vertices, max_side: u32) -> Option<(Image, usize)> {
     let count = inflation.offsets.len();
-    let room = (((max_side as usize).saturating_pow(2) - 1) / count).checked_sub(1)? / 2;
+    let room = ((VERTEX_DATA_WIDTH * max_side as usize - 1) / count).checked_sub(1)? / 2;
     let targets = room.min(inflation.morph_offsets.len() / count);
     let mut texels = vec![Vec4::splat(targets as f32)];
     for (vertex, offset) in inflation.offsets.iter().enumerate() {
@@ -105,7 +106,7 @@ fn image_of(inflation: &Inflation, vertices: &Vertices, max_side: u32) -> Option
             texels.extend(changes.map(|change| change.extend(0.0)));
         }
     }
-    let width = (texels.len().isqrt() + 1).min(max_side as usize);
+    let width = VERTEX_DATA_WIDTH;
     let height = texels.len().div_ceil(width);
     texels.resize(width * height, Vec4::ZERO);
     let image = Image::new(
