@@ -21,8 +21,9 @@ use bevy::{
 
 use super::{
     companions::{
-        draw::{DrawCompanions, Queuer, Seen, Views, seen_companions},
+        draw::DrawCompanions,
         list::{CompanionKind, Companions, item_key},
+        queue::{Queuer, Seen, Views, seen_companions},
     },
     distortion::{Distortion3d, DistortionPhases, Wall},
     materials::{self, MaterialEdits, Unedited, properties_mut, set_draw_functions},

@@ -136,10 +136,10 @@ fn drawing_plugin(app: &mut App) {
         preset::SharedLooks::<ForceFieldMaterial>::drop_unused,
     );
     let write = (
-        upload::follow_looks,
-        upload::write_shields,
-        upload::write_groups,
-        upload::write_impacts,
+        upload::shield::follow_looks,
+        upload::shield::write_shields,
+        upload::group::write_groups,
+        upload::impacts::write_impacts,
         claim::conceal_lowered,
     );
     let withhold = (claim::withhold_unready, shell::look::note_seen);

@@ -4,7 +4,10 @@ use bevy::prelude::*;
 
 use super::{
     impacts::Impacts,
-    shape::placement::{Merged, OwnShape, Pieces, Placement, Reach},
+    shape::{
+        pieces::Pieces,
+        placement::{Merged, OwnShape, Placement, Reach},
+    },
 };
 use crate::{
     frame::warnings::Warnings,

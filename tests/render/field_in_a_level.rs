@@ -118,6 +118,8 @@ fn a_mirror_shows_the_same_field(studio: &mut Studio) {
             ForceFieldMaterial { distortion: still.clone(), ..default() },
             at(0.2, 0.4, 0.0),
         );
+        let hero = studio.figure(at(-1.2, 0.0, 1.5).with_scale(Vec3::splat(0.7)));
+        studio.insert(hero, ForceFieldShell::skin(ForceFieldMaterial::default()));
         let direct = studio.shoot();
         studio.mirror_camera();
         let differences = |studio: &mut Studio| {

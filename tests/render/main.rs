@@ -90,8 +90,8 @@ fn is_core(name: &str) -> bool {
     let needs_more = ["bindless", "every_alpha_mode", "only_the_gpu_culls", "its_own_lightmap"]
         .iter()
         .any(|part| name.contains(part));
-    // It opens a second context and times its passes, and Mesa 22 has corrupted its heap there.
-    let is_unsafe = name.contains("copies_are_made");
+    // They open a second context, and Mesa 22 has corrupted its heap in one.
+    let is_unsafe = name.contains("copies_are_made") || name.ends_with("one_warning");
     groups.iter().any(|group| name.starts_with(group)) && !needs_more && !is_unsafe
 }
 

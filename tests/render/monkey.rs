@@ -220,7 +220,16 @@ impl Effects {
         let thing = *rng.choice(&game.things).unwrap();
         let styles = [DissolveStyle::burn, DissolveStyle::teleport, DissolveStyle::fade];
         let style = rng.choice(styles).unwrap()();
-        match rng.u8(..12) {
+        match rng.u8(..16) {
+            12 => studio.insert(thing, ForceFieldShell::skin(ForceFieldMaterial::default())),
+            13 => studio.insert(
+                thing,
+                (ForceFieldShell::bubble(ForceFieldMaterial::default()), ForceFieldGroup(0)),
+            ),
+            14 => _ = studio.entity(thing).remove::<ForceFieldShell>(),
+            15 if studio.entity(thing).contains::<ForceField>() => {
+                studio.hit(thing, rng.f32(), rng.f32(), 1.0)
+            }
             0 | 1 => studio.insert(thing, Dissolve::vanish(rng.f32()).with_style(style)),
             2 => studio.insert(thing, Dissolve::appear(rng.f32()).with_style(style)),
             3 => studio.insert(thing, Dissolve::at(rng.f32()).with_style(style)),
@@ -232,7 +241,7 @@ impl Effects {
             9 => {
                 let field =
                     studio.mesh(Sphere::new(0.5), ForceFieldMaterial::default(), place(rng));
-                studio.insert(field, ForceField::rising());
+                studio.insert(field, (ForceField::rising(), ForceFieldGroup(0)));
                 self.own.push(field);
             }
             _ if self.own.is_empty() => {}
@@ -246,7 +255,13 @@ impl Effects {
             game.studio.world().despawn(own);
         }
         for &thing in &game.things {
-            game.studio.entity(thing).remove::<(Dissolve, Cuttable, NoDissolve)>();
+            game.studio.entity(thing).remove::<(
+                Dissolve,
+                Cuttable,
+                NoDissolve,
+                ForceFieldShell,
+                ForceFieldGroup,
+            )>();
         }
     }
 }

@@ -3,10 +3,12 @@
 //! So a game's queries, picking and saved scenes never meet them. Bevy poses and batches only
 //! entities, so companions bring their own poses and are batched here.
 
+mod batch;
 pub(crate) mod draw;
 pub(crate) mod list;
 mod particles;
-pub(crate) mod poses;
+mod poses;
+pub(crate) mod queue;
 
 use bevy::{
     core_pipeline::core_3d::Transparent3d,
@@ -23,7 +25,7 @@ pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "poses.wgsl");
     app.sub_app_mut(RenderApp)
         .init_resource::<Companions>()
-        .init_gpu_resource::<draw::Batches>()
+        .init_gpu_resource::<batch::Batches>()
         .init_gpu_resource::<poses::PoseGroups>()
         .add_render_command::<Transparent3d, particles::DrawParticles>()
         .add_systems(ExtractSchedule, list::clear.in_set(Extraction).before(GlowExtraction))
@@ -31,11 +33,11 @@ pub(super) fn plugin(app: &mut App) {
             Render,
             (
                 particles::queue.in_set(RenderSystems::QueueMeshes),
-                (draw::batch::<Transparent3d>, draw::batch::<Distortion3d>, draw::upload)
+                (batch::batch::<Transparent3d>, batch::batch::<Distortion3d>, batch::upload)
                     .chain()
                     .in_set(RenderSystems::PrepareResources),
-                poses::upload.in_set(RenderSystems::PrepareResources).run_if(draw::any_queued),
-                draw::forget.in_set(RenderSystems::Cleanup),
+                poses::upload.in_set(RenderSystems::PrepareResources).run_if(batch::any_queued),
+                batch::forget.in_set(RenderSystems::Cleanup),
             )
                 .run_if(|companions: Res<Companions>| !companions.list.is_empty()),
         );

@@ -8,8 +8,9 @@ use bevy::{
 };
 
 use super::{
-    draw::{DrawCompanions, Queuer, Views, seen_companions},
+    draw::DrawCompanions,
     list::CompanionKind,
+    queue::{Queuer, Views, seen_companions},
 };
 
 pub(super) type DrawParticles =

@@ -5,7 +5,7 @@
 #endif
 #import bevy_material_fx::{
     field_inputs as inputs,
-    field_inputs::{FieldState, FieldVaryings, falloff, field, is_orthographic, posed_point, safe_normalize},
+    field_inputs::{FieldState, FieldVaryings, falloff, field, finish_of, is_orthographic, posed_point, safe_normalize},
     field_merging::join_at,
     field_row,
     field_ripple::{Impacts, front_at, impacts_at},
@@ -35,12 +35,12 @@ fn field_noise(in: FieldVaryings) -> vec2<f32> {
 #ifdef FIELD_MAP
 #ifdef VERTEX_UVS_A
     if has_image(field.map) {
-        let uv = in.uv * field.map.tiling_offset.xy + field.map.tiling_offset.zw + in.scroll_and_wear.xy * vec2(-1.0, 1.0);
+        let uv = in.uv * field.map.tiling_offset.xy + field.map.tiling_offset.zw + finish_of(in).scroll.xy * vec2(-1.0, 1.0);
         return vec2(equalised_map(field.map, uv), equalised_map(field.map, uv + vec2(0.37, 0.61)));
     }
 #endif
 #endif
-    return noise_at(in.rest * field.noise_frequency - in.scroll_and_wear.xyz);
+    return noise_at(in.rest * field.noise_frequency - finish_of(in).scroll);
 }
 
 // The point in view space that has this pixel and depth.
@@ -64,7 +64,7 @@ fn presence(in: FieldVaryings, state: FieldState, view_z: f32, point: vec3<f32>,
     let past_near_plane = view_position_at(in.position.xy, 1.0).z - view_z;
     var present = smoothstep(0.0, 1.0, past_near_plane / (field.near_fade * min(inputs::unit_of(in), 1.0)));
     var front_glow = 0.0;
-    let wear = in.scroll_and_wear.w;
+    let wear = finish_of(in).wear;
     if state.has_front || wear > 0.0 {
         let noise = field_noise(in);
         let worn = 1.0 - smoothstep(wear - 0.15, wear + 0.15, noise.y);
@@ -97,7 +97,7 @@ fn border_distance(in: FieldVaryings, form: u32, rest_normal: vec3<f32>) -> f32 
 // From inside, a wall faces the camera everywhere and has no rim. So the rim's light is spread over
 // it in drifting wisps.
 fn veil(in: FieldVaryings) -> f32 {
-    let noise = noise_at(in.rest * field.noise_frequency - in.scroll_and_wear.xyz);
+    let noise = noise_at(in.rest * field.noise_frequency - finish_of(in).scroll);
     let wisp = pow(max(1.0 - abs(2.0 * noise.x - 1.0), 1e-6), 7.0);
     let mean_of_rim = 0.1 * field.rim.y * field.rim.x * field.rim.x;
     return mean_of_rim * (0.1 + 18.0 * wisp * noise.y);
@@ -168,7 +168,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
     var pattern = Pattern(vec3(0.0), in.rest, 0.0);
 #ifdef FIELD_PATTERN
     let radius = select(0.0, dot(field_row::half_size(in.state.x), vec3(1.0 / 3.0)), state.form == inputs::FORM_ROUND);
-    pattern = pattern_at(Surface(in.rest, rest_normal, across, down, radius, in.scroll_and_wear.xyz, in.color_and_phase.w));
+    pattern = pattern_at(Surface(in.rest, rest_normal, across, down, radius, finish_of(in).scroll, finish_of(in).phase));
 #endif
     let cell = posed_point(in) + pattern.cell - in.rest;
 
@@ -180,7 +180,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
     var shimmer = 1.0;
 #ifdef FIELD_HEXAGONS
     // Cells answer a ripple each in their own way, and breathe at rest.
-    let character = noise_at(pattern.cell * field.noise_frequency - in.scroll_and_wear.xyz).x;
+    let character = noise_at(pattern.cell * field.noise_frequency - finish_of(in).scroll).x;
     pulse = 0.15 * impacts.wave + impacts.cell_wave * pattern.fill * (0.5 + character);
     shimmer = 0.35 + 1.5 * character * character;
 #endif
@@ -190,7 +190,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
 
     let present = presence(in, state, view_position.z, mix(posed_point(in), cell, 0.8), impacts) * uncovered;
     let light = (outline + (field.base_glow + lines + hit_light) * side) * present.x + present.y;
-    let color = in.color_and_phase.rgb;
+    let color = finish_of(in).color;
     // The heart of a flash runs to white.
     let white_heat = 0.25 * dot(color, vec3(1.0 / 3.0)) * field.ripple_intensity * flash * impacts.flash * present.x * side;
     let strength = max(light.r, max(light.g, light.b));

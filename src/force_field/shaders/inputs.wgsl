@@ -69,6 +69,28 @@ fn unpack_state(bits: u32) -> FieldState {
     return FieldState(counts.x, counts.y, counts.z, counts.w, (bits & (1u << 20u)) != 0u, (bits & (1u << 21u)) != 0u, f32(bits >> 24u) / 255.0);
 }
 
+// What is the same all over a field in this frame.
+struct Finish {
+    // Of the noise and of the pattern, from 0 to 1.
+    scroll: vec3<f32>,
+    phase: f32,
+    color: vec3<f32>,
+    // The share of the surface that has worn through.
+    wear: f32,
+}
+
+// In 16 bits each. The colour and the wear keep their exponents and 8 bits more.
+fn pack_finish(finish: Finish) -> vec4<u32> {
+    let floats = (bitcast<vec4<u32>>(abs(vec4(finish.color, finish.wear))) + 0x4000u) >> vec4(15u);
+    return (floats << vec4(16u)) | (vec4<u32>(vec4(finish.scroll, finish.phase) * 65536.0) & vec4(0xffffu));
+}
+
+fn finish_of(in: FieldVaryings) -> Finish {
+    let shares = vec4<f32>(in.finish & vec4(0xffffu)) / 65536.0;
+    let floats = bitcast<vec4<f32>>((in.finish >> vec4(16u)) << vec4(15u));
+    return Finish(shares.xyz, shares.w, floats.rgb, floats.w);
+}
+
 // As few as can be, since they are what limits many small shields.
 struct FieldVaryings {
     @builtin(position) position: vec4<f32>,
@@ -81,12 +103,9 @@ struct FieldVaryings {
 #endif
     // The entity's row, its packed `FieldState`, and the bits of its length of 1.
     @location(3) @interpolate(flat) state: vec3<u32>,
-    // The noise's scroll, and the share of the surface that has worn through.
-    @location(4) @interpolate(flat) scroll_and_wear: vec4<f32>,
-#ifdef FIELD_GLOW
-    // The colour, and the pattern's scroll.
-    @location(5) @interpolate(flat) color_and_phase: vec4<f32>,
-#else
+    // Its packed `Finish`.
+    @location(4) @interpolate(flat) finish: vec4<u32>,
+#ifndef FIELD_GLOW
     // Along the line of sight, in the entity's axes.
     @location(5) sight: vec3<f32>,
 #endif

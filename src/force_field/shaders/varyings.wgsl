@@ -7,7 +7,7 @@
 }
 #import bevy_material_fx::{
     field_inputs as inputs,
-    field_inputs::{FieldState, FieldVaryings, field, safe_normalize},
+    field_inputs::{FieldState, FieldVaryings, Finish, field, safe_normalize},
     field_merging::distance_to_group,
     field_ripple::impacts_at,
     field_row,
@@ -100,15 +100,17 @@ fn varyings_of(in: PosedVertex) -> FieldVaryings {
 #endif
     out.position = position_world_to_clip(world_position);
     out.view_normal = direction_world_to_view(in.world_normal);
-    out.scroll_and_wear = vec4(scrolled(field.noise_velocity), field.thinning * (1.0 - health));
+    var finish = Finish(scrolled(field.noise_velocity), 0.0, vec3(0.0), field.thinning * (1.0 - health));
 #ifdef FIELD_GLOW
-    out.color_and_phase = vec4(glow_color(row, health) * in.brightness, scrolled(field.pattern_velocity).y);
+    finish.color = glow_color(row, health) * in.brightness;
+    finish.phase = scrolled(field.pattern_velocity).y;
 #ifndef FIELD_DEFORMS
     state.inside = inside_share(row, state.form, counts.w, (view.world_position - in.origin) * in.axes / unit - center);
 #endif
 #else
     out.sight = select(world_position - view.world_position, -view.world_from_view[2].xyz, inputs::is_orthographic()) * in.axes;
 #endif
+    out.finish = inputs::pack_finish(finish);
     out.state = vec3(row, inputs::pack_state(state), bitcast<u32>(unit));
 #ifdef FIELD_PROJECTED
     out.rest_normal = in.rest_normal;

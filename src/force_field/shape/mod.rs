@@ -6,6 +6,7 @@ pub(super) mod form;
 pub(super) mod front;
 pub(super) mod group;
 pub(super) mod index;
+pub(super) mod pieces;
 pub(super) mod place;
 pub(super) mod placement;
 mod solid;

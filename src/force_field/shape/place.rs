@@ -16,7 +16,8 @@ use super::{
     form::Form,
     front::FrontSphere,
     group::ForceFieldGroup,
-    placement::{Build, OwnShape, Piece, Pieces, Placed, Placement, Reach},
+    pieces::{Piece, Pieces},
+    placement::{Build, OwnShape, Placed, Placement, Reach},
 };
 use crate::{
     axes::unit_axes,

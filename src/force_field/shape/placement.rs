@@ -2,8 +2,6 @@
 //!
 //! Rays read only these, so a game's system can cast one and edit any component of its own.
 
-use std::sync::Arc;
-
 use bevy::{
     math::{Affine3A, bounding::BoundingSphere},
     prelude::*,
@@ -16,7 +14,6 @@ use super::{
 use crate::{
     axes::{axis_lengths, unit_axes},
     engine::distortion::Wall,
-    model::{inflation::Inflation, pose::Pose},
 };
 
 /// A shell's thickness if it sets none, as a share of its model's longest side.
@@ -60,47 +57,6 @@ pub(crate) struct OwnShape {
     pub form: Option<Form>,
     /// A shell's, in world units.
     pub thickness: Option<f32>,
-}
-
-/// The meshes of a shell, or the one of a field that has no ideal shape.
-#[derive(Component, Default, Deref, DerefMut)]
-#[component(clone_behavior = Ignore)]
-pub(crate) struct Pieces(Vec<Piece>);
-
-pub(crate) struct Piece {
-    pub entity: Entity,
-    /// `None` until it has loaded.
-    pub mesh: Option<AssetId<Mesh>>,
-    pub is_shown: bool,
-    pub pose: Pose,
-    /// In the world. `None` while it is not posed.
-    pub bounds: Option<BoundingSphere>,
-    pub inflated: Option<Arc<Inflated>>,
-    /// Where its rest pose lay in the shield's own space when it joined, with axes of unit length.
-    /// Patterns are laid out there, so they run on from piece to piece and stay on the skin.
-    pub pattern_frame: Option<Affine3A>,
-}
-
-pub(crate) struct Inflated {
-    pub inflation: Inflation,
-    /// The same for the GPU.
-    pub image: Option<Handle<Image>>,
-    /// How many morph targets that holds.
-    pub morph_targets: usize,
-}
-
-impl Piece {
-    pub fn new(entity: Entity, mesh: Option<AssetId<Mesh>>) -> Self {
-        Self {
-            entity,
-            mesh,
-            is_shown: false,
-            pose: default(),
-            bounds: None,
-            inflated: None,
-            pattern_frame: None,
-        }
-    }
 }
 
 /// A sphere round a shield that a ray can meet.

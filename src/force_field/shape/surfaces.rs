@@ -2,7 +2,10 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::placement::{Merged, Piece, Pieces, Placed, Placement};
+use super::{
+    pieces::{Piece, Pieces},
+    placement::{Merged, Placed, Placement},
+};
 use crate::model::{
     cache::MeshCache,
     surface::{MeshPoint, MeshSurface, PosedSurface},

@@ -28,7 +28,10 @@ use crate::{
         claim::FieldRows,
         impacts::Impacts,
         material::ForceFieldMaterial,
-        shape::placement::{Merged, Piece, Pieces, Placed, Placement, Reach},
+        shape::{
+            pieces::{Piece, Pieces},
+            placement::{Merged, Placed, Placement, Reach},
+        },
         shield::ForceField,
     },
 };

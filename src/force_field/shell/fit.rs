@@ -7,7 +7,8 @@ use crate::{
     force_field::{
         shape::{
             form::Form,
-            placement::{Build, OwnShape, Piece, Pieces},
+            pieces::{Piece, Pieces},
+            placement::{Build, OwnShape},
         },
         shield::ForceField,
     },

@@ -17,7 +17,10 @@ use bevy::{
 use super::members::Shell;
 use crate::{
     engine::companions::list::VERTEX_DATA_WIDTH,
-    force_field::shape::placement::{Build, Inflated, OwnShape, Pieces},
+    force_field::shape::{
+        pieces::{Inflated, Pieces},
+        placement::{Build, OwnShape},
+    },
     frame::warnings::Warnings,
     model::{
         cache::EditedMeshes,

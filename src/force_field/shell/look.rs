@@ -10,10 +10,10 @@ use super::{
     members::Shell,
 };
 use crate::{
-    engine::{companions::draw::mirror_bits, pipelines::PipelineKey},
+    engine::{companions::queue::mirror_bits, pipelines::PipelineKey},
     force_field::{
         material::ForceFieldMaterial,
-        shape::placement::{OwnShape, Pieces},
+        shape::{pieces::Pieces, placement::OwnShape},
     },
     model::pose::Poses,
     preset::SharedLooks,

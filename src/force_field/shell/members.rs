@@ -12,7 +12,10 @@ use super::component::{ForceFieldShell, NoForceFieldShell, ShellKind};
 use crate::{
     force_field::{
         material::FieldMaterial,
-        shape::placement::{Build, OwnShape, Piece, Pieces},
+        shape::{
+            pieces::{Piece, Pieces},
+            placement::{Build, OwnShape},
+        },
         shield::ForceField,
     },
     frame::warnings::Warnings,

@@ -28,7 +28,8 @@ fn view_of(picture: Picture, viewport: URect) -> Picture {
     }
 }
 
-/// A striped wall, a dissolving square on the left and a field on the right, with sky above.
+/// A striped wall, a dissolving square on the left and a field on the right, with sky above. Below them is
+/// the skin of a figure that has no material.
 pub fn check(studio: &mut Studio, settings: &[Setting]) -> Result<(), String> {
     let has = |setting| settings.contains(&setting);
     studio.reset();
@@ -70,7 +71,12 @@ pub fn check(studio: &mut Studio, settings: &[Setting]) -> Result<(), String> {
     };
     let shield = studio.mesh(ball(0.7), look, placed(1.0, 0.0, 0.0));
     studio.insert(shield, Visibility::Hidden);
-    for entity in [wall, sun, model, shield] {
+    let figure = studio.figure(placed(0.0, -1.9, 0.0).with_scale(Vec3::splat(0.5)));
+    let parts = studio.get::<Children>(figure)[1..].to_vec();
+    for &part in &parts {
+        studio.entity(part).remove::<MeshMaterial3d<StandardMaterial>>();
+    }
+    for entity in [wall, sun, model, shield].into_iter().chain(parts) {
         if has(Layers) {
             studio.insert(entity, RenderLayers::layer(3));
         }
@@ -152,6 +158,8 @@ pub fn check(studio: &mut Studio, settings: &[Setting]) -> Result<(), String> {
 
     studio.insert(model, held(0.4, &style));
     studio.insert(shield, Visibility::Inherited);
+    let skin = ForceFieldMaterial { color: BLUE, base_glow: 0.5, ..blank_field() };
+    studio.insert(figure, ForceFieldShell::skin(skin).with_thickness(0.06));
     if has(Resized) {
         for size in [size * 2 + 7, size] {
             studio.settle();
@@ -173,7 +181,9 @@ pub fn check(studio: &mut Studio, settings: &[Setting]) -> Result<(), String> {
 fn judge(before: &Picture, after: &Picture, reach: f32) -> Result<(), String> {
     let on_model = |at: Vec2| within(0.65)(at + Vec2::X);
     let from_field = |at: Vec2| at.distance(Vec2::X);
-    let elsewhere = |at: Vec2| (at.x.abs() - 1.0).abs() > 0.85 || at.y.abs() > reach;
+    let by_figure = |at: Vec2| at.x.abs() < 0.45 && at.y < -0.5;
+    let elsewhere =
+        |at: Vec2| ((at.x.abs() - 1.0).abs() > 0.85 || at.y.abs() > reach) && !by_figure(at);
     let mostly = |channel: usize| {
         move |color: Vec3| color.max_position() == channel && color[channel] > 0.03
     };
@@ -187,6 +197,11 @@ fn judge(before: &Picture, after: &Picture, reach: f32) -> Result<(), String> {
             "rim",
             after.share(|at| (0.64..0.69).contains(&from_field(at)), |color| color.z > 0.08),
             0.9..=1.0,
+        ),
+        (
+            "skin",
+            after.share(|at| within(0.1)(at + Vec2::Y * 1.3), |color| color.z > 0.08),
+            1.0..=1.0,
         ),
         ("distortion", change.share(|at| from_field(at) < 0.45, |apart| apart.x > 6.0), 0.3..=1.0),
         (
