@@ -1,4 +1,4 @@
-//! A toon material of the game's own dissolves beside Bevy's. `assets/shaders/toon.wgsl` has the
+//! A toon material of the game's own dissolves beside Bevy's. `assets/shaders/toon.wesl` has the
 //! shader's half.
 
 mod common;
@@ -18,7 +18,7 @@ struct ToonMaterial {
 
 impl Material for ToonMaterial {
     fn fragment_shader() -> ShaderRef {
-        "shaders/toon.wgsl".into()
+        "shaders/toon.wesl".into()
     }
 }
 

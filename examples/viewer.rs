@@ -157,7 +157,9 @@ fn frame(
     meshes: Query<(&Aabb, &GlobalTransform)>,
 ) {
     let (entity, exhibit, mut transform) = exhibit.into_inner();
-    if let Some((min, max)) = bounds::corners(meshes.iter_many(children.iter_descendants(entity))) {
+    if let Some((min, max)) =
+        bounds::corners(meshes.iter_many(children.iter_descendants(entity)).matched())
+    {
         let scale = SIZE / (max - min).max_element();
         let foot = min.midpoint(max).with_y(min.y);
         *transform = Transform::from_translation(Vec3::Y * 0.01 - foot * scale)

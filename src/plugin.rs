@@ -2,7 +2,7 @@
 
 use core::time::Duration;
 
-use bevy::{prelude::*, render::RenderApp};
+use bevy::{prelude::*, render::RenderApp, shader::load_shader_library};
 
 use crate::{
     dissolve, engine, force_field,
@@ -53,6 +53,9 @@ impl Plugin for MaterialFxPlugin {
                 textures::plugin,
                 volumes::plugin,
             ));
+            // A module's name is its path, so those that games import are beside this file.
+            load_shader_library!(app, "dissolve.wesl");
+            load_shader_library!(app, "dissolve_inputs.wesl");
         }
         readiness::plugin(app, self.max_wait);
         app.add_plugins((force_field::plugin, dissolve::plugin));

@@ -1,8 +1,13 @@
 //! Opens scenes of format version 1, which can hold components that no longer exist. Each is read,
 //! has its effect undone, and is removed.
 
-use bevy::{mesh::MeshTag, prelude::*};
-use serde::{Deserialize, de::IgnoredAny};
+use core::{any::TypeId, fmt};
+
+use bevy::{mesh::MeshTag, prelude::*, reflect::Typed};
+use serde::{
+    Deserialize, Deserializer,
+    de::{Error, IgnoredAny, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
+};
 
 use crate::frame::{
     activity,
@@ -40,13 +45,53 @@ impl TypePath for EmitterMaterial {
     }
 }
 
+/// Reads a `MeshTag` as Bevy writes it, and as the bare number that it was in Bevy 0.19.
+struct TagVisitor;
+
+impl<'de> Visitor<'de> for TagVisitor {
+    type Value = u32;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a MeshTag")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<u32, A::Error> {
+        let value = fields.next_element()?.ok_or_else(|| Error::missing_field("value"))?;
+        while fields.next_element::<Option<IgnoredAny>>()?.is_some() {}
+        Ok(value)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<u32, A::Error> {
+        #[derive(Deserialize)]
+        struct Named {
+            value: u32,
+        }
+        Ok(Named::deserialize(MapAccessDeserializer::new(fields))?.value)
+    }
+}
+
+fn read_tag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<MeshTag, D::Error> {
+    let value = if deserializer.is_human_readable() {
+        deserializer.deserialize_any(TagVisitor)
+    } else {
+        // A debug build of Bevy has a second field.
+        let fields = MeshTag::type_info().as_struct().map_or(1, |tag| tag.field_len());
+        deserializer.deserialize_tuple(fields, TagVisitor)
+    };
+    value.map(MeshTag::new)
+}
+
 pub(crate) fn plugin(app: &mut App) {
+    let types = app.register_type::<MeshTag>().world().resource::<AppTypeRegistry>();
+    if let Some(tag) = types.write().get_mut(TypeId::of::<MeshTag>()) {
+        tag.insert(ReflectDeserialize { func: |from| Ok(Box::new(read_tag(from)?)) });
+    }
     app.register_type::<NoAutoDepthPrepass>()
         .register_type::<DisplacedTag>()
         .register_type::<EmitterMaterial>()
         .add_plugins(activity::wake_for::<EmitterMaterial>)
         .add_systems(Stage::Claim, despawn_emitters.in_set(Turn::First))
-        .add_observer(|loaded: On<Add, NoAutoDepthPrepass>, mut commands: Commands| {
+        .add_observer(|loaded: On<Add<NoAutoDepthPrepass>>, mut commands: Commands| {
             commands.entity(loaded.entity).try_remove::<NoAutoDepthPrepass>();
         })
         // A scene's components arrive one by one, in either order.
@@ -62,7 +107,7 @@ fn despawn_emitters(mut commands: Commands, emitters: Query<Entity, With<Emitter
 }
 
 fn restore_tag<C: Component>(
-    loaded: On<Add, C>,
+    loaded: On<Add<C>>,
     meshes: Query<(&DisplacedTag, &MeshTag)>,
     mut commands: Commands,
 ) {
@@ -72,9 +117,9 @@ fn restore_tag<C: Component>(
     let mut mesh = commands.entity(loaded.entity);
     mesh.try_remove::<DisplacedTag>();
     // Any other tag is one that the game set after ours.
-    if tag.0 == displaced.ours {
+    if tag.value == displaced.ours {
         match displaced.game {
-            Some(own) => mesh.try_insert(MeshTag(own)),
+            Some(own) => mesh.try_insert(MeshTag::new(own)),
             None => mesh.try_remove::<MeshTag>(),
         };
     }

@@ -1,6 +1,8 @@
 //! Force fields beside Bevy's own glass.
 
-use bevy::{diagnostic::FrameCount, light::NotShadowCaster, prelude::*};
+use bevy::{
+    diagnostic::FrameCount, light::NotShadowCaster, pbr::ScreenSpaceTransmission, prelude::*,
+};
 use bevy_material_fx::prelude::*;
 
 use crate::{
@@ -17,9 +19,15 @@ fn spawn_all<M: Material>(
 ) {
     let world = app.world_mut();
     let mesh = Mesh3d(world.add_asset(mesh.clone()));
+    let mut is_glass = false;
     for place in places {
-        let material = MeshMaterial3d(material(world));
-        world.spawn((mesh.clone(), material, place, NotShadowCaster));
+        let material = material(world);
+        let drawn = world.resource::<Assets<M>>().get(&material);
+        is_glass |= drawn.is_some_and(M::reads_view_transmission_texture);
+        world.spawn((mesh.clone(), MeshMaterial3d(material), place, NotShadowCaster));
+    }
+    if is_glass {
+        app.register_required_components::<Camera3d, ScreenSpaceTransmission>();
     }
 }
 

@@ -68,7 +68,7 @@ pub fn read(app: &App) -> Option<f64> {
     timer.readable.slice(..).map_async(MapMode::Read, drop);
     headless::wait_for_gpu(app);
     let [start, stop]: [u64; 2] =
-        bytemuck::pod_read_unaligned(&timer.readable.slice(..).get_mapped_range());
+        bytemuck::pod_read_unaligned(&timer.readable.slice(..).get_mapped_range().ok()?);
     timer.readable.unmap();
     let nanoseconds_per_tick = app.world().resource::<RenderQueue>().get_timestamp_period();
     Some(stop.wrapping_sub(start) as f64 * f64::from(nanoseconds_per_tick) / 1e6)

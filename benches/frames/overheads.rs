@@ -80,7 +80,7 @@ fn component_bytes(world: &World, entity: Entity) -> usize {
         .inspect_entity(entity)
         .into_iter()
         .flatten()
-        .map(|component| component.layout().size())
+        .map(|(_, component)| component.layout().size())
         .sum()
 }
 

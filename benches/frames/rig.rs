@@ -196,7 +196,7 @@ impl Bench {
     pub fn bare_rig(&self, build: &dyn Fn(&mut App)) -> Rig {
         let mut app = App::new();
         app.add_plugins(
-            headless::plugins(RenderCreation::Manual(self.gpu.clone()), true)
+            headless::plugins(RenderCreation::Manual(Box::new(self.gpu.clone())), true)
                 .disable::<LogPlugin>(),
         )
         .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(

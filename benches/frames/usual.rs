@@ -49,13 +49,11 @@ impl Material for UsualShield {
 
 pub fn plugin(app: &mut App) {
     let mut shaders = app.world_mut().resource_mut::<Assets<Shader>>();
-    for (handle, source) in [
-        (DISSOLVE_SHADER, include_str!("usual_dissolve.wgsl")),
-        (SHIELD_SHADER, include_str!("usual_shield.wgsl")),
+    for (handle, name, source) in [
+        (DISSOLVE_SHADER, "usual_dissolve", include_str!("usual_dissolve.wesl")),
+        (SHIELD_SHADER, "usual_shield", include_str!("usual_shield.wesl")),
     ] {
-        shaders
-            .insert(&handle, Shader::from_wgsl(source, format!("{handle:?}")))
-            .expect("a UUID is always valid");
+        shaders.insert(&handle, Shader::from_wesl(source, name)).expect("a UUID is always valid");
     }
     app.add_plugins((
         MaterialPlugin::<UsualDissolve>::default(),

@@ -100,7 +100,7 @@ pub fn read_back(app: &App, target: &Handle<Image>) -> Image {
     buffer.slice(..).map_async(MapMode::Read, drop);
     wait_for_gpu(app);
 
-    let padded = buffer.slice(..).get_mapped_range();
+    let padded = buffer.slice(..).get_mapped_range().expect("the GPU has finished");
     let bytes = padded.chunks(padded_row).flat_map(|line| &line[..row]).copied().collect();
     Image::new(texture.size(), TextureDimension::D2, bytes, texture.format(), default())
 }

@@ -35,7 +35,7 @@ fn record(app: &mut App) -> Result<(), Box<dyn Error>> {
     // Small until the moment comes, because a software renderer pays for every pixel.
     let target = app.world_mut().add_asset(image((size / 8).max(UVec2::splat(8))));
     let handle = target.clone();
-    app.add_observer(move |camera: On<Add, Camera>, mut commands: Commands| {
+    app.add_observer(move |camera: On<Add<Camera>>, mut commands: Commands| {
         commands
             .entity(camera.entity)
             .insert((RenderTarget::from(handle.clone()), ShadowLodOrigin));

@@ -122,14 +122,14 @@ enum ForEachMaterial {
 }
 
 fn drawing_plugin(app: &mut App) {
-    load_shader_library!(app, "shaders/inputs.wgsl");
-    load_shader_library!(app, "shaders/mask.wgsl");
-    load_shader_library!(app, "shaders/cutter.wgsl");
-    load_shader_library!(app, "shaders/dissolve.wgsl");
-    load_shader_library!(app, "shaders/varyings.wgsl");
-    load_shader_library!(app, "shaders/vertex.wgsl");
-    load_shader_library!(app, "shaders/surface.wgsl");
-    load_shader_library!(app, "shaders/depth.wgsl");
+    load_shader_library!(app, "shaders/inputs.wesl");
+    load_shader_library!(app, "shaders/mask.wesl");
+    load_shader_library!(app, "shaders/cutter.wesl");
+    load_shader_library!(app, "shaders/dissolve.wesl");
+    load_shader_library!(app, "shaders/varyings.wesl");
+    load_shader_library!(app, "shaders/vertex.wesl");
+    load_shader_library!(app, "shaders/surface.wesl");
+    load_shader_library!(app, "shaders/depth.wesl");
     app.init_resource::<Refusals>()
         .init_resource::<looks::Looks>()
         .init_resource::<swap::AnyWithheld>()

@@ -23,7 +23,7 @@ use bevy::{
 };
 
 use super::{
-    bind_groups::{MaterialGroups, SetMaterialGroup, create_bind_group},
+    bind_groups::{GroupMaker, MaterialGroups, SetMaterialGroup, add_bindings},
     materials::{
         MaterialEdits, PluginMaterial, Unedited, any_unedited, properties_mut, set_draw_functions,
     },
@@ -72,7 +72,7 @@ impl BoundResources {
             match resource {
                 OwnedBindingResource::Data(bytes) => bound.uniform.extend(bytes.iter()),
                 OwnedBindingResource::TextureView(_, view) => bound.textures.push(view.id()),
-                OwnedBindingResource::Sampler(..) | OwnedBindingResource::Buffer(_) => {}
+                _ => {}
             }
         }
         bound
@@ -101,6 +101,7 @@ fn drop_unused(groups: ResMut<SharedGroups>) {
 fn share_groups<M: AddsBindings>(
     world: &mut World,
     param: &mut SystemState<StaticSystemParam<'static, 'static, M::Param>>,
+    maker: &mut SystemState<GroupMaker<'static>>,
 ) {
     let ready = world.resource_scope(|world, mut unedited: Mut<Unedited<M>>| {
         let prepared = world.resource::<ErasedRenderAssets<PreparedMaterial>>();
@@ -116,15 +117,15 @@ fn share_groups<M: AddsBindings>(
             };
             let group = match by_content.entry(BoundResources::of(&entries)) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(new) => new.insert(SharedGroup {
-                    bind_group: Arc::new(create_bind_group(
-                        world.resource(),
-                        world.resource(),
-                        &M::added_layout(),
-                        entries,
-                    )),
-                    draws: spare_draws.pop().unwrap_or_else(|| register_draws(world)),
-                }),
+                Entry::Vacant(new) => {
+                    let (Ok(maker), mut bindings) = (maker.get(world), default()) else {
+                        continue;
+                    };
+                    add_bindings(&mut bindings, entries);
+                    let bind_group = Arc::new(maker.create(&M::added_layout(), bindings));
+                    let draws = spare_draws.pop().unwrap_or_else(|| register_draws(world));
+                    new.insert(SharedGroup { bind_group, draws })
+                }
             };
             if let Some(properties) = properties_mut(&mut world.resource_mut(), id) {
                 set_draw_functions(properties, &group.draws);

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use bevy::{
     asset::UntypedAssetId,
-    ecs::system::{SystemParamItem, lifetimeless::SRes},
+    ecs::system::{SystemParam, SystemParamItem, lifetimeless::SRes},
     pbr::RenderMaterialInstances,
     platform::collections::HashMap,
     prelude::*,
     render::{
-        GpuResourceAppExt, RenderApp, render_phase::*, render_resource::*, renderer::RenderDevice,
+        GpuResourceAppExt, RenderApp, material_bind_groups::FallbackBuffer,
+        render_asset::RenderAssets, render_phase::*, render_resource::*, renderer::RenderDevice,
+        storage::GpuShaderBuffer,
     },
 };
 
@@ -40,28 +42,60 @@ fn forget_outdated<M: PluginMaterial>(
     }
 }
 
-/// From those of `resources` that `layout` has a place for.
-pub(super) fn create_bind_group(
-    device: &RenderDevice,
-    pipelines: &PipelineCache,
-    layout: &BindGroupLayoutDescriptor,
-    mut resources: BindingResources,
-) -> BindGroup {
-    resources.retain(|(binding, _)| layout.entries.iter().any(|entry| entry.binding == *binding));
-    for (_, resource) in resources.iter_mut() {
-        if let OwnedBindingResource::Data(contents) = resource {
-            let uniform =
-                BufferInitDescriptor { label: None, contents, usage: BufferUsages::UNIFORM };
-            *resource = OwnedBindingResource::Buffer(device.create_buffer_with_data(&uniform));
-        }
+pub(crate) fn add_bindings(group: &mut BindGroupBuilder, resources: BindingResources) {
+    use {OwnedBindingResource as Owned, UnpreparedBindingResource::*};
+    for (binding, resource) in resources.0 {
+        let resource = match resource {
+            Owned::Buffer(buffer) => Buffer(buffer),
+            Owned::ShaderBuffer(handle) => ShaderBuffer(handle),
+            Owned::TextureView(dimension, view) => TextureView(dimension, view),
+            Owned::Sampler(kind, sampler) => Sampler(kind, sampler),
+            Owned::Data(bytes) => {
+                let start = group.data_buffer.len() as u32;
+                group.data_buffer.extend(bytes.0);
+                Data(start..group.data_buffer.len() as u32)
+            }
+        };
+        group.push((binding, resource));
     }
-    let entries: Vec<_> = (resources.iter())
-        .map(|&(binding, ref resource)| BindGroupEntry {
-            binding,
-            resource: resource.get_binding(),
-        })
-        .collect();
-    device.create_bind_group(&*layout.label, &pipelines.get_bind_group_layout(layout), &entries)
+}
+
+#[derive(SystemParam)]
+pub(super) struct GroupMaker<'w> {
+    pub device: Res<'w, RenderDevice>,
+    pub pipelines: Res<'w, PipelineCache>,
+    no_buffer: Res<'w, FallbackBuffer>,
+    buffers: Res<'w, RenderAssets<GpuShaderBuffer>>,
+}
+
+impl GroupMaker<'_> {
+    /// From those of the resources that `layout` has a place for.
+    pub fn create(&self, layout: &BindGroupLayoutDescriptor, group: BindGroupBuilder) -> BindGroup {
+        let BindGroupBuilder { binding_resources: mut resources, data_buffer } = group;
+        resources
+            .retain(|(binding, _)| layout.entries.iter().any(|entry| entry.binding == *binding));
+        for (_, resource) in resources.iter_mut() {
+            if let UnpreparedBindingResource::Data(range) = resource {
+                let contents = &data_buffer[range.start as usize..range.end as usize];
+                let uniform =
+                    BufferInitDescriptor { label: None, contents, usage: BufferUsages::UNIFORM };
+                *resource = UnpreparedBindingResource::Buffer(
+                    self.device.create_buffer_with_data(&uniform),
+                );
+            }
+        }
+        let entries: Vec<_> = (resources.iter())
+            .map(|&(binding, ref resource)| BindGroupEntry {
+                binding,
+                resource: resource.get_binding(&self.no_buffer, &self.buffers),
+            })
+            .collect();
+        self.device.create_bind_group(
+            &*layout.label,
+            &self.pipelines.get_bind_group_layout(layout),
+            &entries,
+        )
+    }
 }
 
 /// Sets the group that [`MaterialGroups`] has for the item's material.

@@ -25,7 +25,7 @@ use bevy::{
 };
 
 use super::{
-    bind_groups::{MaterialGroups, SetMaterialGroup, create_bind_group},
+    bind_groups::{GroupMaker, MaterialGroups, SetMaterialGroup},
     materials::{
         Extracted, MaterialEdits, MaterialsExtracted, PluginMaterial, Unedited, outdated,
         properties_mut, set_draw_functions,
@@ -163,8 +163,7 @@ fn forget_outdated<M: Reducible>(extracted: Res<Extracted<M>>, mut fitted: ResMu
 #[derive(SystemParam)]
 struct Reducer<'w> {
     usage: Res<'w, SceneUsage>,
-    device: Res<'w, RenderDevice>,
-    pipelines: Res<'w, PipelineCache>,
+    maker: GroupMaker<'w>,
     groups: ResMut<'w, MaterialGroups>,
     opaque: Res<'w, DrawFunctions<Opaque3d>>,
     masked: Res<'w, DrawFunctions<AlphaMask3d>>,
@@ -193,18 +192,17 @@ impl Reducer<'_> {
         properties: &mut MaterialProperties,
         param: &mut SystemParamItem<M::Param>,
     ) -> Option<()> {
-        let limits = self.device.limits();
+        let GroupMaker { device, pipelines, .. } = &self.maker;
+        let limits = device.limits();
         let limits = Usage {
             textures: limits.max_sampled_textures_per_shader_stage,
             samplers: limits.max_samplers_per_shader_stage,
         };
         let full = properties.material_layout.as_ref()?;
-        let (key, layout) = material.reduced(limits.minus(self.usage.0), full, &self.device)?;
-        let full_layout = self.pipelines.get_bind_group_layout(full);
-        let bindings =
-            material.unprepared_bind_group(&full_layout, &self.device, param, true).ok()?;
-        let group = create_bind_group(&self.device, &self.pipelines, &layout, bindings.bindings);
-        self.groups.insert(id.untyped(), Arc::new(group));
+        let (key, layout) = material.reduced(limits.minus(self.usage.0), full, device)?;
+        let (full_layout, mut bindings) = (pipelines.get_bind_group_layout(full), default());
+        material.build_bind_group(&full_layout, device, param, true, &mut bindings).ok()?;
+        self.groups.insert(id.untyped(), Arc::new(self.maker.create(&layout, bindings)));
         properties.material_key = ErasedMaterialKey::new(key);
         set_draw_functions(properties, &self.draws());
         Some(())

@@ -20,7 +20,7 @@ use bevy::{
         render_resource::*,
         renderer::{RenderContext, ViewQuery},
         sync_world::MainEntity,
-        view::{ExtractedView, ViewDepthTexture, ViewTarget},
+        view::{ExtractedView, ViewDepthStencilTexture, ViewTarget},
     },
 };
 use indexmap::IndexMap;
@@ -83,7 +83,7 @@ fn distortion_pass(
         &ExtractedCamera,
         &ExtractedView,
         &ViewTarget,
-        &ViewDepthTexture,
+        &ViewDepthStencilTexture,
         Option<&MainPassResolutionOverride>,
     )>,
     phases: Res<DistortionPhases>,

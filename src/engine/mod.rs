@@ -2,7 +2,7 @@
 //! `docs/architecture.md` names the test that fails when Bevy changes under it.
 
 pub(crate) mod batching;
-mod bind_groups;
+pub(crate) mod bind_groups;
 pub(crate) mod binding_limits;
 pub(crate) mod companions;
 pub(crate) mod culling;
@@ -16,6 +16,7 @@ pub(crate) mod pipelines;
 pub(crate) mod precompile;
 pub(crate) mod scene_copy;
 pub(crate) mod sorting;
+mod stock_shaders;
 
 use bevy::prelude::*;
 
@@ -34,6 +35,7 @@ pub(crate) fn plugin(app: &mut App) {
         companions::plugin,
         precompile::plugin,
         mesh_layout::plugin,
+        stock_shaders::plugin,
     ));
 }
 

@@ -206,11 +206,10 @@ impl Drawable {
         view_is_deferred: bool,
     ) -> Option<CachedRenderPipelineId> {
         let properties = &self.properties;
-        let is_solid = matches!(
-            properties.alpha_mode,
-            AlphaMode::Opaque | AlphaMode::Mask(_) | AlphaMode::AlphaToCoverage
-        );
-        if !properties.prepass_enabled || properties.reads_view_transmission_texture || !is_solid {
+        if !properties.prepass_enabled
+            || properties.reads_view_transmission_texture
+            || !is_solid(properties.alpha_mode)
+        {
             return None;
         }
         if view_is_deferred && properties.render_method == OpaqueRendererMethod::Deferred {
@@ -245,7 +244,7 @@ impl Drawable {
             key |= MeshPipelineKey::PREPASS_READS_MATERIAL;
         }
         let key = self.erase(key, properties.material_key.clone());
-        properties.prepass_specialize?(world, key, &self.layout, properties).ok()
+        properties.prepass_specialize?(world, &key, &self.layout, properties).ok()
     }
 
     fn alpha_bits(&self, key: MeshPipelineKey) -> MeshPipelineKey {
@@ -263,6 +262,11 @@ impl Drawable {
             material_key,
         }
     }
+}
+
+/// Whether it is not blended.
+pub(crate) fn is_solid(mode: AlphaMode) -> bool {
+    matches!(mode, AlphaMode::Opaque | AlphaMode::Mask(_) | AlphaMode::AlphaToCoverage)
 }
 
 /// What an entity adds to its pipelines' keys.
@@ -284,9 +288,9 @@ pub(crate) fn entity_key_bits(
 }
 
 /// Defines, in both stages, each name whose flag is set.
-pub(crate) fn define<'a>(
+pub(crate) fn define(
     descriptor: &mut RenderPipelineDescriptor,
-    names: impl IntoIterator<Item = (bool, &'a str)>,
+    names: impl IntoIterator<Item = (bool, &'static str)>,
 ) {
     for name in names.into_iter().filter_map(|(is_set, name)| is_set.then_some(name)) {
         define_in_both_stages(descriptor, name.into());
@@ -300,6 +304,6 @@ pub(crate) fn define_in_both_stages(descriptor: &mut RenderPipelineDescriptor, d
     descriptor.vertex.shader_defs.push(def);
 }
 
-pub(crate) fn is_defined(descriptor: &RenderPipelineDescriptor, name: &str) -> bool {
+pub(crate) fn is_defined(descriptor: &RenderPipelineDescriptor, name: &'static str) -> bool {
     descriptor.vertex.shader_defs.contains(&ShaderDefVal::from(name))
 }

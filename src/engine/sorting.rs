@@ -6,8 +6,6 @@
 use bevy::{
     camera::primitives::Aabb,
     core_pipeline::core_3d::{Transparent3d, TransparentSortingInfo3d},
-    material::RenderPhaseType,
-    math::bounding::{Aabb3d, RayCast3d},
     pbr::{PreparedMaterial, RenderMaterialInstances, queue_material_meshes},
     prelude::*,
     render::{
@@ -18,9 +16,13 @@ use bevy::{
         sync_world::{MainEntity, MainEntityHashMap, MainEntityHashSet},
         view::{ExtractedView, RenderVisibleEntities},
     },
+    shape::{Aabb3d, RayCast3d},
 };
 
-use super::overrides::{OverrideSystems, Overrides};
+use super::{
+    overrides::{OverrideSystems, Overrides},
+    pipelines::is_solid,
+};
 use crate::{
     axes::{axis_lengths, unit_axes},
     frame::schedule::Extraction,
@@ -109,9 +111,9 @@ fn extract_bounds(
     blended.0.clear();
     for (&mesh, instance) in &instances.instances {
         // One that is not prepared yet may be drawn this frame all the same.
-        let may_blend = materials.get(instance.asset_id).is_none_or(|material| {
-            matches!(material.properties.render_phase_type, RenderPhaseType::Transparent)
-        });
+        let may_blend = materials
+            .get(instance.asset_id)
+            .is_none_or(|material| !is_solid(material.properties.alpha_mode));
         if may_blend && let Ok((bounds, transform)) = meshes.get(mesh.id()) {
             let scale = Vec3A::from(axis_lengths(&transform.affine().matrix3));
             let center = transform.affine().transform_point3a(bounds.center);

@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     engine::{
+        bind_groups::add_bindings,
         companions, glow,
         pipelines::{KeyVariant, KeyVariants, define, is_defined},
         scene_copy::{SCENE_GROUP, scene_layout},
@@ -30,7 +31,7 @@ use crate::{
 };
 
 crate::shader_checks::uniform! {
-    struct FieldUniform is "Field" in "shaders/inputs.wgsl" {
+    struct FieldUniform is "Field" in "shaders/inputs.wesl" {
         color: Vec3,
         base_glow: f32,
         damage_color: Vec3,
@@ -169,7 +170,7 @@ pub struct FieldKey {
 
 /// Overlapping ripples lift a vertex by at most this many times `ripple.displacement`.
 const MAX_LIFT: f32 = 2.0;
-crate::shader_checks::same_in_shader!("shaders/varyings.wgsl": MAX_LIFT);
+crate::shader_checks::same_in_shader!("shaders/varyings.wesl": MAX_LIFT);
 
 impl ForceFieldMaterial {
     pub(super) fn has_contact_glow(&self) -> bool {
@@ -243,19 +244,21 @@ impl AsBindGroup for ForceFieldMaterial {
         }
     }
 
-    fn unprepared_bind_group(
+    fn build_bind_group(
         &self,
         _layout: &BindGroupLayout,
         _device: &RenderDevice,
         param: &mut SystemParamItem<'_, '_, Self::Param>,
         _force_no_bindless: bool,
-    ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
+        output: &mut BindGroupBuilder,
+    ) -> Result<(), AsBindGroupError> {
         let material = repaired(self, &mut drop);
         let mut bindings = Bindings::new(param, &material.noise.bake)?;
         let map = bindings.map(&material.noise.map);
         let has_pattern_image = bindings.image(&material.pattern.image, Channel::Red).is_some();
         let uniform = FieldUniform::new(&material, map, has_pattern_image);
-        Ok(UnpreparedBindGroup { bindings: bindings.finish(&uniform) })
+        add_bindings(output, bindings.finish(&uniform));
+        Ok(())
     }
 
     fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
@@ -280,11 +283,11 @@ impl EffectMaterial for ForceFieldMaterial {
 
 impl Material for ForceFieldMaterial {
     fn vertex_shader() -> ShaderRef {
-        "embedded://bevy_material_fx/force_field/shaders/vertex.wgsl".into()
+        "embedded://bevy_material_fx/force_field/shaders/vertex.wesl".into()
     }
 
     fn fragment_shader() -> ShaderRef {
-        "embedded://bevy_material_fx/force_field/shaders/fragment.wgsl".into()
+        "embedded://bevy_material_fx/force_field/shaders/fragment.wesl".into()
     }
 
     fn alpha_mode(&self) -> AlphaMode {
@@ -292,6 +295,11 @@ impl Material for ForceFieldMaterial {
     }
 
     fn enable_prepass() -> bool {
+        false
+    }
+
+    /// `glow::specialize` sees to it.
+    fn enable_oit() -> bool {
         false
     }
 

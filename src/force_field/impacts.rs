@@ -12,7 +12,7 @@ pub(super) const MAX_TOUCHES: usize = 4;
 pub(super) const MAX_STRENGTH: f32 = 16.0;
 /// A hit's flash fades this many times as fast as its ring.
 const FLASH_PACE: f32 = 3.0;
-crate::shader_checks::same_in_shader!("shaders/ripple.wgsl": FLASH_PACE);
+crate::shader_checks::same_in_shader!("shaders/ripple.wesl": FLASH_PACE);
 
 #[derive(Clone, Copy)]
 pub(super) struct Impact {

@@ -68,7 +68,7 @@ pub(crate) fn plugin(app: &mut App) {
             members::plugin,
         ))
         .add_observer(hits::take_hit)
-        .add_observer(|removed: On<Remove, members::Shell>, mut commands: Commands| {
+        .add_observer(|removed: On<Remove<members::Shell>>, mut commands: Commands| {
             commands.entity(removed.entity).try_remove::<(
                 claim::FieldRows,
                 shell::fit::Fit,
@@ -115,19 +115,19 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn drawing_plugin(app: &mut App) {
-    load_shader_library!(app, "rows/shield.wgsl");
-    load_shader_library!(app, "rows/impacts.wgsl");
-    load_shader_library!(app, "rows/group.wgsl");
-    load_shader_library!(app, "shaders/inputs.wgsl");
-    load_shader_library!(app, "shaders/contact.wgsl");
-    load_shader_library!(app, "shaders/refraction.wgsl");
-    load_shader_library!(app, "shaders/pattern.wgsl");
-    load_shader_library!(app, "shaders/ripple.wgsl");
-    load_shader_library!(app, "shaders/merging.wgsl");
-    load_shader_library!(app, "shaders/varyings.wgsl");
-    load_shader_library!(app, "shaders/shell.wgsl");
-    load_shader_library!(app, "shaders/vertex.wgsl");
-    load_shader_library!(app, "shaders/fragment.wgsl");
+    load_shader_library!(app, "rows/shield.wesl");
+    load_shader_library!(app, "rows/impacts.wesl");
+    load_shader_library!(app, "rows/group.wesl");
+    load_shader_library!(app, "shaders/inputs.wesl");
+    load_shader_library!(app, "shaders/contact.wesl");
+    load_shader_library!(app, "shaders/refraction.wesl");
+    load_shader_library!(app, "shaders/pattern.wesl");
+    load_shader_library!(app, "shaders/ripple.wesl");
+    load_shader_library!(app, "shaders/merging.wesl");
+    load_shader_library!(app, "shaders/varyings.wesl");
+    load_shader_library!(app, "shaders/shell.wesl");
+    load_shader_library!(app, "shaders/vertex.wesl");
+    load_shader_library!(app, "shaders/fragment.wesl");
     let claim = (
         claim::claim_rows,
         shell::look::resolve_looks,

@@ -24,11 +24,11 @@ impl Activity {
 
 /// Keeps the plugin awake while any entity has a `C`.
 pub(crate) fn wake_for<C: Component>(app: &mut App) {
-    app.add_observer(|_: On<Add, C>, mut activity: ResMut<Activity>| {
+    app.add_observer(|_: On<Add<C>>, mut activity: ResMut<Activity>| {
         activity.effects += 1;
         activity.keep_awake();
     })
-    .add_observer(|_: On<Remove, C>, mut activity: ResMut<Activity>| {
+    .add_observer(|_: On<Remove<C>>, mut activity: ResMut<Activity>| {
         activity.effects = activity.effects.saturating_sub(1);
     });
 }

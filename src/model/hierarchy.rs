@@ -6,6 +6,7 @@ use bevy::{
     ecs::{
         entity::{EntityHashMap, EntityHashSet},
         entity_disabling::Disabled,
+        event::EventPattern,
         system::SystemParam,
     },
     prelude::*,
@@ -22,22 +23,22 @@ pub(crate) struct DirtySubtrees<Root>(pub Vec<Entity>, PhantomData<Root>);
 /// `Starts` makes an entity a root, and `OptOut` leaves a subtree out.
 pub(crate) fn plugin<Root: Component, Starts: Bundle, OptOut: Bundle>(app: &mut App) {
     app.insert_resource(DirtySubtrees::<Root>(Vec::new(), PhantomData))
-        .add_observer(note_root::<Insert, Starts, Root>)
-        .add_observer(note_root::<Remove, Starts, Root>)
-        .add_observer(note_move::<Insert, (ChildOf, Mesh3d, OptOut, WorldAssetRoot), Root>)
-        .add_observer(note_move::<Remove, (ChildOf, Mesh3d, OptOut, Disabled), Root>);
+        .add_observer(note_root::<Insert<Starts>, Root>)
+        .add_observer(note_root::<Remove<Starts>, Root>)
+        .add_observer(note_move::<Insert<(ChildOf, Mesh3d, OptOut, WorldAssetRoot)>, Root>)
+        .add_observer(note_move::<Remove<(ChildOf, Mesh3d, OptOut, Disabled)>, Root>);
 }
 
-fn note_root<E: EntityEvent, B: Bundle, Root: Component>(
-    event: On<E, B>,
+fn note_root<E: EventPattern<Event: EntityEvent>, Root: Component>(
+    event: On<E>,
     mut dirty: ResMut<DirtySubtrees<Root>>,
 ) {
     dirty.0.push(event.event_target());
 }
 
 /// With no effect in use, a game's spawning costs nothing more.
-fn note_move<E: EntityEvent, B: Bundle, Root: Component>(
-    event: On<E, B>,
+fn note_move<E: EventPattern<Event: EntityEvent>, Root: Component>(
+    event: On<E>,
     roots: Query<(), (With<Root>, Allow<Disabled>)>,
     mut dirty: ResMut<DirtySubtrees<Root>>,
 ) {

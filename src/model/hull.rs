@@ -3,8 +3,9 @@
 use bevy::{camera::primitives::MeshAabb, math::Affine3A, prelude::*};
 
 use super::{
+    attributes::{Attribute, Skin},
     sampler::SurfaceSampler,
-    vertices::{Triangles, skin_weights, stratified, vectors},
+    vertices::{Triangles, stratified},
 };
 
 /// How many vertices are read in one frame, over all meshes.
@@ -75,12 +76,10 @@ impl Farthest {
 }
 
 fn strongest_joint(mesh: &Mesh) -> impl Fn(usize) -> usize {
-    let skin = skin_weights(mesh);
+    let skin = Skin::of(mesh);
     move |vertex| {
-        let joint = skin.and_then(|(joints, weights)| {
-            Some(joints.get(vertex)?[Vec4::from(*weights.get(vertex)?).max_position()])
-        });
-        joint.map_or(0, usize::from)
+        let own = skin.and_then(|skin| skin.get(vertex));
+        own.map_or(0, |(joints, weights)| joints[Vec4::from(weights).max_position()].into())
     }
 }
 
@@ -90,7 +89,7 @@ impl Hull {
         if self.is_complete {
             return true;
         }
-        let Some(positions) = vectors(mesh, Mesh::ATTRIBUTE_POSITION) else {
+        let Some(positions) = Attribute::positions(mesh) else {
             (self.extremes, self.is_complete) = (Self::corners_of_bounds(mesh), true);
             return true;
         };
@@ -114,7 +113,7 @@ impl Hull {
             if joint >= self.search.len() {
                 self.search.resize(joint + 1, Farthest::NONE);
             }
-            self.search[joint].offer(positions[index].into(), &axes);
+            self.search[joint].offer(positions.get(index).unwrap_or_default(), &axes);
         });
         let groups = self.search.iter().map(Farthest::distinct).enumerate();
         self.extremes = groups.filter(|(_, points)| !points.is_empty()).collect();
@@ -148,7 +147,7 @@ impl Hull {
             let corners = directions().into_iter().filter(|to| to.length_squared() == 3.0);
             corners.map(|to| center + to * half_size).collect()
         };
-        match (mesh.skinned_mesh_bounds(), mesh.compute_aabb()) {
+        match (mesh.skinned_mesh_bounds(), mesh.get_aabb()) {
             (Some(joints), _) => (joints.iter())
                 .map(|(joint, bounds)| {
                     (usize::from(joint.0), corners(bounds.center, bounds.half_size))

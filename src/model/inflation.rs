@@ -2,26 +2,30 @@
 
 use bevy::{mesh::morph::MorphAttributes, platform::collections::HashMap, prelude::*};
 
-use super::vertices::{morph_targets, vectors, weld};
+use super::{
+    attributes::Attribute,
+    vertices::{morph_targets, weld},
+};
 
 /// The most that a sharp corner sticks out, in thicknesses.
 pub(crate) const MAX_MITRE: f32 = 2.0;
 
 /// A copy of what is needed of a mesh, so that the work can be done on another thread.
 pub(crate) struct Vertices {
-    positions: Vec<[f32; 3]>,
+    positions: Vec<Vec3>,
     /// Empty if it has none.
-    normals: Vec<[f32; 3]>,
+    normals: Vec<Vec3>,
     pub morphs: Vec<MorphAttributes>,
 }
 
 impl Vertices {
     /// `None` if they are only on the GPU.
     pub fn of(mesh: &Mesh) -> Option<Self> {
-        let positions = vectors(mesh, Mesh::ATTRIBUTE_POSITION).filter(|all| !all.is_empty())?;
+        let positions =
+            Attribute::positions(mesh).map(Attribute::to_vec).filter(|all| !all.is_empty())?;
         Some(Self {
-            positions: positions.to_vec(),
-            normals: vectors(mesh, Mesh::ATTRIBUTE_NORMAL).unwrap_or_default().to_vec(),
+            positions,
+            normals: Attribute::normals(mesh).map_or_default(Attribute::to_vec),
             morphs: morph_targets(mesh).to_vec(),
         })
     }
@@ -34,8 +38,7 @@ impl Vertices {
     /// With no normal, a vertex moves away from `center`.
     fn with_normals(&self, center: Vec3) -> impl Iterator<Item = (Vec3, Vec3)> {
         self.positions.iter().enumerate().map(move |(index, &position)| {
-            let position = Vec3::from(position);
-            let normal = self.normals.get(index).map_or(position - center, |&own| own.into());
+            let normal = self.normals.get(index).copied().unwrap_or(position - center);
             (position, normal.normalize_or_zero())
         })
     }
@@ -79,7 +82,7 @@ impl Corner {
 /// For meshes that lie in one space. They are welded to each other too, since a model is split
 /// into meshes wherever its material changes.
 pub(crate) fn inflate(meshes: &[Vertices]) -> Vec<Inflation> {
-    let positions = meshes.iter().flat_map(|mesh| &mesh.positions).map(|&at| Vec3::from(at));
+    let positions = meshes.iter().flat_map(|mesh| &mesh.positions).copied();
     let (min, max) = (positions.filter(|at| at.is_finite()))
         .fold((Vec3::MAX, Vec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
     let (center, size) = (min.midpoint(max), (max - min).max_element());
@@ -123,7 +126,7 @@ mod tests {
         });
         for (face, inflation) in faces.iter().zip(inflate(&faces)) {
             for (&corner, offset) in face.positions.iter().zip(inflation.offsets) {
-                assert!(offset.abs_diff_eq(corner.into(), 1e-3), "{offset} at {corner:?}");
+                assert!(offset.abs_diff_eq(corner, 1e-3), "{offset} at {corner:?}");
             }
         }
     }
@@ -133,7 +136,7 @@ mod tests {
         let mut card = Mesh::from(Plane3d::new(Vec3::Y, Vec2::ONE));
         card.merge(&Plane3d::new(Vec3::NEG_Y, Vec2::ONE).into()).unwrap();
         let card = [Vertices::of(&card).unwrap()];
-        let normals: Vec<_> = card[0].normals.iter().map(|&normal| Vec3::from(normal)).collect();
+        let normals = card[0].normals.clone();
         assert_eq!(inflate(&card)[0].offsets, normals);
     }
 }

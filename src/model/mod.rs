@@ -1,5 +1,6 @@
 //! What an effect needs to know of a model: the meshes below an entity, their pose and their shape.
 
+pub(crate) mod attributes;
 pub(crate) mod cache;
 pub(crate) mod hierarchy;
 pub(crate) mod hull;

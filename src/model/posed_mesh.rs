@@ -3,15 +3,16 @@
 use bevy::{math::Affine3A, mesh::morph::MorphAttributes, prelude::*};
 
 use super::{
+    attributes::Skin,
     inflation::Inflation,
     pose::Pose,
-    vertices::{Triangles, morph_targets, skin_weights},
+    vertices::{Triangles, morph_targets},
 };
 use crate::axes::axis_lengths;
 
 pub(crate) struct PosedMesh<'a> {
     pub triangles: Triangles<'a>,
-    skin: Option<(&'a [[u16; 4]], &'a [[f32; 4]])>,
+    skin: Option<Skin<'a>>,
     morphs: &'a [MorphAttributes],
     pub pose: &'a Pose,
     /// With a thickness in world units.
@@ -21,17 +22,15 @@ pub(crate) struct PosedMesh<'a> {
 impl<'a> PosedMesh<'a> {
     /// `None` if the vertices are only on the GPU.
     pub fn new(mesh: &'a Mesh, pose: &'a Pose) -> Option<Self> {
-        let (skin, morphs) = (skin_weights(mesh), morph_targets(mesh));
+        let (skin, morphs) = (Skin::of(mesh), morph_targets(mesh));
         Some(Self { triangles: Triangles::of(mesh)?, skin, morphs, pose, inflation: None })
     }
 
     fn world_from_rest(&self, vertex: usize) -> Affine3A {
-        let Some((joints, weights)) =
-            self.skin.and_then(|(joints, weights)| joints.get(vertex).zip(weights.get(vertex)))
-        else {
+        let Some((joints, weights)) = self.skin.and_then(|skin| skin.get(vertex)) else {
             return *self.pose.joint(0);
         };
-        joints.iter().zip(weights).fold(Affine3A::ZERO, |sum, (&joint, &weight)| {
+        joints.iter().zip(weights).fold(Affine3A::ZERO, |sum, (&joint, weight)| {
             let Affine3A { matrix3, translation } = *self.pose.joint(joint.into());
             Affine3A {
                 matrix3: sum.matrix3 + matrix3 * weight,
@@ -47,7 +46,7 @@ impl<'a> PosedMesh<'a> {
         let of = |list: Option<&Vec<Vec3>>, index| {
             *list.and_then(|list| list.get(index)).unwrap_or(&Vec3::ZERO)
         };
-        let mut position = Vec3::from(*positions.get(vertex)?);
+        let mut position = positions.get(vertex)?;
         let mut offset = of(inflation.map(|inflation| &inflation.offsets), vertex);
         for (target, &weight) in self.pose.morph_weights.iter().enumerate() {
             let index = target * positions.len() + vertex;

@@ -39,8 +39,9 @@ pub(crate) struct OpenEdges {
 
 impl SheetTest {
     pub fn new(mesh: &Mesh) -> Self {
-        let positions = Triangles::of(mesh).map_or(&[][..], |triangles| triangles.positions);
-        let some = stratified(positions.len(), 256).map(|index| Vec3::from(positions[index]));
+        let some = Triangles::of(mesh).into_iter().flat_map(|Triangles { positions, .. }| {
+            stratified(positions.len(), 256).filter_map(move |index| positions.get(index))
+        });
         let (min, max) =
             some.fold((Vec3::MAX, Vec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
         Self::Running(OpenEdges { size: (max - min).max_element() / 2.0, ..default() })

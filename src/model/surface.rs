@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use bevy::{
     asset::RenderAssetUsages,
     camera::primitives::MeshAabb,
-    math::bounding::{Aabb3d, BoundingVolume, RayCast3d},
     mesh::{VertexAttributeValues, skinning::SkinnedMeshBounds},
     prelude::*,
+    shape::{Aabb3d, BoundingVolume, RayCast3d},
 };
 
 use super::{
@@ -41,7 +41,7 @@ impl MeshSurface {
                 joints.iter().map(|(joint, &bounds)| (joint.0.into(), bounds.into())).collect()
             }
             None => Vec::from_iter(
-                mesh.compute_aabb().map(|all| (0, Aabb3d { min: all.min(), max: all.max() })),
+                mesh.get_aabb().map(|all| (0, Aabb3d { min: all.min(), max: all.max() })),
             ),
         };
         let targets = morph_targets(mesh).chunks(vertices.unwrap_or(0).max(1));
@@ -196,8 +196,12 @@ mod tests {
     #[test]
     fn searches_agree_with_trying_every_triangle_of_a_bent_mesh() {
         let mut tube = Capsule3d::new(0.3, 2.0).mesh().rings(12).build();
-        let heights =
-            Triangles::of(&tube).unwrap().positions.iter().map(|at| (at[1] + 0.5).clamp(0.0, 1.0));
+        let heights = Triangles::of(&tube)
+            .unwrap()
+            .positions
+            .to_vec()
+            .into_iter()
+            .map(|at| (at.y + 0.5).clamp(0.0, 1.0));
         let weights: Vec<_> = heights.map(|up| Vec4::new(1.0 - up, up, 0.0, 0.0)).collect();
         let joints = VertexAttributeValues::Uint16x4(vec![[0, 1, 0, 0]; weights.len()]);
         tube.insert_attribute(Mesh::ATTRIBUTE_JOINT_INDEX, joints);

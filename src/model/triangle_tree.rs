@@ -6,11 +6,11 @@
 use core::ops::Range;
 
 use bevy::{
-    math::bounding::{Aabb3d, BoundingVolume},
     prelude::*,
+    shape::{Aabb3d, BoundingVolume},
 };
 
-use super::vertices::{Triangles, skin_weights};
+use super::{attributes::Skin, vertices::Triangles};
 
 /// A leaf is a run of the mesh's own order, in which neighbours mostly follow each other.
 const TRIANGLES_PER_LEAF: usize = 8;
@@ -42,7 +42,7 @@ impl TriangleTree {
         let Some(triangles) = Triangles::of(mesh) else {
             return tree;
         };
-        let (skin, mut leaves) = (skin_weights(mesh), Vec::new());
+        let (skin, mut leaves) = (Skin::of(mesh), Vec::new());
         for first in (0..triangles.count).step_by(TRIANGLES_PER_LEAF) {
             let start = tree.boxes.len();
             let run =
@@ -50,11 +50,9 @@ impl TriangleTree {
             for (corner, at) in
                 run.flat_map(|(corners, triangle)| corners.into_iter().zip(triangle.vertices))
             {
-                let corner = corner as usize;
-                let own =
-                    skin.and_then(|(joints, weights)| joints.get(corner).zip(weights.get(corner)));
-                let (joints, weights) = own.unwrap_or((&[0; 4], &[1.0, 0.0, 0.0, 0.0]));
-                for (&joint, &weight) in joints.iter().zip(weights) {
+                let own = skin.and_then(|skin| skin.get(corner as usize));
+                let (joints, weights) = own.unwrap_or(([0; 4], [1.0, 0.0, 0.0, 0.0]));
+                for (joint, weight) in joints.into_iter().zip(weights) {
                     if weight > 0.0 && at.is_finite() {
                         tree.include(
                             start,

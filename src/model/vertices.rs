@@ -1,36 +1,17 @@
 //! Reads a mesh's vertices and triangles.
 
 use bevy::{
-    mesh::{Indices, PrimitiveTopology, VertexAttributeValues, morph::MorphAttributes},
+    mesh::{Indices, PrimitiveTopology, morph::MorphAttributes},
     prelude::*,
 };
 
-/// `None` if the mesh lacks the attribute, or keeps its data only on the GPU.
-pub(crate) fn vectors(
-    mesh: &Mesh,
-    attribute: bevy::mesh::MeshVertexAttribute,
-) -> Option<&[[f32; 3]]> {
-    mesh.try_attribute(attribute).ok()?.as_float3()
-}
+use super::attributes::Attribute;
 
 /// Equal for the copies of a vertex, whose positions can differ by rounding. `size` is the mesh's.
 pub(crate) fn weld(position: Vec3, size: f32) -> IVec3 {
     // Not a round number, so that round positions do not fall on the line between two cells.
     const CELLS: f32 = 16_381.3;
     (position * (CELLS / size)).round().as_ivec3()
-}
-
-/// Each vertex's joints and their weights.
-pub(crate) fn skin_weights(mesh: &Mesh) -> Option<(&[[u16; 4]], &[[f32; 4]])> {
-    match (
-        mesh.try_attribute(Mesh::ATTRIBUTE_JOINT_INDEX).ok()?,
-        mesh.try_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT).ok()?,
-    ) {
-        (VertexAttributeValues::Uint16x4(joints), VertexAttributeValues::Float32x4(weights)) => {
-            Some((joints, weights))
-        }
-        _ => None,
-    }
 }
 
 /// Target after target, each with an entry for every vertex.
@@ -61,7 +42,7 @@ pub(crate) fn stratified(
 
 /// A mesh's triangles, by number. Lines and points have none.
 pub(crate) struct Triangles<'a> {
-    pub positions: &'a [[f32; 3]],
+    pub positions: Attribute<'a>,
     indices: Option<&'a Indices>,
     step: usize,
     pub count: usize,
@@ -70,7 +51,7 @@ pub(crate) struct Triangles<'a> {
 impl<'a> Triangles<'a> {
     /// `None` if the vertices are only on the GPU.
     pub fn of(mesh: &'a Mesh) -> Option<Self> {
-        let positions = vectors(mesh, Mesh::ATTRIBUTE_POSITION)?;
+        let positions = Attribute::positions(mesh)?;
         let indices = mesh.try_indices_option().ok()?;
         let corners = indices.map_or(positions.len(), Indices::len);
         let (step, count) = match mesh.primitive_topology() {
@@ -93,8 +74,7 @@ impl<'a> Triangles<'a> {
         if self.step == 1 && number % 2 == 1 {
             corners.swap(0, 1);
         }
-        let at =
-            |corner: usize| self.positions.get(corners[corner] as usize).copied().map(Vec3::from);
+        let at = |corner: usize| self.positions.get(corners[corner] as usize);
         Some((corners, Triangle3d::new(at(0)?, at(1)?, at(2)?)))
     }
 }

@@ -45,7 +45,7 @@ pub(crate) fn plugin(app: &mut App, max_wait: Duration) {
 
 /// An entity that is given a `C` is unready until its first check.
 pub(crate) fn track<C: Component>(app: &mut App) {
-    app.add_observer(|added: On<Insert, C>, mut readiness: ResMut<MaterialFxReadiness>| {
+    app.add_observer(|added: On<Insert<C>>, mut readiness: ResMut<MaterialFxReadiness>| {
         readiness.note_unchecked(added.entity);
     });
 }

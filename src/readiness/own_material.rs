@@ -29,7 +29,7 @@ pub(crate) fn check_meshes_with<M: EffectMaterial + PluginMaterial>(
     due.extend(&changed);
     due.sort_unstable();
     due.dedup();
-    for (entity, handle, mesh) in meshes.iter_many(due) {
+    for (entity, handle, mesh) in meshes.iter_many(due).matched() {
         let id = handle.id().untyped();
         if let Some(material) = materials.get(handle) {
             checks.waits_for_textures(entity, id, |warnings| material.texture_needs(warnings));

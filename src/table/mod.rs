@@ -22,7 +22,7 @@ pub(crate) use owner::{InstanceRow, release_row};
 pub(crate) use storage::{InstanceTable, scroll_velocity};
 
 pub(crate) fn plugin(app: &mut App) {
-    load_shader_library!(app, "table.wgsl");
+    load_shader_library!(app, "table.wesl");
     app.init_resource::<InstanceTable>()
         .add_systems(Stage::Write, storage::write_clock.in_set(Turn::First));
     app.sub_app_mut(RenderApp)

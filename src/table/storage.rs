@@ -17,7 +17,7 @@ const MAX_LINES: usize = 2048;
 /// The first page is addressed directly: column 0 is the clock, and the rest are volumes.
 const HEADER_LINES: usize = 4;
 const TICKS_PER_SECOND: f64 = 4096.0;
-crate::shader_checks::same_in_shader!("table.wgsl": TICKS_PER_SECOND);
+crate::shader_checks::same_in_shader!("table.wesl": TICKS_PER_SECOND);
 
 pub(super) type Texel = [u32; 4];
 

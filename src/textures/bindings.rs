@@ -59,7 +59,7 @@ pub(crate) fn bind_at(descriptor: &mut RenderPipelineDescriptor, group: usize) {
 
 crate::shader_checks::uniform! {
     /// How the shader reads a [`NoiseMap`]. All zero when there is no usable image.
-    pub(crate) struct MapUniform is "NoiseMap" in "textures.wgsl" {
+    pub(crate) struct MapUniform is "NoiseMap" in "textures.wesl" {
         tiling_offset: Vec4,
         channel: Vec4,
         cdf_starts: [Vec4; CDF_STEPS / 4],

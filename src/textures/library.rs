@@ -40,6 +40,7 @@ impl From<&NoiseSettings> for NoiseKey {
 
 /// What the render world may bind.
 #[derive(Resource, Clone, Default, ExtractResource)]
+#[extract_app(bevy::render::RenderApp)]
 pub(crate) struct ReadyTextures {
     /// While a noise bakes, its entry is a draft of it, or for a few frames any other noise.
     pub(super) noises: HashMap<NoiseKey, Handle<Image>>,

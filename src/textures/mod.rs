@@ -30,7 +30,7 @@ pub use map::{Channel, NoiseMap};
 pub(crate) use needs::{EffectMaterial, ImageUse, TextureNeeds};
 
 pub(crate) fn plugin(app: &mut App) {
-    load_shader_library!(app, "textures.wgsl");
+    load_shader_library!(app, "textures.wesl");
     app.init_resource::<TextureLibrary>()
         .init_resource::<ReadyTextures>()
         .add_systems(
@@ -44,9 +44,10 @@ pub(crate) fn plugin(app: &mut App) {
                 .run_if(|library: Res<TextureLibrary>| library.has_materials())
                 .after(activity::count_down),
         );
-    app.sub_app_mut(RenderApp)
-        .init_resource::<ReadyTextures>()
-        .add_systems(ExtractSchedule, extract_resource::<ReadyTextures, ()>.in_set(Extraction));
+    app.sub_app_mut(RenderApp).init_resource::<ReadyTextures>().add_systems(
+        ExtractSchedule,
+        extract_resource::<ReadyTextures, RenderApp, ()>.in_set(Extraction),
+    );
 }
 
 /// Keeps the bindings of every `M` current.

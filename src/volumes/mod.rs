@@ -7,9 +7,9 @@ use core::num::NonZeroU8;
 
 use bevy::{
     camera::primitives::Aabb,
-    math::bounding::{Aabb3d, IntersectsVolume},
     prelude::*,
     shader::load_shader_library,
+    shape::{Aabb3d, IntersectsVolume},
 };
 
 use crate::table::InstanceTable;
@@ -21,8 +21,8 @@ pub(crate) const MAX_VOLUMES: usize = u8::MAX as usize;
 const MAX_PER_MESH: usize = 8;
 
 pub(crate) fn plugin(app: &mut App) {
-    load_shader_library!(app, "row.wgsl");
-    load_shader_library!(app, "distance.wgsl");
+    load_shader_library!(app, "row.wesl");
+    load_shader_library!(app, "distance.wesl");
     app.init_resource::<Volumes>();
 }
 

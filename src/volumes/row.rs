@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 crate::table::row_layout! {
-    pub(super) struct VolumeRow in "row.wgsl" {
+    pub(super) struct VolumeRow in "row.wesl" {
         center: Vec3,
         softness: f32,
         /// A quaternion.

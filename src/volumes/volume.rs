@@ -1,6 +1,6 @@
 //! One volume in the world. Sphere, box and capsule are all a box with rounded corners.
 
-use bevy::{camera::primitives::Aabb, math::bounding::Aabb3d, prelude::*};
+use bevy::{camera::primitives::Aabb, prelude::*, shape::Aabb3d};
 
 use super::row::VolumeRow;
 use crate::axes::axis_lengths;

@@ -141,9 +141,14 @@ fn a_version_1_mesh_saved_during_an_effect_gets_its_own_tag_back() {
     let entities = named(&mut app);
     let tags = entities
         .iter()
-        .map(|&entity| app.world().get::<bevy::mesh::MeshTag>(entity).map(|tag| tag.0));
+        .map(|&entity| app.world().get::<bevy::mesh::MeshTag>(entity).map(|tag| tag.value));
     assert_eq!(tags.collect::<Vec<_>>(), [Some(7), None, Some(9)]);
-    assert!(!save(&mut app, &entities).contains("DisplacedTag"));
+    let saved = save(&mut app, &entities);
+    assert!(!saved.contains("DisplacedTag"));
+
+    let mut again = load(&saved);
+    let own = named(&mut again)[0];
+    assert_eq!(again.world().get::<bevy::mesh::MeshTag>(own).map(|tag| tag.value), Some(7));
 }
 
 #[test]

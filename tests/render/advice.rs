@@ -50,9 +50,9 @@ fn registering_a_material_that_cannot_dissolve_is_harmless(_: &mut Studio) {
     let studio = &mut Studio::new(Options { plugins, ..default() });
     check(studio, ForceFieldMaterial::classic(), &["ForceFieldMaterial", "raised"]);
     check(studio, Clashing::default(), &["Clashing", "243"]);
-    check(studio, Wavy {}, &["Wavy", "wavy.wgsl", "dissolve_input", "dissolve_cut"]);
+    check(studio, Wavy {}, &["Wavy", "wavy.wesl", "dissolve_input", "dissolve_cut"]);
     let swaying = Swaying { base: flat(GREEN), extension: default() };
-    check(studio, swaying, &["Sway", "wavy.wgsl", "dissolve_input"]);
+    check(studio, swaying, &["Sway", "wavy.wesl", "dissolve_input"]);
 
     studio.reset();
     let own = DissolveMaterial { base: flat(GREEN), style: bare_style(), progress: 0.0 };

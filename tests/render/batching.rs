@@ -2,8 +2,8 @@
 
 use bevy::{
     core_pipeline::core_3d::AlphaMask3d,
-    pbr::material_uses_bindless_resources,
     prelude::*,
+    render::material_bind_groups::material_uses_bindless_resources,
     render::{render_phase::ViewBinnedRenderPhases, renderer::RenderDevice},
 };
 use bevy_material_fx::{prelude::*, *};

@@ -39,21 +39,22 @@ impl<const COUNT: u32> AsBindGroup for MoreTextures<COUNT> {
 
     fn bind_group_data(&self) {}
 
-    fn unprepared_bind_group(
+    fn build_bind_group(
         &self,
         _: &BindGroupLayout,
         _: &RenderDevice,
         fallback: &mut SystemParamItem<Self::Param>,
         _: bool,
-    ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
+        output: &mut BindGroupBuilder,
+    ) -> Result<(), AsBindGroupError> {
         let view = || {
-            OwnedBindingResource::TextureView(
+            UnpreparedBindingResource::TextureView(
                 TextureViewDimension::D2,
                 fallback.d2.texture_view.clone(),
             )
         };
-        let bindings = (100..100 + COUNT).map(|binding| (binding, view())).collect();
-        Ok(UnpreparedBindGroup { bindings: BindingResources(bindings) })
+        output.extend((100..100 + COUNT).map(|binding| (binding, view())));
+        Ok(())
     }
 
     fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
@@ -106,7 +107,7 @@ fn a_dissolve_fits_in_whatever_room_is_left(_: &mut Studio) {
     // The last of these leaves the three bases room for 2, 1 and 0 of our textures.
     let settings: [&dyn Fn(&mut Studio); 3] =
         [&|_| {}, &|studio| studio.set_camera(environment.clone()), &|studio| {
-            studio.set_camera(DepthPrepass)
+            studio.set_camera((DepthPrepass, bevy::pbr::ScreenSpaceTransmission::default()))
         }];
     for (step, change) in settings.into_iter().enumerate() {
         change(studio);

@@ -24,7 +24,7 @@ struct Toon {
 
 impl Material for Toon {
     fn fragment_shader() -> ShaderRef {
-        "shaders/toon.wgsl".into()
+        "shaders/toon.wesl".into()
     }
 }
 
@@ -60,7 +60,7 @@ struct OwnVertex {}
 
 impl Material for OwnVertex {
     fn vertex_shader() -> ShaderRef {
-        "../tests/render/shaders/own_vertex.wgsl".into()
+        "../tests/render/shaders/own_vertex.wesl".into()
     }
 
     fn fragment_shader() -> ShaderRef {

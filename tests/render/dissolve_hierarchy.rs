@@ -81,7 +81,7 @@ fn each_entity_has_its_own_progress_and_keeps_its_tag(studio: &mut Studio) {
     let bars: Vec<_> = (0..100)
         .map(|index| studio.spawn((mesh.clone(), material.clone(), at(-1.0, height(index), 0.0))))
         .collect();
-    studio.insert(bars[3], MeshTag(77));
+    studio.insert(bars[3], MeshTag::new(77));
     bars.iter()
         .enumerate()
         .for_each(|(index, &bar)| studio.insert(bar, held(progress(index), &style)));
@@ -102,7 +102,7 @@ fn each_entity_has_its_own_progress_and_keeps_its_tag(studio: &mut Studio) {
         );
     }
 
-    studio.insert(bars[4], MeshTag(5));
+    studio.insert(bars[4], MeshTag::new(5));
     assert_eq!(
         studio.shoot_after(0.0).differences(&picture),
         0,
@@ -110,7 +110,8 @@ fn each_entity_has_its_own_progress_and_keeps_its_tag(studio: &mut Studio) {
     );
     bars.iter().for_each(|&bar| _ = studio.entity(bar).remove::<Dissolve>());
     studio.step(0.0);
-    let tags = [3, 4, 5].map(|index| studio.entity(bars[index]).get::<MeshTag>().map(|tag| tag.0));
+    let tags =
+        [3, 4, 5].map(|index| studio.entity(bars[index]).get::<MeshTag>().map(|tag| tag.value));
     assert_eq!(tags, [Some(77), Some(5), None]);
     assert!(bars.iter().all(|&bar| studio.entity(bar).get() == Some(&material)));
 }
@@ -182,7 +183,7 @@ fn edits_and_replacements_show_at_once_and_survive(studio: &mut Studio) {
 fn cloning_reparenting_and_despawning_are_safe(studio: &mut Studio) {
     let [original, moved, orphan, doomed] = row_of_squares(studio);
     let (first, second) = (root(studio, dithered(0.3)), root(studio, dithered(0.7)));
-    studio.insert(original, (MeshTag(9), dithered(0.5)));
+    studio.insert(original, (MeshTag::new(9), dithered(0.5)));
     studio.entity(first).add_children(&[moved, orphan, doomed]);
     assert_gone(&studio.shoot(), [0.5, 0.3, 0.3, 0.3]);
 
@@ -195,7 +196,7 @@ fn cloning_reparenting_and_despawning_are_safe(studio: &mut Studio) {
     assert_gone(&studio.shoot_after(0.0), [0.5, 0.7, 0.0, 0.2]);
     studio.entity(clone).remove::<Dissolve>();
     assert_gone(&studio.shoot_after(0.0), [0.5, 0.7, 0.0, 0.0]);
-    assert_eq!(studio.get::<MeshTag>(clone).0, 9);
+    assert_eq!(studio.get::<MeshTag>(clone).value, 9);
 }
 
 fn a_vanished_entity_costs_no_draw_and_can_return(studio: &mut Studio) {

@@ -141,6 +141,7 @@ fn it_leaves_no_ghost_and_no_black_ball(studio: &mut Studio) {
     studio.backdrop(|_| GREEN);
     let cube = studio.mesh(Cuboid::from_length(0.5), flat(RED), at(-0.8, 0.0, -2.5));
     studio.mesh(ball(1.8), lens(0.1), ORIGIN);
+    studio.set_camera(ScreenSpaceTransmission::default());
     studio.settle();
     for (steps, x) in [(1, 0.8), (0, -0.8)] {
         studio.set_camera(ScreenSpaceTransmission { steps, ..default() });

@@ -137,8 +137,16 @@ fn a_mirror_shows_the_same_field(studio: &mut Studio) {
 
 /// Sorted, and order-independent where the device can do that.
 fn transparencies() -> impl Iterator<Item = fn(&mut Studio)> {
-    let both: [fn(&mut Studio); 2] =
-        [|_| {}, |studio| studio.set_camera(OrderIndependentTransparencySettings::default())];
+    let both: [fn(&mut Studio); 2] = [
+        |_| {},
+        |studio| {
+            // Bevy multiplies the layers that it cannot sort by their alpha a second time.
+            studio.set_camera(OrderIndependentTransparencySettings {
+                sorted_fragment_max_count: 32,
+                ..default()
+            });
+        },
+    ];
     both.into_iter().take(if crate::studio::has_webgl2_limits() { 1 } else { 2 })
 }
 

@@ -20,7 +20,7 @@ crate::tests![
 
 fn a_shader_reads_its_own_tag_throughout(studio: &mut Studio) {
     let tile = studio.mesh(square(4.0), Tagged {}, ORIGIN);
-    studio.insert(tile, MeshTag(2));
+    studio.insert(tile, MeshTag::new(2));
     let whole = studio.shoot();
     assert_eq!(whole.share(anywhere, is_green), 1.0);
     studio.insert(tile, Cuttable::default());
@@ -30,11 +30,11 @@ fn a_shader_reads_its_own_tag_throughout(studio: &mut Studio) {
 
     studio.insert(tile, held(0.5, &bare_style()));
     assert_near(studio.shoot().share(anywhere, is_green), 0.5, 0.06, "half gone");
-    studio.insert(tile, MeshTag(1));
+    studio.insert(tile, MeshTag::new(1));
     assert_near(studio.shoot_after(0.0).share(anywhere, is_red), 0.5, 0.06, "a new tag");
     studio.entity(tile).remove::<MeshTag>();
     assert_eq!(studio.shoot_after(0.0).count(is_lit), 0, "no tag");
-    studio.entity(tile).remove::<Dissolve>().insert(MeshTag(4));
+    studio.entity(tile).remove::<Dissolve>().insert(MeshTag::new(4));
     assert_eq!(studio.shoot_after(0.0).share(anywhere, is_blue), 1.0);
 }
 
@@ -45,7 +45,7 @@ fn no_component_of_the_games_is_changed_or_marked(studio: &mut Studio) {
     let field = studio.mesh(ball(0.9), look, at(1.0, 0.0, 0.0));
     studio.play(0.0, 2);
     let bounds = Aabb::from_min_max(Vec3::splat(-7.0), Vec3::splat(9.0));
-    [model, field].into_iter().for_each(|entity| studio.insert(entity, (bounds, MeshTag(5))));
+    [model, field].into_iter().for_each(|entity| studio.insert(entity, (bounds, MeshTag::new(5))));
     let state = |studio: &mut Studio| {
         [model, field].map(|entity| {
             let entity = studio.entity(entity);

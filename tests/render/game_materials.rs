@@ -8,8 +8,8 @@ use bevy::{
     shader::ShaderRef,
 };
 
-const WAVY: &str = "../tests/render/shaders/wavy.wgsl";
-const OWN_LAYOUT: &str = "../tests/render/shaders/own_layout.wgsl";
+const WAVY: &str = "../tests/render/shaders/wavy.wesl";
+const OWN_LAYOUT: &str = "../tests/render/shaders/own_layout.wesl";
 
 pub fn plugin(app: &mut App) {
     app.add_plugins((
@@ -18,18 +18,6 @@ pub fn plugin(app: &mut App) {
         MaterialPlugin::<Tagged>::default(),
         MaterialPlugin::<Outline>::default(),
     ));
-}
-
-/// For an app without the plugin. Bevy waits for every import, even one that is compiled out.
-pub fn stub_our_imports(app: &mut App) {
-    #[derive(Resource)]
-    struct Stubs(#[expect(dead_code, reason = "keeps them loaded")] [Handle<Shader>; 2]);
-
-    let stubs = ["dissolve", "dissolve_inputs"].map(|name| {
-        let source = format!("#define_import_path bevy_material_fx::{name}");
-        app.world_mut().add_asset(Shader::from_wgsl(source, name))
-    });
-    app.insert_resource(Stubs(stubs));
 }
 
 #[derive(Asset, AsBindGroup, Clone, TypePath)]
@@ -94,7 +82,7 @@ pub struct Tagged {}
 
 impl Material for Tagged {
     fn fragment_shader() -> ShaderRef {
-        "../tests/render/shaders/tagged.wgsl".into()
+        "../tests/render/shaders/tagged.wesl".into()
     }
 }
 

@@ -20,6 +20,7 @@ mod binding_limits;
 mod bystanders;
 mod cameras;
 mod cold_start;
+mod compressed_meshes;
 mod custom_material;
 mod cutters;
 mod dissolve_hierarchy;
@@ -78,6 +79,7 @@ fn is_core(name: &str) -> bool {
         "shields",
         "shells",
         "field_groups",
+        "compressed_meshes",
         "dissolve_surface",
         "dissolve_in_a_level",
         "game_components",
@@ -132,6 +134,7 @@ fn main() -> ExitCode {
         field_patterns::TESTS,
         field_groups::TESTS,
         field_sizes::TESTS,
+        compressed_meshes::TESTS,
         dissolve_surface::TESTS,
         dissolve_shapes::TESTS,
         models::TESTS,

@@ -55,9 +55,10 @@ pub fn load(studio: &mut Studio, name: &str, size: f32, center: Vec3) -> Entity 
     studio.step(0.0);
     let entities = descendants(studio.world(), root);
     let world = studio.world();
-    let (min, max) =
-        bounds::corners(world.query::<(&Aabb, &GlobalTransform)>().iter_many(world, &entities))
-            .unwrap();
+    let (min, max) = bounds::corners(
+        world.query::<(&Aabb, &GlobalTransform)>().iter_many(world, &entities).matched(),
+    )
+    .unwrap();
     for entity in entities {
         if studio.world().get::<Camera>(entity).is_some() {
             studio.world().despawn(entity);

@@ -154,7 +154,7 @@ impl<'a> Game<'a> {
             7 => _ = entity.remove::<MeshMaterial3d<Tagged>>().insert(material),
             8 => {
                 entity.remove::<MeshMaterial3d<StandardMaterial>>();
-                entity.insert((MeshMaterial3d(self.tagged.clone()), MeshTag(rng.u32(1..8))));
+                entity.insert((MeshMaterial3d(self.tagged.clone()), MeshTag::new(rng.u32(1..8))));
             }
             9 if redressed.concat().contains(&thing) => {}
             9 => _ = entity.insert(Aabb::from_min_max(Vec3::splat(-2.0), Vec3::splat(2.0))),
@@ -221,7 +221,10 @@ impl Effects {
         let styles = [DissolveStyle::burn, DissolveStyle::teleport, DissolveStyle::fade];
         let style = rng.choice(styles).unwrap()();
         match rng.u8(..16) {
-            12 => studio.insert(thing, ForceFieldShell::skin(ForceFieldMaterial::default())),
+            12 => {
+                let skin = ForceFieldShell::skin(ForceFieldMaterial::default());
+                studio.entity(thing).remove::<ForceFieldGroup>().insert(skin);
+            }
             13 => studio.insert(
                 thing,
                 (ForceFieldShell::bubble(ForceFieldMaterial::default()), ForceFieldGroup(0)),

@@ -84,6 +84,8 @@ fn webgl2_limits() -> WgpuSettings {
     let limits = WgpuLimits::downlevel_webgl2_defaults();
     // Bloom needs it, and Mesa's OpenGL lacks it.
     let features = if is_opengl() { default() } else { WgpuFeatures::RG11B10UFLOAT_RENDERABLE };
+    // Bevy asks the adapter what a format can do, and counts on the device doing it.
+    let features = features | WgpuFeatures::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
     WgpuSettings { priority: WgpuSettingsPriority::WebGL2, limits, features, ..default() }
 }
 
@@ -147,6 +149,8 @@ impl Drop for Studio {
 impl Studio {
     pub fn new(options: Options) -> Self {
         let Options { is_pipelined, .. } = options;
+        // Bevy loads the shaders of a material as soon as its plugin is added.
+        let has_our_assets = options.assets.file_path == AssetPlugin::default().file_path;
         let mut bevy = headless::plugins(options.gpu.into(), options.compile_at_once)
             .set(options.assets)
             .disable::<LogPlugin>();
@@ -154,15 +158,16 @@ impl Studio {
             bevy = bevy.enable::<PipelinedRenderingPlugin>();
         }
         let mut app = App::new();
-        app.add_plugins((bevy, figure::plugin, game_materials::plugin));
+        app.add_plugins((bevy, figure::plugin));
+        if has_our_assets {
+            app.add_plugins(game_materials::plugin);
+        }
         if options.has_plugin {
-            app.add_plugins((
-                MaterialFxPlugin { max_wait: options.max_wait },
-                custom_material::plugin,
-            ))
-            .add_plugins((game_components::plugin, pooling::plugin, embers::plugin));
-        } else {
-            app.add_plugins(game_materials::stub_our_imports);
+            app.add_plugins(MaterialFxPlugin { max_wait: options.max_wait });
+            if has_our_assets {
+                app.add_plugins(custom_material::plugin);
+            }
+            app.add_plugins((game_components::plugin, pooling::plugin, embers::plugin));
         }
         app.add_plugins(options.plugins)
             .insert_resource(DirectionalLightShadowMap { size: 512 })

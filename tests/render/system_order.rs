@@ -19,12 +19,13 @@ fn render_schedule(studio: &mut Studio) -> &Schedule {
     studio.render_world().resource::<Schedules>().get(Render).unwrap()
 }
 
-/// Bevy's system for that is private. It is the only exclusive one in `PrepareMeshes`.
+/// Bevy's system for that is private. It is the only exclusive one in `PrepareMeshes`, and so
+/// the only one that cannot be sent to another thread.
 fn materials_are_edited_before_the_prepass_is_specialised(studio: &mut Studio) {
     let preparing_meshes = |schedule: &Schedule| {
         let set = schedule.graph().systems_in_set(RenderSystems::PrepareMeshes.intern()).unwrap();
         (schedule.systems().unwrap().filter(|(key, _)| set.contains(key)))
-            .map(|(key, system)| (key, (system.system_type(), system.is_exclusive())))
+            .map(|(key, system)| (key, (system.system_type(), !system.is_send())))
             .collect::<HashMap<_, _>>()
     };
     let bare = &mut Studio::new(Options { has_plugin: false, ..default() });

@@ -59,7 +59,7 @@ struct Faulty<const MISTYPED: bool> {}
 impl<const MISTYPED: bool> Material for Faulty<MISTYPED> {
     fn fragment_shader() -> ShaderRef {
         let name = if MISTYPED { "mistyped_import" } else { "broken_cut" };
-        bevy::asset::AssetPath::from(format!("../tests/render/shaders/{name}.wgsl")).into()
+        bevy::asset::AssetPath::from(format!("../tests/render/shaders/{name}.wesl")).into()
     }
 }
 
@@ -165,7 +165,7 @@ fn a_mistyped_import_is_waited_for_once(_: &mut Studio) {
     let baked = studio.mesh(square(1.0), flat(GREEN), ORIGIN);
     studio.insert(baked, (Dissolve::warm_up(), Visibility::Hidden));
     studio.settle();
-    assert_waits_once(studio, &["mistyped_import.wgsl", "bevy_material_fx::disolve"], |studio| {
+    assert_waits_once(studio, &["mistyped_import.wesl", "bevy_material_fx::disolve"], |studio| {
         (studio.mesh(square(4.0), Faulty::<true> {}, ORIGIN), Dissolve::vanish(0.5))
     });
     // As the mesh's own material, it reaches Bevy's pipeline cache, which retries it for ever.

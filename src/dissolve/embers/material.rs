@@ -17,13 +17,13 @@ use crate::{
         },
         style::EmberKind,
     },
-    engine::{companions, glow},
+    engine::{bind_groups::add_bindings, companions, glow},
     frame::warnings::Warnings,
     textures::{BindingParam, EffectMaterial, TextureNeeds, bind_at},
 };
 
-const SHADER: &str = "embedded://bevy_material_fx/dissolve/embers/embers.wgsl";
-crate::shader_checks::same_in_shader!("embers.wgsl": SPARK = EmberKind::Spark as u32, FLAKE = EmberKind::Flake as u32);
+const SHADER: &str = "embedded://bevy_material_fx/dissolve/embers/embers.wesl";
+crate::shader_checks::same_in_shader!("embers.wesl": SPARK = EmberKind::Spark as u32, FLAKE = EmberKind::Flake as u32);
 
 #[derive(Asset, Clone, PartialEq, Eq, Hash, TypePath)]
 pub(crate) struct EmberMaterial {
@@ -56,14 +56,16 @@ impl AsBindGroup for EmberMaterial {
         self.key
     }
 
-    fn unprepared_bind_group(
+    fn build_bind_group(
         &self,
         _layout: &BindGroupLayout,
         _device: &RenderDevice,
         param: &mut SystemParamItem<'_, '_, Self::Param>,
         _force_no_bindless: bool,
-    ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
-        Ok(UnpreparedBindGroup { bindings: self.textures.bind(param, None)? })
+        output: &mut BindGroupBuilder,
+    ) -> Result<(), AsBindGroupError> {
+        add_bindings(output, self.textures.bind(param, None)?);
+        Ok(())
     }
 
     /// The fragment stage needs none of them, and may have no room.
@@ -94,6 +96,11 @@ impl Material for EmberMaterial {
     }
 
     fn enable_prepass() -> bool {
+        false
+    }
+
+    /// `glow::specialize` sees to it.
+    fn enable_oit() -> bool {
         false
     }
 

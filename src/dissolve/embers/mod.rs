@@ -19,8 +19,8 @@ use bevy::{prelude::*, render::RenderApp, shader::load_shader_library};
 use crate::{engine::sorting::GlowExtraction, model::cache::MeshCache, textures};
 
 pub(super) fn plugin(app: &mut App) {
-    load_shader_library!(app, "row.wgsl");
-    load_shader_library!(app, "embers.wgsl");
+    load_shader_library!(app, "row.wesl");
+    load_shader_library!(app, "embers.wesl");
     app.init_resource::<emitter::Emitters>()
         .init_resource::<follow::JustVanished>()
         .add_observer(follow::note_vanished)

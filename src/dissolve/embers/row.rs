@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::dissolve::rows::MeshRow;
 
 crate::table::row_layout! {
-    pub(crate) struct EmitterRow in "row.wgsl" {
+    pub(crate) struct EmitterRow in "row.wesl" {
         /// A copy of its part's, which it outlives. It comes first, so that the mask's shaders can
         /// read this row as a mesh's.
         mesh: MeshRow,

@@ -7,8 +7,9 @@ use bevy::{
 };
 
 use crate::model::{
+    attributes::{Attribute, Skin},
     sampler::{SurfacePoint, SurfaceSampler},
-    vertices::{Triangles, skin_weights},
+    vertices::Triangles,
 };
 
 /// Not a quad, because embers are a few pixels wide and their cost is in the vertices.
@@ -37,16 +38,11 @@ impl Surface {
 }
 
 /// The four strongest of the joints that move a point between three vertices.
-fn blend_joints(
-    (joints, weights): (&[[u16; 4]], &[[f32; 4]]),
-    corners: [usize; 3],
-    shares: Vec3,
-) -> ([u16; 4], [f32; 4]) {
+fn blend_joints(skin: Skin, corners: [usize; 3], shares: Vec3) -> ([u16; 4], [f32; 4]) {
     let mut blend: Vec<(u16, f32)> = Vec::with_capacity(12);
     for (corner, share) in corners.into_iter().zip(shares.to_array()) {
-        let pairs =
-            joints.get(corner).into_iter().flatten().zip(weights.get(corner).into_iter().flatten());
-        for (&joint, &weight) in pairs {
+        let (joints, weights) = skin.get(corner).unwrap_or_default();
+        for (joint, weight) in joints.into_iter().zip(weights) {
             match blend.iter_mut().find(|(known, _)| *known == joint) {
                 Some((_, sum)) => *sum += weight * share,
                 None => blend.push((joint, weight * share)),
@@ -64,11 +60,8 @@ fn blend_joints(
 pub(super) fn ember_mesh(source: &Mesh, sampler: &SurfaceSampler, count: u32) -> Option<Mesh> {
     let triangles = Triangles::of(source)?;
     let vertices = triangles.positions.len();
-    let source_uvs = match source.try_attribute(Mesh::ATTRIBUTE_UV_0) {
-        Ok(VertexAttributeValues::Float32x2(uvs)) if uvs.len() >= vertices => Some(uvs),
-        _ => None,
-    };
-    let skin = skin_weights(source);
+    let source_uvs = Attribute::uvs(source).filter(|uvs| uvs.len() >= vertices);
+    let skin = Skin::of(source);
 
     let (mut points, mut uvs, mut corners, mut influences) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
@@ -77,7 +70,7 @@ pub(super) fn ember_mesh(source: &Mesh, sampler: &SurfaceSampler, count: u32) ->
             sampler.point(&triangles, number)?;
         points.extend([position; 3]);
         if let Some(from) = source_uvs {
-            let [a, b, c] = [a, b, c].map(|corner| Vec2::from(from[corner]));
+            let [a, b, c] = [a, b, c].map(|corner| from.get(corner).unwrap_or_default().xy());
             uvs.extend([a * shares.x + b * shares.y + c * shares.z; 3]);
         }
         if let Some(skin) = skin {

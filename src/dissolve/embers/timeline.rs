@@ -7,7 +7,7 @@ use crate::dissolve::playback::Dissolve;
 
 const KNOTS: usize = 16;
 const STEPS_PER_LIFETIME: f32 = 14.0;
-crate::shader_checks::same_in_shader!("embers.wgsl": KNOTS, STEPS_PER_LIFETIME);
+crate::shader_checks::same_in_shader!("embers.wesl": KNOTS, STEPS_PER_LIFETIME);
 
 /// Knot 0 is now. The rest lie on a fixed grid of time, so that ages do not jitter as it moves.
 pub(super) struct Timeline {

@@ -18,7 +18,7 @@ use crate::{
 };
 
 crate::shader_checks::uniform! {
-    struct MaskUniform is "Bound" in "../rows/look.wgsl" {
+    struct MaskUniform is "Bound" in "../rows/look.wesl" {
         map: MapUniform,
         /// A copy of the `LookRow`, for a material that has its look pinned.
         look: [UVec4; LookRow::LINES],

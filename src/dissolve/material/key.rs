@@ -73,6 +73,7 @@ impl Features {
 pub struct DissolveKey {
     pub(super) features: Features,
     pub(super) has_opaque_base: bool,
+    pub(super) has_transmissive_base: bool,
     /// The look's numbers are in the material's uniform, and not in the table.
     pub(super) is_pinned: bool,
     /// `None` where there is room for them all.

@@ -17,9 +17,9 @@ use crate::{
     textures::bind_at,
 };
 
-const SURFACE_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/surface.wgsl";
-pub(super) const DEPTH_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/depth.wgsl";
-pub(super) const VERTEX_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/vertex.wgsl";
+const SURFACE_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/surface.wesl";
+pub(super) const DEPTH_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/depth.wesl";
+pub(super) const VERTEX_SHADER: &str = "embedded://bevy_material_fx/dissolve/shaders/vertex.wesl";
 
 fn is_same(a: &ShaderRef, b: &ShaderRef) -> bool {
     matches!((a, b), (ShaderRef::Path(a), ShaderRef::Path(b)) if a == b)
@@ -61,7 +61,6 @@ fn reuse_prepass_depth<M: Material>(
     key: MeshPipelineKey,
 ) -> bool {
     let is_in_prepass = key.contains(MeshPipelineKey::DEPTH_PREPASS)
-            && !key.contains(MeshPipelineKey::READS_VIEW_TRANSMISSION_TEXTURE)
             // A mirror's prepass culls the wrong faces.
             && !key.contains(MeshPipelineKey::INVERT_CULLING)
             && M::enable_prepass();
@@ -118,7 +117,9 @@ pub(super) fn specialize<M: Material>(
         bind_at(descriptor, ADDED_GROUP);
     }
 
-    let follows_prepass = !is_depth_pass && reuse_prepass_depth::<M>(descriptor, mesh_key);
+    let follows_prepass = !is_depth_pass
+        && !key.has_transmissive_base
+        && reuse_prepass_depth::<M>(descriptor, mesh_key);
     let culled = descriptor.primitive.cull_mode.take_if(|_| features.interior);
     let standard_prepass = StandardMaterial::prepass_fragment_shader();
     // Among the depth passes, only a light's key has a projection.

@@ -6,19 +6,20 @@ use core::{any::TypeId, marker::PhantomData};
 
 use bevy::{
     ecs::{archetype::Archetype, component::Components, system::SystemParam},
-    platform::collections::{HashMap, HashSet},
+    platform::collections::HashMap,
     prelude::*,
     render::renderer::RenderDevice,
     shader::{ShaderImport, ShaderRef, Source},
-    utils::TypeIdMap,
+    utils::TypeIdHashMap,
 };
+use indexmap::IndexSet;
 
 use super::{bindings::mask_entries, pipeline::is_custom};
 use crate::{frame::warnings::Warnings, readiness::ShaderEdits};
 
 /// Why a type of material cannot dissolve, by the type of its `MeshMaterial3d`.
 #[derive(Resource, Default)]
-pub(crate) struct Refusals(TypeIdMap<String>);
+pub(crate) struct Refusals(TypeIdHashMap<String>);
 
 impl Refusals {
     pub fn contains<M: Material>(&self) -> bool {
@@ -63,7 +64,7 @@ impl<M> Default for Registration<M> {
 }
 
 fn own_shaders<M: Material>(server: &AssetServer) -> Vec<OwnShader> {
-    const IN_VERTEX: &[&str] = &["dissolve_input", "dissolve_varyings"];
+    const IN_VERTEX: &[&str] = &["dissolve_input"];
     const IN_FRAGMENT: &[&str] = &["dissolve_cut", "dissolve_measure"];
     let mut shaders = vec![(M::vertex_shader(), IN_VERTEX), (M::fragment_shader(), IN_FRAGMENT)];
     if M::enable_prepass() || M::enable_shadows() {
@@ -79,35 +80,49 @@ fn own_shaders<M: Material>(server: &AssetServer) -> Vec<OwnShader> {
     own.collect()
 }
 
+fn segments(import: &ShaderImport) -> Vec<&str> {
+    let (ShaderImport::AssetPath(path) | ShaderImport::Custom(path)) = import;
+    path.split([':', '/']).filter(|segment| !segment.is_empty()).collect()
+}
+
+/// Whether the name of the module's package starts with `prefix`.
+fn is_in(module: &[&str], prefix: &str) -> bool {
+    module.first().is_some_and(|package| package.starts_with(prefix))
+}
+
 impl OwnShader {
     /// Looks in the game's own imports too. Fails with what has not loaded.
     fn makes_its_call(&self, shaders: &Assets<Shader>) -> Result<bool, String> {
-        let by_import: HashMap<&ShaderImport, &Shader> =
-            shaders.iter().map(|(_, shader)| (&shader.import_path, shader)).collect();
+        let modules: HashMap<Vec<&str>, &Shader> =
+            shaders.iter().map(|(_, shader)| (segments(&shader.import_path), shader)).collect();
         let own = shaders
             .get(&self.handle)
             .ok_or_else(|| format!("the shader {} to load", self.name()))?;
-        let (mut unread, mut seen, mut calls) = (vec![own], HashSet::new(), false);
+        let (mut unread, mut imports, mut calls) = (vec![own], IndexSet::new(), false);
         while let Some(shader) = unread.pop() {
             calls |= self.is_called_in(shader);
-            for import in shader.imports.iter().filter(|import| seen.insert(*import)) {
-                let module = import.module_name();
-                let found = by_import.get(import).ok_or_else(|| {
-                    format!(
-                        "{module}, which the shader {} imports and no shader defines",
-                        self.name()
-                    )
-                })?;
-                if !module.starts_with("bevy_") {
-                    unread.push(found);
-                }
+            for import in shader.imports.iter().map(segments) {
+                let module = modules.get(&import).filter(|_| !is_in(&import, "bevy_"));
+                unread.extend(module.filter(|_| !imports.contains(&import)));
+                imports.insert(import);
             }
         }
-        Ok(calls)
+        // Bevy lists each import both as a module and as an item of one. One that is not there may
+        // be compiled out, so it counts only if it is ours or may hold the call.
+        let is_missing = |import: &&Vec<&str>| {
+            let is_related =
+                |other: &Vec<&str>| other.starts_with(import) || import.starts_with(other);
+            (is_in(import, "bevy_material_fx") || !(calls || is_in(import, "bevy_")))
+                && !modules.keys().any(is_related)
+        };
+        imports.iter().find(is_missing).map_or(Ok(calls), |module| {
+            let (module, name) = (module.join("::"), self.name());
+            Err(format!("{module}, which the shader {name} imports and no shader defines"))
+        })
     }
 
     fn is_called_in(&self, shader: &Shader) -> bool {
-        let Source::Wgsl(text) = &shader.source else {
+        let Source::Wesl(text) = &shader.source else {
             return false;
         };
         let code = text.lines().filter_map(|line| line.split("//").next());

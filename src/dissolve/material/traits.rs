@@ -3,9 +3,12 @@
 use bevy::{
     ecs::system::SystemParamItem,
     mesh::MeshVertexBufferLayoutRef,
-    pbr::{MaterialPipeline, MaterialPipelineKey, material_uses_bindless_resources},
+    pbr::{MaterialPipeline, MaterialPipelineKey},
     prelude::*,
-    render::{render_resource::*, renderer::RenderDevice},
+    render::{
+        material_bind_groups::material_uses_bindless_resources, render_resource::*,
+        renderer::RenderDevice,
+    },
     shader::ShaderRef,
 };
 
@@ -18,6 +21,7 @@ use super::{
 use crate::{
     engine::{
         batching::{ADDED_GROUP, AddsBindings},
+        bind_groups::add_bindings,
         binding_limits::{Reducible, Usage},
         materials::PluginMaterial,
     },
@@ -69,29 +73,30 @@ macro_rules! material_that_cuts_a_base {
                 let key = DissolveKey {
                     features: self.features(),
                     has_opaque_base: self.base.alpha_mode() == AlphaMode::Opaque,
+                    has_transmissive_base: self.base.reads_view_transmission_texture(),
                     is_pinned: self.is_pinned(),
                     reduced: None,
                 };
                 (self.base.bind_group_data(), key)
             }
 
-            fn unprepared_bind_group(
+            fn build_bind_group(
                 &self,
                 layout: &BindGroupLayout,
                 device: &RenderDevice,
                 (base_param, param): &mut SystemParamItem<'_, '_, Self::Param>,
                 force_no_bindless: bool,
-            ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
+                output: &mut BindGroupBuilder,
+            ) -> Result<(), AsBindGroupError> {
                 // Even where `batching` binds them, so that a prepared material can always be drawn.
                 let ours = bind(self, param)?;
                 let is_plain =
                     force_no_bindless || !material_uses_bindless_resources::<Self>(device);
-                let mut group =
-                    self.base.unprepared_bind_group(layout, device, base_param, is_plain)?;
+                self.base.build_bind_group(layout, device, base_param, is_plain, output)?;
                 if is_plain {
-                    group.bindings.extend(ours.0);
+                    add_bindings(output, ours);
                 }
-                Ok(group)
+                Ok(())
             }
 
             fn bind_group_layout_entries(
@@ -156,6 +161,10 @@ macro_rules! material_that_cuts_a_base {
 
             fn enable_prepass() -> bool {
                 M::enable_prepass()
+            }
+
+            fn enable_oit() -> bool {
+                M::enable_oit()
             }
 
             fn enable_shadows() -> bool {

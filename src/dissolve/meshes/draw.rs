@@ -55,8 +55,8 @@ pub(crate) fn copy_game_tags(
     mut removed: RemovedComponents<MeshTag>,
     mut table: ResMut<InstanceTable>,
 ) {
-    let cleared = untagged.iter_many(removed.read()).map(|row| (row, 0));
-    for (row, tag) in changed.iter().map(|(row, tag)| (row, tag.0)).chain(cleared) {
+    let cleared = untagged.iter_many(removed.read()).matched().map(|row| (row, 0));
+    for (row, tag) in changed.iter().map(|(row, tag)| (row, tag.value)).chain(cleared) {
         if let Some(row) = row.get() {
             table.set(row, MeshRow::game_tag, tag);
         }

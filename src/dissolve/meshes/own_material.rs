@@ -53,7 +53,7 @@ pub(crate) fn release<M: Material>(
     mut lost: RemovedComponents<MeshMaterial3d<Dissolving<M>>>,
     owners: Query<Entity, With<OwnMaterial>>,
 ) {
-    for entity in owners.iter_many(lost.read()) {
+    for entity in owners.iter_many(lost.read()).matched() {
         commands.entity(entity).try_remove::<OwnMaterial>();
         commands.queue(release_row::<MeshRow>(entity));
     }

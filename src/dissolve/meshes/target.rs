@@ -170,7 +170,7 @@ pub(crate) fn choose_targets<M: PluginMaterial>(
     }
     due.extend(backlog.dirty.0.extract_if(.., |entity| parts.contains(*entity)));
     // These are fitted again even if their target stays the same, and those that only wait are not.
-    let mut edited = parts.iter_many_mut(&due);
+    let mut edited = parts.iter_many_mut(&due).matched();
     while let Some(mut candidate) = edited.fetch_next() {
         candidate.target.set_changed();
     }
@@ -182,7 +182,7 @@ pub(crate) fn choose_targets<M: PluginMaterial>(
     // Bevy leaves a disabled mesh's visibility as it last was.
     let just_enabled: EntityHashSet = backlog.enabled.read().collect();
     let mut new_rows = Vec::new();
-    let mut candidates = parts.iter_many_mut(due);
+    let mut candidates = parts.iter_many_mut(due).matched();
     while let Some(mut candidate) = candidates.fetch_next() {
         let (appearance, mut compiled) = chooser.choose(&candidate);
         if appearance.is_some() && candidate.row.and_then(InstanceRow::get::<MeshRow>).is_none() {

@@ -16,13 +16,13 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Replaced>()
         .add_observer(remember_progress)
         .add_observer(carry_on)
-        .add_observer(|removed: On<Remove, Dissolve>, mut replaced: ResMut<Replaced>| {
+        .add_observer(|removed: On<Remove<Dissolve>>, mut replaced: ResMut<Replaced>| {
             replaced.0.remove(&removed.entity);
         });
 }
 
 fn remember_progress(
-    old: On<Discard, Dissolve>,
+    old: On<Discard<Dissolve>>,
     dissolves: Query<&Dissolve>,
     mut replaced: ResMut<Replaced>,
 ) {
@@ -35,7 +35,7 @@ fn remember_progress(
 }
 
 fn carry_on(
-    new: On<Insert, Dissolve>,
+    new: On<Insert<Dissolve>>,
     mut dissolves: Query<&mut Dissolve>,
     mut replaced: ResMut<Replaced>,
 ) {

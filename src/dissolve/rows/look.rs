@@ -9,7 +9,7 @@ use crate::{
 };
 
 row_layout! {
-    pub(crate) struct LookRow in "look.wgsl" {
+    pub(crate) struct LookRow in "look.wesl" {
         edge_width: f32,
         scorch_width: f32,
         noise_amount: f32,
@@ -43,7 +43,7 @@ row_layout! {
 
 /// Blocks across one tile of noise.
 const BLOCKS_PER_TILE: f32 = 64.0;
-crate::shader_checks::same_in_shader!("../shaders/mask.wgsl": BLOCKS_PER_TILE);
+crate::shader_checks::same_in_shader!("../shaders/mask.wesl": BLOCKS_PER_TILE);
 
 impl LookRow {
     /// `style` must be in range.

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use crate::table::{Row, row_layout};
 
 row_layout! {
-    pub(crate) struct MeshRow in "mesh.wgsl" {
+    pub(crate) struct MeshRow in "mesh.wesl" {
         progress: f32,
         /// The address of its style's `LookRow`.
         look: u32,
@@ -33,7 +33,7 @@ pub(crate) const SHAPE_SWEEP: u32 = 1;
 /// The bit of a tag above every address. It is in the tag because the fragment stage may have no
 /// room for the table.
 const TAG_IS_SHEET: u32 = 1 << 23;
-crate::shader_checks::same_in_shader!("mesh.wgsl": SHAPE_SWEEP, TAG_IS_SHEET);
+crate::shader_checks::same_in_shader!("mesh.wesl": SHAPE_SWEEP, TAG_IS_SHEET);
 
 /// What shaders get from `get_tag` while the mesh dissolves.
 pub(crate) fn mesh_tag(row: Row<MeshRow>, is_sheet: bool) -> u32 {

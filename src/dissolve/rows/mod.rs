@@ -9,6 +9,6 @@ pub(super) use look::LookRow;
 pub(super) use mesh::{MeshRow, SHAPE_SWEEP, mesh_tag};
 
 pub(super) fn plugin(app: &mut App) {
-    load_shader_library!(app, "look.wgsl");
-    load_shader_library!(app, "mesh.wgsl");
+    load_shader_library!(app, "look.wesl");
+    load_shader_library!(app, "mesh.wesl");
 }

@@ -1,6 +1,5 @@
 //! A companion's pipeline layout, and its draw.
 
-use super::batch::{Batches, DrawKey, Instance};
 use core::ops::Range;
 
 use bevy::{
@@ -10,6 +9,7 @@ use bevy::{
     prelude::*,
     render::{
         erased_render_asset::ErasedRenderAssets,
+        material_bind_groups::MaterialBindGroupAllocators,
         mesh::{RenderMesh, RenderMeshBufferInfo, allocator::MeshAllocator},
         render_asset::RenderAssets,
         render_phase::*,
@@ -17,7 +17,10 @@ use bevy::{
     },
 };
 
-use super::poses::{self, POSE_GROUP, PoseGroups};
+use super::{
+    batch::{Batches, DrawKey, Instance},
+    poses::{self, POSE_GROUP, PoseGroups},
+};
 
 /// Turns a mesh's pipeline into a companion's.
 pub(crate) fn specialize(descriptor: &mut RenderPipelineDescriptor) {

@@ -24,7 +24,7 @@ pub(super) const POSES_PER_LINE: usize = 512;
 const MAX_POSES: usize = POSES_PER_LINE * 2048;
 /// Of a [`Piece::vertex_data`] image. It is the widest that WebGL2 guarantees.
 pub(crate) const VERTEX_DATA_WIDTH: usize = 2048;
-crate::shader_checks::same_in_shader!("poses.wgsl": POSES_PER_LINE, VERTEX_DATA_WIDTH);
+crate::shader_checks::same_in_shader!("poses.wesl": POSES_PER_LINE, VERTEX_DATA_WIDTH);
 
 /// The rows of a matrix, or twelve other numbers.
 pub(super) type PackedPose = [[f32; 4]; 3];

@@ -22,7 +22,7 @@ use crate::frame::schedule::Extraction;
 use list::Companions;
 
 pub(super) fn plugin(app: &mut App) {
-    load_shader_library!(app, "poses.wgsl");
+    load_shader_library!(app, "poses.wesl");
     app.sub_app_mut(RenderApp)
         .init_resource::<Companions>()
         .init_gpu_resource::<batch::Batches>()

@@ -14,7 +14,7 @@ use bevy::{
 use super::list::{Companions, POSES_PER_LINE, PackedPose};
 
 pub(super) const POSE_GROUP: usize = 2;
-/// As in `poses.wgsl`.
+/// As in `poses.wesl`.
 const BINDINGS: [u32; 2] = [100, 101];
 
 /// One for each image of vertex data that is on the GPU, and one for the pieces that have none.

@@ -1,6 +1,5 @@
 //! Puts companions in sorted phases.
 
-use super::batch::{Batches, DrawKey};
 use core::ops::Range;
 
 use bevy::{
@@ -17,7 +16,10 @@ use bevy::{
     },
 };
 
-use super::list::{CompanionKind, Companions, item_key};
+use super::{
+    batch::{Batches, DrawKey},
+    list::{CompanionKind, Companions, item_key},
+};
 use crate::engine::pipelines::{Drawable, KeyVariant};
 
 pub(in crate::engine) type Views = QueryState<

@@ -8,8 +8,7 @@ use bevy::{
         prepass::{DepthPrepass, ViewPrepassTextures},
     },
     ecs::system::SystemParam,
-    material::RenderPhaseType,
-    pbr::PreparedMaterial,
+    pbr::{PreparedMaterial, ScreenSpaceTransmission},
     platform::collections::HashMap,
     prelude::*,
     render::{
@@ -19,12 +18,14 @@ use bevy::{
         render_resource::{binding_types::*, *},
         renderer::{RenderAdapterInfo, RenderContext, RenderDevice},
         settings::Backends,
-        view::{ExtractedView, ViewDepthTexture},
+        view::{ExtractedView, ViewDepthStencilTexture},
     },
     shader::ShaderDefVal,
 };
 
-const SHADER: &str = "embedded://bevy_material_fx/engine/scene_copy/depth_copy.wgsl";
+use crate::engine::pipelines::is_solid;
+
+const SHADER: &str = "embedded://bevy_material_fx/engine/scene_copy/depth_copy.wesl";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum DepthSource {
@@ -39,7 +40,12 @@ pub(super) struct DepthSources<'w, 's> {
     views: Query<
         'w,
         's,
-        (&'static ExtractedCamera, &'static ExtractedView, &'static Msaa, Has<DepthPrepass>),
+        (
+            &'static ExtractedCamera,
+            &'static ExtractedView,
+            &'static Msaa,
+            (Has<DepthPrepass>, Has<ScreenSpaceTransmission>),
+        ),
     >,
     materials: Res<'w, ErasedRenderAssets<PreparedMaterial>>,
     adapter: Res<'w, RenderAdapterInfo>,
@@ -48,7 +54,7 @@ pub(super) struct DepthSources<'w, 's> {
 impl DepthSources<'_, '_> {
     /// `None` if the view's depth cannot be read.
     pub fn of(&self, view: Entity) -> Option<DepthSource> {
-        let (camera, view, _, has_prepass) = self.views.get(view).ok()?;
+        let (camera, view, _, (has_prepass, has_transmission)) = self.views.get(view).ok()?;
         if Backends::from(self.adapter.backend) == Backends::GL {
             // OpenGL never fills the prepass texture, and cannot read a multisampled one. Bevy
             // gives all the depth buffers of a target the same usages.
@@ -58,17 +64,20 @@ impl DepthSources<'_, '_> {
                 .then_some(DepthSource::MainPass);
         }
         // A mirror's prepass culls the wrong faces.
-        let is_whole = has_prepass && !view.invert_culling && !self.any_solid_skips_the_prepass();
+        let is_whole = has_prepass
+            && !view.invert_culling
+            && !self.any_solid_skips_the_prepass(has_transmission);
         Some(if is_whole { DepthSource::Prepass } else { DepthSource::MainPass })
     }
 
-    fn any_solid_skips_the_prepass(&self) -> bool {
+    /// Glass is never in the prepass, and is drawn as a solid by a camera without transmission.
+    fn any_solid_skips_the_prepass(&self, has_transmission: bool) -> bool {
         self.materials.iter().any(|(_, PreparedMaterial { properties, .. })| {
-            !properties.prepass_enabled
-                && matches!(
-                    properties.render_phase_type,
-                    RenderPhaseType::Opaque | RenderPhaseType::AlphaMask
-                )
+            let skips = match properties.reads_view_transmission_texture {
+                true => !has_transmission,
+                false => !properties.prepass_enabled,
+            };
+            skips && is_solid(properties.alpha_mode)
         })
     }
 }
@@ -82,11 +91,13 @@ impl DepthSource {
 
     pub fn texture<'a>(
         self,
-        main: &'a ViewDepthTexture,
+        main: &'a ViewDepthStencilTexture,
         prepass: Option<&'a ViewPrepassTextures>,
     ) -> Option<(&'a Texture, &'a TextureView)> {
         match self {
-            Self::MainPass => Some((&main.texture, main.view())),
+            Self::MainPass => {
+                Some((main.texture(), main.attachment.depth_stencil_views().depth_only_view()?))
+            }
             Self::Prepass => {
                 let depth = &prepass?.depth.as_ref()?.texture;
                 Some((&depth.texture, &depth.default_view))
@@ -132,7 +143,10 @@ impl DepthCopier<'_> {
                 vertex: self.fullscreen.to_vertex_state(),
                 fragment: Some(FragmentState {
                     shader: self.server.load(SHADER),
-                    shader_defs: vec![ShaderDefVal::Int("SAMPLES".into(), samples as i32)],
+                    shader_defs: vec![
+                        ShaderDefVal::Bool("MULTISAMPLED".into(), samples > 1),
+                        ShaderDefVal::Int("SAMPLES".into(), samples as i32),
+                    ],
                     ..default()
                 }),
                 depth_stencil: Some(DepthStencilState {

@@ -21,7 +21,7 @@ use bevy::{
         render_resource::{binding_types::*, *},
         renderer::{RenderContext, RenderDevice, ViewQuery},
         texture::{CachedTexture, FallbackImageZero, TextureCache},
-        view::{ViewDepthTexture, ViewTarget},
+        view::{ViewDepthStencilTexture, ViewTarget},
     },
     shader::load_shader_library,
 };
@@ -31,7 +31,7 @@ use depth::{CopyPipelines, DepthCopier, DepthCopy, DepthSource, DepthSources};
 /// Bevy's light probes and decals are here. A shader that is not lit has no use for them, and
 /// WebGL2 has no fifth group.
 pub(crate) const SCENE_GROUP: usize = 1;
-/// The first of three in `scene.wgsl`.
+/// The first of three in `scene.wesl`.
 const FIRST_BINDING: u32 = 100;
 
 /// What a view's shaders read of the scene.
@@ -79,8 +79,8 @@ impl FromWorld for SceneSamplers {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    load_shader_library!(app, "scene.wgsl");
-    load_shader_library!(app, "depth_copy.wgsl");
+    load_shader_library!(app, "scene.wesl");
+    load_shader_library!(app, "depth_copy.wesl");
     app.sub_app_mut(RenderApp)
         .init_resource::<SceneReaders>()
         .init_gpu_resource::<CopyPipelines>()
@@ -162,7 +162,7 @@ impl CopyTextures<'_, '_> {
 
 fn prepare_copies(
     mut readers: ResMut<SceneReaders>,
-    views: Query<(&ViewTarget, &ViewDepthTexture, Option<&ViewPrepassTextures>, &Msaa)>,
+    views: Query<(&ViewTarget, &ViewDepthStencilTexture, Option<&ViewPrepassTextures>, &Msaa)>,
     mut textures: CopyTextures,
     mut copier: DepthCopier,
     samplers: Res<SceneSamplers>,

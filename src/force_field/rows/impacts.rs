@@ -8,10 +8,10 @@ use crate::force_field::impacts::{MAX_HITS, MAX_TOUCHES};
 const STRENGTH_STEPS: f32 = 256.0;
 /// The bits of 1/256 as an `f32`. A scale is kept as the ten bits by which it exceeds that.
 const LEAST_SCALE: u32 = 0x3b80_0000;
-crate::shader_checks::same_in_shader!("../shaders/ripple.wgsl": STRENGTH_STEPS, LEAST_SCALE);
+crate::shader_checks::same_in_shader!("../shaders/ripple.wesl": STRENGTH_STEPS, LEAST_SCALE);
 
 crate::table::row_layout! {
-    pub(crate) struct ImpactsRow in "impacts.wgsl" {
+    pub(crate) struct ImpactsRow in "impacts.wesl" {
         /// Touches, then hits. Each is made by [`pack`].
         impacts: [UVec4; MAX_TOUCHES + MAX_HITS],
     }

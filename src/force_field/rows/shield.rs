@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 crate::table::row_layout! {
-    pub(crate) struct FieldRow in "shield.wgsl" {
+    pub(crate) struct FieldRow in "shield.wesl" {
         /// Takes a mesh's rest pose to look space, but for the centre.
         scale: Vec3,
         /// A `FormKind`.

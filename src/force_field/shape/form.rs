@@ -5,8 +5,9 @@ use core::f32::consts::PI;
 use bevy::{camera::primitives::MeshAabb, platform::collections::HashMap, prelude::*};
 
 use crate::model::{
+    attributes::Attribute,
     sampler::SurfaceSampler,
-    vertices::{Triangles, deforms, vectors, weld},
+    vertices::{Triangles, deforms, weld},
 };
 
 /// Only this many triangles are read for a mesh's area.
@@ -25,7 +26,7 @@ pub(crate) enum FormKind {
     Sheet = 5,
 }
 crate::shader_checks::same_in_shader!(
-    "../shaders/inputs.wgsl": FORM_ROUND = FormKind::Round as u32, FORM_BOX = FormKind::Box as u32,
+    "../shaders/inputs.wesl": FORM_ROUND = FormKind::Round as u32, FORM_BOX = FormKind::Box as u32,
     FORM_RECTANGLE = FormKind::Rectangle as u32, FORM_DISC = FormKind::Disc as u32,
 );
 
@@ -76,17 +77,17 @@ impl Form {
     }
 
     fn by_vertices(mesh: &Mesh) -> Self {
-        let bounds = mesh.compute_aabb().unwrap_or_default();
+        let bounds = mesh.get_aabb().unwrap_or_default();
         let (center, half_size) = (Vec3::from(bounds.center), Vec3::from(bounds.half_extents));
-        let positions = vectors(mesh, Mesh::ATTRIBUTE_POSITION).unwrap_or_default();
-        let normals = vectors(mesh, Mesh::ATTRIBUTE_NORMAL).unwrap_or_default();
+        let positions = &Attribute::positions(mesh).map_or_default(Attribute::to_vec);
+        let normals = &Attribute::normals(mesh).map_or_default(Attribute::to_vec);
 
         let has_creases = has_creases(positions, normals, half_size.max_element());
 
         let thin = half_size.cmplt(Vec3::splat(half_size.max_element() * 1e-3));
-        let mut spans = positions.iter().map(|&position| {
-            Vec3::select(thin, Vec3::ZERO, (Vec3::from(position) - center) / half_size).abs()
-        });
+        let mut spans = positions
+            .iter()
+            .map(|&position| Vec3::select(thin, Vec3::ZERO, (position - center) / half_size).abs());
         let kind = if thin.any() {
             let has_corners = (0..8).all(|corner| {
                 let sides = Vec3::select(
@@ -95,7 +96,7 @@ impl Form {
                     -half_size,
                 );
                 positions.iter().any(|&position| {
-                    Vec3::from(position).distance(center + sides) < 0.02 * half_size.max_element()
+                    position.distance(center + sides) < 0.02 * half_size.max_element()
                 })
             });
             if has_corners || positions.is_empty() {
@@ -162,22 +163,22 @@ impl Form {
 }
 
 /// A mesh whose data is only on the GPU may have them, and so may one too large to search in a frame.
-fn has_creases(positions: &[[f32; 3]], normals: &[[f32; 3]], size: f32) -> bool {
+fn has_creases(positions: &[Vec3], normals: &[Vec3], size: f32) -> bool {
     let mut first_normals = HashMap::new();
     normals.is_empty()
         || normals.len() > 8 * MAX_MEASURED
         || positions.iter().zip(normals).any(|(&position, &normal)| {
-            let first = *first_normals.entry(weld(position.into(), size)).or_insert(normal);
-            !Vec3::from(first).abs_diff_eq(normal.into(), 1e-3)
+            let first = *first_normals.entry(weld(position, size)).or_insert(normal);
+            !first.abs_diff_eq(normal, 1e-3)
         })
 }
 
 /// The point nearest to all the normals' lines, if most vertices lie on a sphere around it. Most
 /// rather than all, because a dome may have a floor.
-fn fit_sphere(positions: &[[f32; 3]], normals: &[[f32; 3]]) -> Option<(Vec3, f32)> {
+fn fit_sphere(positions: &[Vec3], normals: &[Vec3]) -> Option<(Vec3, f32)> {
     let vertices: Vec<(Vec3, Vec3)> = (positions.iter().zip(normals))
         .step_by(positions.len() / 512 + 1)
-        .map(|(&position, &normal)| (position.into(), Vec3::from(normal).normalize_or_zero()))
+        .map(|(&position, &normal)| (position, normal.normalize_or_zero()))
         .collect();
     let not_floor = || vertices.iter().filter(|(_, normal)| normal.y > -0.9999);
     let (mut across_sum, mut position_sum) = (Mat3::ZERO, Vec3::ZERO);
@@ -223,10 +224,10 @@ mod tests {
     fn a_dome_has_the_centre_of_its_sphere() {
         let center = Vec3::new(1.0, 2.0, 3.0);
         let sphere = Mesh::from(Sphere::new(2.0)).translated_by(center);
-        let vertices = vectors(&sphere, Mesh::ATTRIBUTE_POSITION).unwrap().iter();
-        let (positions, normals): (Vec<[f32; 3]>, Vec<[f32; 3]>) = vertices
-            .zip(vectors(&sphere, Mesh::ATTRIBUTE_NORMAL).unwrap())
-            .filter(|(_, normal)| normal[1] >= 0.0)
+        let vertices = Attribute::positions(&sphere).unwrap().to_vec().into_iter();
+        let (positions, normals): (Vec<Vec3>, Vec<Vec3>) = vertices
+            .zip(Attribute::normals(&sphere).unwrap().to_vec())
+            .filter(|(_, normal)| normal.y >= 0.0)
             .unzip();
         let (found, radius) = fit_sphere(&positions, &normals).unwrap();
         assert!(found.distance(center) < 0.01 && (radius - 2.0).abs() < 0.01);

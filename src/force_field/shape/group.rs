@@ -2,8 +2,8 @@
 
 use bevy::{
     ecs::{entity::EntityHashSet, entity_disabling::Disabled},
-    math::bounding::{BoundingSphere, BoundingVolume, IntersectsVolume},
     prelude::*,
+    shape::{BoundingSphere, BoundingVolume, IntersectsVolume},
 };
 
 use super::placement::{Merged, Placement, Reach};

@@ -2,10 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy::{
-    math::{Affine3A, bounding::BoundingSphere},
-    prelude::*,
-};
+use bevy::{math::Affine3A, prelude::*, shape::BoundingSphere};
 
 use crate::model::{inflation::Inflation, pose::Pose};
 

@@ -5,11 +5,9 @@ use bevy::{
         batching::BatchingStrategy, entity_disabling::Disabled, query::QueryData,
         system::SystemParam,
     },
-    math::{
-        Affine3A,
-        bounding::{BoundingSphere, BoundingVolume},
-    },
+    math::Affine3A,
     prelude::*,
+    shape::BoundingSphere,
 };
 
 use super::{

@@ -2,10 +2,7 @@
 //!
 //! Rays read only these, so a game's system can cast one and edit any component of its own.
 
-use bevy::{
-    math::{Affine3A, bounding::BoundingSphere},
-    prelude::*,
-};
+use bevy::{math::Affine3A, prelude::*, shape::BoundingSphere};
 
 use super::{
     form::{Form, FormKind},
@@ -25,7 +22,7 @@ const LARGEST_UNSCALED: f32 = 4.0;
 const COINCIDENT: f32 = 1e-3;
 /// The least cosine between the normals of such walls.
 const PARALLEL: f32 = 0.995;
-crate::shader_checks::same_in_shader!("../shaders/merging.wgsl": COINCIDENT, PARALLEL);
+crate::shader_checks::same_in_shader!("../shaders/merging.wesl": COINCIDENT, PARALLEL);
 
 /// What a shield is made of.
 #[derive(Clone, Copy, Default, PartialEq)]

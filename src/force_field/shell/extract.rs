@@ -1,7 +1,7 @@
 //! Hands each shell to the renderer as a companion.
 //!
-//! A piece's extras are the shield's axes, the frame of its pattern, and its morph weights.
-//! `shaders/shell.wgsl` reads them.
+//! A piece's extras are the shield's axes, the frame of its pattern, and its morph weights. Just
+//! before them, a compressed mesh has the ranges of its attributes. `shaders/shell.wesl` reads them.
 
 use core::ops::Range;
 
@@ -34,6 +34,7 @@ use crate::{
         },
         shield::ForceField,
     },
+    model::attributes::packing_ranges,
 };
 
 /// Which cameras see a mesh, and from how far.
@@ -97,6 +98,7 @@ pub(crate) fn extract_shells(
     >,
     audiences: Extract<Audiences>,
     materials: Extract<Res<Assets<ForceFieldMaterial>>>,
+    meshes: Extract<Res<Assets<Mesh>>>,
     mut companions: ResMut<Companions>,
     mut glows: ResMut<Glows>,
 ) {
@@ -121,6 +123,9 @@ pub(crate) fn extract_shells(
                         &piece.pose.joints,
                         companions.add_poses(piece.pose.joints.iter().copied()),
                     );
+                }
+                if let Some(ranges) = piece.mesh.and_then(|id| packing_ranges(meshes.get(id)?)) {
+                    companions.add_numbers(ranges.map(<[f32; 4]>::from).as_flattened());
                 }
                 add_skin(
                     &mut companions,

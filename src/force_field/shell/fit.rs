@@ -135,6 +135,7 @@ impl Measurer<'_, '_> {
             .take_while(|&entity| entity != root);
         self.nodes
             .iter_many(below_root)
+            .matched()
             .any(|(visibility, _)| visibility == Some(&Visibility::Hidden))
     }
 

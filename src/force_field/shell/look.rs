@@ -88,10 +88,12 @@ pub(crate) fn check_shells(
         if !(has_changed || are_all_due || due.contains(&root)) {
             continue;
         }
-        let scenes = scenes.iter_many(&shell.scenes).map(|scene| scene.0.id().untyped());
+        let scenes = scenes.iter_many(&shell.scenes).matched().map(|scene| scene.0.id().untyped());
         let absent = pieces.iter().filter(|piece| piece.mesh.is_none());
-        let absent =
-            handles.iter_many(absent.map(|piece| piece.entity)).map(|mesh| mesh.id().untyped());
+        let absent = handles
+            .iter_many(absent.map(|piece| piece.entity))
+            .matched()
+            .map(|mesh| mesh.id().untyped());
         for asset in scenes.chain(absent) {
             if checks.is_loading(asset) {
                 checks.wait_for_model(root, asset);
@@ -136,7 +138,11 @@ pub(crate) fn note_seen(
 ) {
     if readiness.is_holding_any() {
         for (root, pieces) in &shells {
-            if in_view.iter_many(pieces.iter().map(|piece| piece.entity)).any(|seen| seen.get()) {
+            if in_view
+                .iter_many(pieces.iter().map(|piece| piece.entity))
+                .matched()
+                .any(|seen| seen.get())
+            {
                 readiness.note_seen(root);
             }
         }

@@ -50,7 +50,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn release_pieces(
-    removed: On<Remove, Shell>,
+    removed: On<Remove<Shell>>,
     mut shells: Query<&mut Pieces, Allow<Disabled>>,
     mut owners: ResMut<Owners>,
 ) {
@@ -61,7 +61,7 @@ fn release_pieces(
     }
 }
 
-fn remove_with_shell(removed: On<Remove, ForceFieldShell>, mut commands: Commands) {
+fn remove_with_shell(removed: On<Remove<ForceFieldShell>>, mut commands: Commands) {
     commands.entity(removed.entity).queue_silenced(|mut entity: EntityWorldMut| {
         if !(entity.contains::<ForceFieldShell>() || entity.contains::<FieldMaterial>()) {
             entity.remove::<Shell>().remove_with_requires::<ForceField>();

@@ -53,7 +53,9 @@ pub(crate) fn write_impacts(
         let look = look.filter(|_| !placed.build.deforms() && placed.form.half_size != Vec3::ZERO);
         touches.clear();
         hits.clear();
-        for (impacts, source) in sources.iter_many([&entity].into_iter().chain(&merged.others)) {
+        for (impacts, source) in
+            sources.iter_many([&entity].into_iter().chain(&merged.others)).matched()
+        {
             let Some(source) = &source.0 else {
                 continue;
             };

@@ -9,7 +9,7 @@ use bevy::{
     mesh::morph::{MeshMorphWeights, MorphAttributes},
     prelude::*,
     render::{render_resource::*, renderer::RenderDevice},
-    shader::{ShaderCache, ShaderCacheSource, ShaderDefVal},
+    shader::{ShaderCache, ShaderCacheError, ShaderCacheSource, ShaderDefVal},
 };
 use bevy_material_fx::prelude::*;
 use naga::ShaderStage;
@@ -40,10 +40,6 @@ static BUILT: Mutex<Option<Built>> = Mutex::new(None);
 
 /// Notes the pipelines of ours that this app has built.
 pub fn collect(studio: &mut Studio) {
-    // An app without the plugin has empty shaders under the names of ours.
-    if !studio.app.is_plugin_added::<MaterialFxPlugin>() {
-        return;
-    }
     let mut built = BUILT.lock().unwrap();
     let built = built.get_or_insert_default();
     let mut paths = HashMap::new();
@@ -105,10 +101,18 @@ pub fn every_pipeline_translates_and_keeps_to_the_baseline_limits(studio: &mut S
     build_the_fullest(studio);
     let Built { shaders, stages } = BUILT.lock().unwrap().take().unwrap();
     let limits = studio.world().resource::<RenderDevice>().limits();
-    let mut defs = vec![ShaderDefVal::UInt(
-        "AVAILABLE_STORAGE_BUFFER_BINDINGS".into(),
-        limits.max_storage_buffers_per_shader_stage,
-    )];
+    let buffers = limits.max_storage_buffers_per_shader_stage;
+    let at_least = |least| {
+        ShaderDefVal::Bool(
+            format!("AVAILABLE_STORAGE_BUFFER_BINDINGS__GE_{least}").into(),
+            buffers >= least,
+        )
+    };
+    let mut defs = vec![
+        ShaderDefVal::UInt("AVAILABLE_STORAGE_BUFFER_BINDINGS".into(), buffers),
+        at_least(3),
+        at_least(6),
+    ];
     if studio::has_webgl2_limits() {
         // Bevy adds these when it is built for a browser.
         let web = [
@@ -138,13 +142,11 @@ fn check(
     shaders: &HashMap<String, Shader>,
     global_defs: &[ShaderDefVal],
 ) -> Vec<String> {
-    let mut cache =
-        ShaderCache::new((), wgpu::Features::all(), wgpu::DownlevelFlags::all(), |_, source, _| {
-            let ShaderCacheSource::Naga(module) = source else {
-                panic!("not composed by naga_oil")
-            };
-            Ok(module)
-        });
+    let mut cache = ShaderCache::new((), |_, source, _| {
+        let ShaderCacheSource::Wgsl(text) = source else { panic!("not WGSL") };
+        let module = naga::front::wgsl::parse_str(&text);
+        module.map_err(|error| ShaderCacheError::CreateShaderModule(error.emit_to_string(&text)))
+    });
     let mut ids = HashMap::new();
     for (number, (path, shader)) in (1..).zip(shaders) {
         let id = AssetId::Uuid { uuid: bevy::asset::uuid::Uuid::from_u128(number) };

@@ -126,7 +126,7 @@ fn specialized_pipeline(studio: &mut Studio) {
 fn mesh_tags(studio: &mut Studio) {
     for tag in 1..4 {
         let tagged = studio.mesh(square(0.8), Tagged {}, at(tag as f32 - 2.6, 0.0, 0.0));
-        studio.insert(tagged, MeshTag(tag));
+        studio.insert(tagged, MeshTag::new(tag));
     }
 }
 

@@ -1,0 +1,78 @@
+// Turns a mesh's row into the varyings that its cut is made from.
+
+import bevy_pbr::render::mesh_functions::get_tag;
+import package::dissolve::rows::look as look_row;
+import package::dissolve::rows::mesh as mesh_row;
+import package::table::table::scrolled;
+import package::textures::textures::random;
+
+// Goes from the vertex stage to the fragment stage, beside Bevy's `VertexOutput`. A game's own
+// vertex shader repeats these fields, so they cannot change.
+struct DissolveInput {
+    // In tiles of noise.
+    @location(10) noise: vec3<f32>,
+    @location(11) @interpolate(flat) progress: f32,
+    // For a sweep, `w` is its value, and `x` the amount of noise, which saves the depth passes a lookup.
+    // For a sphere, `xyz` is from its centre, and `w` is 1 if it shrinks.
+    @if(DISSOLVE_SHAPED) @location(12) shape: vec4<f32>,
+    @if(DISSOLVE_SHAPED) @location(13) @interpolate(flat) shape_code: u32,
+    // The numbers of up to eight cutters.
+    @if(DISSOLVE_CUTTERS) @location(14) @interpolate(flat) cutters: vec2<u32>,
+}
+
+fn row_of(instance_index: u32) -> u32 {
+    return get_tag(instance_index) & (mesh_row::TAG_IS_SHEET - 1u);
+}
+
+fn is_sheet(instance_index: u32) -> bool {
+    return (get_tag(instance_index) & mesh_row::TAG_IS_SHEET) != 0u;
+}
+
+// The entity's `MeshTag`. Use it in place of `get_tag` where DISSOLVE is defined.
+fn mesh_tag(instance_index: u32) -> u32 {
+    @if(DISSOLVE_NO_TABLE) return 0u;
+    @else return mesh_row::game_tag(row_of(instance_index));
+}
+
+// What the functions of `look_row` take.
+fn look_of(row: u32) -> u32 {
+    @if(DISSOLVE_PINNED_LOOK) return 0u;
+    @else return mesh_row::look(row);
+}
+
+// In tiles.
+fn noise_scroll(look: u32) -> vec3<f32> {
+    let velocity = look_row::noise_velocity(look);
+    if all(velocity == vec3(0)) {
+        return vec3(0.0);
+    }
+    return scrolled(velocity);
+}
+
+// `rest_position` is the vertex before morphing and skinning.
+fn dissolve_input(instance_index: u32, rest_position: vec3<f32>, world_position: vec3<f32>) -> DissolveInput {
+    return input_of_row(row_of(instance_index), rest_position, world_position);
+}
+
+fn input_of_row(row: u32, rest_position: vec3<f32>, world_position: vec3<f32>) -> DissolveInput {
+    let look = look_of(row);
+    let in_model = rest_position * mesh_row::rest_scale(row) + mesh_row::rest_offset(row);
+    let frequency = look_row::noise_frequency(look) / max(mesh_row::length_unit(row), 1e-20);
+
+    var out: DissolveInput;
+    out.noise = in_model * frequency + random(mesh_row::seed(row)) - noise_scroll(look);
+    out.progress = mesh_row::progress(row);
+    @if(DISSOLVE_SHAPED) {
+        let terms = mesh_row::shape_terms(row);
+        @if(DISSOLVE_SWEEP) {
+            out.shape.w = dot(terms.xyz, world_position) + terms.w;
+            // A sweep that could not be fitted is all noise.
+            out.shape.x = select(1.0, look_row::noise_amount(look), mesh_row::shape_code(row) == mesh_row::SHAPE_SWEEP);
+        } @else {
+            out.shape_code = mesh_row::shape_code(row);
+            out.shape = vec4((world_position - terms.xyz) * terms.w, f32(mesh_row::sphere_shrinks(row)));
+        }
+    }
+    @if(DISSOLVE_CUTTERS) out.cutters = mesh_row::cutters(row);
+    return out;
+}

@@ -1,0 +1,36 @@
+//! Lets our shaders call Bevy's entry points, which WGSL forbids.
+//!
+//! Each of these gets a twin whose name ends in `_library`, in which they are plain functions. So
+//! what Bevy does to a vertex is never repeated here.
+
+use std::{io, path::Path};
+
+use bevy::{
+    asset::{AsyncReadExt, io::AssetSourceId},
+    prelude::*,
+};
+
+const MODULES: [&str; 3] = ["render/mesh", "render/pbr_prepass", "prepass/prepass"];
+
+/// All in them that only an entry point may have.
+const STAGE_ATTRIBUTES: [&str; 3] = ["@vertex", "@fragment", "@builtin(front_facing)"];
+
+#[derive(Resource)]
+struct Libraries(#[expect(dead_code, reason = "keeps them loaded")] [Handle<Shader>; 3]);
+
+pub(super) fn plugin(app: &mut App) {
+    app.add_systems(Startup, |mut commands: Commands, server: Res<AssetServer>| {
+        let load = |module| server.add_async(as_library(server.clone(), module));
+        commands.insert_resource(Libraries(MODULES.map(load)));
+    });
+}
+
+async fn as_library(server: AssetServer, module: &str) -> io::Result<Shader> {
+    let embedded = server.get_source(AssetSourceId::from("embedded")).map_err(io::Error::other)?;
+    let path = format!("bevy_pbr/{module}.wesl");
+    let mut file = embedded.reader().read(Path::new(&path)).await.map_err(io::Error::other)?;
+    let mut source = String::new();
+    file.read_to_string(&mut source).await?;
+    let source = STAGE_ATTRIBUTES.iter().fold(source, |text, each| text.replace(each, ""));
+    Ok(Shader::from_wesl(source, format!("embedded://bevy_pbr/{module}_library.wesl")))
+}

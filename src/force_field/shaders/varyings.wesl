@@ -1,0 +1,108 @@
+// The part of the vertex stage that meshes and shells share.
+
+import bevy_pbr::render::mesh_view_bindings::view;
+import bevy_pbr::render::view_transformations::{direction_world_to_view, position_world_to_clip};
+import package::force_field::rows::shield as field_row;
+import package::table::table::{TICKS_PER_SECOND, clock_ticks, scrolled};
+import package::textures::textures::random;
+import super::inputs;
+import super::inputs::{FieldState, FieldVaryings, Finish, field, safe_normalize};
+import super::merging::distance_to_group;
+import super::ripple::impacts_at;
+
+// The view from inside fades out over this share of a field's size beyond its wall.
+const THRESHOLD: f32 = 0.15;
+const MAX_LIFT: f32 = 2.0;
+
+// At most one dip in each half second, however low the health.
+fn flicker(row: u32, health: f32) -> f32 {
+    let period = TICKS_PER_SECOND / 2u;
+    let ticks = clock_ticks() + row * 677u;
+    let dice = random(ticks / period + row * 7919u);
+    let urgency = saturate(1.0 - 2.0 * health);
+    let time = f32(ticks % period) / f32(period);
+    let dip = 1.0 - smoothstep(0.03, 0.1 + 0.1 * dice.y, abs(time - 0.5));
+    return 1.0 - field.flicker * dip * step(dice.x + 1e-6, sqrt(urgency));
+}
+
+fn glow_color(row: u32, health: f32) -> vec3<f32> {
+    let brightness = max(field.color.r, max(field.color.g, field.color.b));
+    let tint = field_row::tint(row);
+    let healthy = select(field.color, tint * brightness, tint.r >= 0.0);
+    if health >= 0.85 {
+        return healthy;
+    }
+    // Mixing in square-root space keeps the half-way colour from washing out.
+    let mixed = mix(sqrt(field.damage_color), sqrt(healthy), smoothstep(0.15, 0.85, health));
+    return mixed * mixed * flicker(row, health);
+}
+
+struct PosedVertex {
+    row: u32,
+    // The shield's, of unit length, and its origin.
+    axes: mat3x3<f32>,
+    origin: vec3<f32>,
+    world_position: vec3<f32>,
+    world_normal: vec3<f32>,
+    // Along those axes, in the look's lengths.
+    rest: vec3<f32>,
+    rest_normal: vec3<f32>,
+    uv: vec2<f32>,
+    brightness: f32,
+}
+
+fn inside_share(row: u32, form: u32, others: u32, eye: vec3<f32>) -> f32 {
+    let half_size = max(field_row::half_size(row), vec3(1e-9));
+    let shares = abs(eye) / half_size;
+    var beyond = select(length(shares), max(shares.x, max(shares.y, shares.z)), form == inputs::FORM_BOX) - 1.0;
+    if others > 0u {
+        beyond = min(beyond, distance_to_group(row, others, eye) / min(half_size.x, min(half_size.y, half_size.z)));
+    }
+    return saturate(1.0 - beyond / THRESHOLD);
+}
+
+fn varyings_of(in: PosedVertex) -> FieldVaryings {
+    let row = in.row;
+    let health = field_row::health(row);
+    let counts = (vec4(field_row::counts(row)) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u);
+    let center = field_row::center(row);
+    let unit = field_row::unit(row);
+    var is_mirrored = determinant(in.axes) < 0.0;
+    @if(FIELD_MIRRORED_VIEW) is_mirrored = !is_mirrored;
+    var state = FieldState(
+        counts.y,
+        counts.x,
+        counts.z,
+        field_row::form(row),
+        field_row::front_side(row) != 0.0,
+        is_mirrored,
+        0.0,
+    );
+
+    var out: FieldVaryings;
+    var world_position = in.world_position;
+    out.rest = in.rest - center;
+    @if(FIELD_DEFORMS) out.posed = (world_position - in.origin) * in.axes / unit - center;
+    @if(FIELD_DISPLACES) {
+        let wave = impacts_at(row, state, inputs::posed_point(out), inputs::posed_point(out), 1.0).wave;
+        // The copies of a vertex on a crease must move as one.
+        let outward = select(in.world_normal, in.axes * safe_normalize(inputs::posed_point(out)), field_row::has_creases(row) != 0u);
+        world_position += outward * (field.ripple_displacement * unit * min(wave, MAX_LIFT));
+    }
+    out.position = position_world_to_clip(world_position);
+    out.view_normal = direction_world_to_view(in.world_normal);
+    var finish = Finish(scrolled(field.noise_velocity), 0.0, vec3(0.0), field.thinning * (1.0 - health));
+    @if(FIELD_GLOW) {
+        finish.color = glow_color(row, health) * in.brightness;
+        finish.phase = scrolled(field.pattern_velocity).y;
+        @if(!FIELD_DEFORMS)
+        state.inside = inside_share(row, state.form, counts.w, (view.world_position - in.origin) * in.axes / unit - center);
+    } @else {
+        out.sight = select(world_position - view.world_position, -view.world_from_view[2].xyz, inputs::is_orthographic()) * in.axes;
+    }
+    out.finish = inputs::pack_finish(finish);
+    out.state = vec3(row, inputs::pack_state(state), bitcast<u32>(unit));
+    @if(FIELD_PROJECTED) out.rest_normal = in.rest_normal;
+    @if(FIELD_MAP && VERTEX_UVS_A) out.uv = in.uv;
+    return out;
+}
