@@ -22,10 +22,10 @@ fn main() -> AppExit {
     let focus = Vec3::Y * 0.9;
     match subject.to_str() {
         Some("fields") => {
-            app.add_systems(Startup, (stage::seen_from(Vec3::new(0.0, 3.0, 7.6), focus), fields))
+            app.add_systems(Startup, (stage::seen_from(Vec3::new(0.0, 3.4, 8.9), focus), fields))
         }
         Some("dissolves") => {
-            app.add_systems(Startup, (stage::seen_from(Vec3::new(0.0, 1.7, 4.2), focus), dissolves))
+            app.add_systems(Startup, (stage::seen_from(Vec3::new(0.0, 2.1, 6.3), focus), dissolves))
         }
         _ => {
             error!("the gallery shows `dissolves` or `fields`, not `{}`", subject.display());
@@ -51,9 +51,13 @@ fn fit_the_width(
             .into();
 }
 
+fn from_middle(index: usize, count: usize) -> f32 {
+    index as f32 - (count - 1) as f32 / 2.0
+}
+
 fn fields(mut stage: Stage, figure: Res<Figure>, server: Res<AssetServer>) {
     for (index, (name, _)) in ForceFieldMaterial::BUILT_IN.iter().enumerate() {
-        let at = Vec3::X * (index as f32 - 2.5) * 2.6;
+        let at = Vec3::X * from_middle(index, ForceFieldMaterial::BUILT_IN.len()) * 2.6;
         figure.spawn(
             &mut stage.commands,
             Transform::from_translation(at).with_scale(Vec3::splat(0.8)),
@@ -75,14 +79,33 @@ fn fields(mut stage: Stage, figure: Res<Figure>, server: Res<AssetServer>) {
     }
 }
 
-fn dissolves(mut commands: Commands, figure: Res<Figure>, server: Res<AssetServer>) {
+fn dissolves(
+    mut commands: Commands,
+    mut materials: ResMut<Assets<StandardMaterial>>,
+    figure: Res<Figure>,
+    server: Res<AssetServer>,
+) {
     for (index, (name, _)) in DissolveStyle::BUILT_IN.iter().enumerate() {
-        let at = Transform::from_xyz((index as f32 - 2.5) * 1.4, 0.0, 0.0)
-            .with_rotation(Quat::from_rotation_y(0.3));
+        let at =
+            Transform::from_xyz(from_middle(index, DissolveStyle::BUILT_IN.len()) * 1.4, 0.0, 0.0)
+                .with_rotation(Quat::from_rotation_y(0.3));
         let entity = figure.spawn(&mut commands, at);
         let style: Handle<DissolveStyle> = server.load(format!("presets/{name}.dissolve.ron"));
         commands
             .entity(entity)
             .insert((Name::new(*name), Dissolve::vanish(3.5).with_style(style).ping_pong()));
+        let field = |name| {
+            DissolveInto::<ForceFieldMaterial>(
+                server.load(format!("presets/{name}.force_field.ron")),
+            )
+        };
+        match *name {
+            "construct" => _ = commands.entity(entity).insert(field("hologram")),
+            "petrify" => {
+                _ = commands.entity(entity).insert(DissolveInto(materials.add(stage::stone())))
+            }
+            "cloak" => _ = commands.entity(entity).insert(field("cloak")),
+            _ => {}
+        }
     }
 }

@@ -12,6 +12,7 @@
 //!   [`ForceFieldShell`] wraps any model in one, [`ForceFieldGroup`] merges several, and
 //!   [`ForceFieldRayCast`] finds where a shot meets them.
 //! - A **dissolve** is a [`Dissolve`] component on any entity, with a [`DissolveStyle`] for its look.
+//!   [`DissolveInto`] leaves another material where it has passed.
 //!   [`DissolveMaterial`] is the same effect standing still, and [`Cutter`]s dissolve whatever
 //!   [`Cuttable`] scenery they overlap.
 //! - Looks are kept in files as [`Preset`]s, and tuned in the `inspector`.
@@ -32,6 +33,7 @@ mod frame;
 pub mod inspector;
 #[cfg(any(doc, doctest))]
 pub mod manual;
+mod mask;
 mod model;
 mod noise;
 mod plugin;
@@ -47,9 +49,10 @@ mod volumes;
 #[cfg(feature = "inspector")]
 pub use bevy_egui;
 pub use dissolve::{
-    ClearParticles, Cut, Cuttable, Cutter, CutterShape, Displacement, Dissolve, DissolveFinished,
-    DissolveMaterial, DissolveNoise, DissolvePlugin, DissolveShape, DissolveStyle, Dissolving,
-    Edge, EmberKind, Embers, Interior, NoDissolve, Scorch, ShapeKind, StyleSource,
+    Breakup, ClearParticles, Cuttable, Cutter, CutterShape, Displacement, Dissolve,
+    DissolveFinished, DissolveInto, DissolveMaterial, DissolveNoise, DissolvePlugin,
+    DissolveProgress, DissolveShape, DissolveStyle, Dissolving, Edge, EmberKind, Embers, Interior,
+    MapProjection, Mapping, NoDissolve, Scorch, ShapeKind, StyleSource,
 };
 pub use force_field::{
     Border, Contact, Damage, Distortion, FieldLook, FieldNoise, ForceField, ForceFieldDown,
@@ -58,6 +61,7 @@ pub use force_field::{
     PatternKind, Rim, Ripple, Seam, ShellKind,
 };
 pub use frame::schedule::MaterialFxSystems;
+pub use mask::features::Cut;
 pub use noise::{NoiseError, NoiseKind, NoiseSettings};
 pub use plugin::MaterialFxPlugin;
 pub use preset::{IfExists, MAX_PRESET_BYTES, Preset, PresetError};
@@ -71,10 +75,11 @@ pub mod prelude {
     #[cfg(feature = "inspector")]
     pub use crate::inspector::MaterialFxInspectorPlugin;
     pub use crate::{
-        ClearParticles, Cuttable, Cutter, Dissolve, DissolveFinished, DissolveMaterial,
-        DissolvePlugin, DissolveShape, DissolveStyle, ForceField, ForceFieldDown, ForceFieldGroup,
-        ForceFieldHit, ForceFieldMaterial, ForceFieldRaised, ForceFieldRayCast, ForceFieldRayHit,
-        ForceFieldShell, ForceFieldTouch, MaterialFxPlugin, MaterialFxReadiness, MaterialFxSystems,
-        NoDissolve, NoForceFieldShell, Preset,
+        ClearParticles, Cuttable, Cutter, Dissolve, DissolveFinished, DissolveInto,
+        DissolveMaterial, DissolvePlugin, DissolveProgress, DissolveShape, DissolveStyle,
+        ForceField, ForceFieldDown, ForceFieldGroup, ForceFieldHit, ForceFieldMaterial,
+        ForceFieldRaised, ForceFieldRayCast, ForceFieldRayHit, ForceFieldShell, ForceFieldTouch,
+        MaterialFxPlugin, MaterialFxReadiness, MaterialFxSystems, NoDissolve, NoForceFieldShell,
+        Preset,
     };
 }

@@ -12,7 +12,7 @@ use crate::{
         schedule,
         warnings::Warnings,
     },
-    model, readiness, scene_migration, table, textures, volumes,
+    mask, model, readiness, scene_migration, table, textures, volumes,
 };
 
 /// Adds force fields and dissolves to an app. Add it after `DefaultPlugins`.
@@ -52,17 +52,18 @@ impl Plugin for MaterialFxPlugin {
                 table::plugin,
                 textures::plugin,
                 volumes::plugin,
+                mask::plugin,
             ));
             // A module's name is its path, so those that games import are beside this file.
             load_shader_library!(app, "dissolve.wesl");
             load_shader_library!(app, "dissolve_inputs.wesl");
         }
         readiness::plugin(app, self.max_wait);
-        app.add_plugins((force_field::plugin, dissolve::plugin));
-        dissolve::refuse::<force_field::ForceFieldMaterial>(
-            app,
-            "force fields do not dissolve. Lower the shield with `ForceField::raised`",
-        );
+        app.add_plugins((
+            force_field::plugin,
+            dissolve::plugin,
+            dissolve::second_look_plugin::<force_field::CutField>,
+        ));
     }
 
     fn finish(&self, app: &mut App) {

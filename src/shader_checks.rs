@@ -68,7 +68,7 @@ mod wgsl {
 
     in_shader!(
         f32 => "f32", u32 => "u32", Vec2 => "vec2<f32>", Vec3 => "vec3<f32>", Vec4 => "vec4<f32>",
-        IVec3 => "vec3<i32>", UVec2 => "vec2<u32>", UVec4 => "vec4<u32>"
+        IVec2 => "vec2<i32>", IVec3 => "vec3<i32>", UVec2 => "vec2<u32>", UVec4 => "vec4<u32>"
     );
 
     impl<T: InShader, const LENGTH: usize> InShader for [T; LENGTH] {

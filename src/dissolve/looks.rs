@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
-use bevy::{
-    ecs::system::SystemParam,
-    platform::collections::{HashMap, HashSet},
-    prelude::*,
-};
+use bevy::{ecs::system::SystemParam, platform::collections::HashMap, prelude::*};
 
 use super::{
-    material::{bindings::MaskTextures, key::Features},
-    rows::LookRow,
+    playback::Dissolve,
     style::{DissolveStyle, Embers, Styles},
 };
 use crate::{
     frame::warnings::Warnings,
+    mask::{
+        derive::{EditedLooks, Recipe},
+        features::Features,
+        rows::LookRow,
+        textures::MaskTextures,
+    },
     table::{InstanceTable, Row},
 };
 
@@ -31,6 +32,7 @@ pub(super) struct LookParts {
     pub features: Features,
     pub textures: MaskTextures,
     pub embers: Embers,
+    pub keeps_detail: bool,
 }
 
 impl LookParts {
@@ -40,7 +42,19 @@ impl LookParts {
             numbers: LookRow::new(&style),
             features: Features::of(&style),
             textures: MaskTextures::of(&style),
+            keeps_detail: style.keeps_detail,
             embers: style.embers,
+        }
+    }
+
+    /// For a mesh that the cutters in `cut_layers` act on.
+    pub fn recipe(&self, dissolve: Option<&Dissolve>, cut_layers: u32) -> Recipe {
+        let features = self.features.with_origin(dissolve.is_some_and(Dissolve::has_origin));
+        Recipe {
+            features: Features { cutters: cut_layers != 0, ..features },
+            textures: self.textures.clone(),
+            pinned_style: None,
+            pair: None,
         }
     }
 }
@@ -48,8 +62,6 @@ impl LookParts {
 #[derive(Resource, Default)]
 pub(super) struct Looks {
     in_use: HashMap<AssetId<DissolveStyle>, (Arc<Look>, LookParts)>,
-    /// Those of them whose style was edited in this frame.
-    pub edited: HashSet<AssetId<DissolveStyle>>,
 }
 
 impl Looks {
@@ -83,10 +95,11 @@ impl LookWriter<'_, '_> {
 
 pub(super) fn follow_edits(
     writer: LookWriter,
+    mut edited: ResMut<EditedLooks>,
     mut events: MessageReader<AssetEvent<DissolveStyle>>,
 ) {
     let LookWriter { looks, mut table, styles, warnings } = writer;
-    let Looks { in_use, edited } = looks.into_inner();
+    let Looks { in_use } = looks.into_inner();
     edited.clear();
     for event in events.read() {
         if let AssetEvent::Added { id } | AssetEvent::Modified { id } = *event
@@ -96,8 +109,8 @@ pub(super) fn follow_edits(
             // A new style's look is often made before its `Added` event is sent.
             if now != *parts || event.is_modified(id) {
                 table.write(look.row, &now.numbers);
+                edited.insert(id.untyped(), now.numbers);
                 *parts = now;
-                edited.insert(id);
             }
         }
     }

@@ -2,11 +2,12 @@
 
 mod cutter;
 mod embers;
+mod lights;
 mod looks;
 mod material;
 mod meshes;
 mod playback;
-mod rows;
+mod second_look;
 mod style;
 
 use core::{hash::Hash, marker::PhantomData};
@@ -19,6 +20,7 @@ use crate::{
         Drawing, activity,
         schedule::{Stage, Turn},
     },
+    mask::derive::{self, Masked},
     model::{cache::MeshCache, sheet::SheetTest},
     preset, readiness, textures,
 };
@@ -27,16 +29,20 @@ pub use cutter::{Cuttable, Cutter, CutterShape};
 pub use embers::clearing::ClearParticles;
 pub use material::{DissolveMaterial, Dissolving};
 use material::{
-    StandIn,
+    Paired, StandIn,
     registration::{self, Refusals, Registration},
 };
 #[cfg(feature = "inspector")]
 pub(crate) use meshes::members::Model;
-use meshes::{cut, derive, draw, fit, members, own_material, release, sheet, swap, target};
-pub use playback::{Dissolve, DissolveFinished, NoDissolve};
+use meshes::{
+    cut, draw, fit, followers, members, own_material, pair, release, sheet, swap, target,
+};
+pub use playback::{Dissolve, DissolveFinished, DissolveProgress, NoDissolve};
+pub use second_look::DissolveInto;
+use second_look::SecondTypes;
 pub use style::{
-    Cut, Displacement, DissolveNoise, DissolveShape, DissolveStyle, Edge, EmberKind, Embers,
-    Interior, Scorch, ShapeKind, StyleSource,
+    Breakup, Displacement, DissolveNoise, DissolveShape, DissolveStyle, Edge, EmberKind, Embers,
+    Interior, MapProjection, Mapping, Scorch, ShapeKind, StyleSource,
 };
 
 /// Lets [`Dissolve`] and [`Cuttable`] act on meshes whose material is an `M`. Add it after
@@ -68,9 +74,11 @@ impl<M> Default for DissolvePlugin<M> {
 
 impl<M: Material<Data: Eq + Hash + Clone>> Plugin for DissolvePlugin<M> {
     fn build(&self, app: &mut App) {
-        if app.world().get_resource::<Refusals>().is_some_and(Refusals::contains::<M>) {
+        // A force field makes the cut without being registered.
+        if app.world().get_resource::<SecondTypes>().is_some_and(SecondTypes::contains::<M>) {
             return;
         }
+        app.register_type::<DissolveInto<M>>();
         if app.world().contains_resource::<Drawing>() {
             material_plugin::<M>(app);
         } else if app.get_sub_app(RenderApp).is_some() {
@@ -81,13 +89,25 @@ impl<M: Material<Data: Eq + Hash + Clone>> Plugin for DissolvePlugin<M> {
     }
 }
 
-/// Makes `DissolvePlugin<M>` do nothing, and gives the reason to warn with.
-pub(crate) fn refuse<M: Material>(app: &mut App, reason: &str) {
-    app.world_mut().get_resource_or_init::<Refusals>().insert::<M>(reason.into());
+/// Lets a model dissolve into a `D::Base`.
+pub(crate) fn second_look_plugin<D: Masked>(app: &mut App) {
+    app.register_type::<DissolveInto<D::Base>>();
+    app.world_mut().get_resource_or_init::<SecondTypes>().insert::<D::Base>();
+    if app.world().contains_resource::<Drawing>() {
+        let judge = (second_look::judge_materials::<D>, pair::note_superseded::<D>);
+        app.add_systems(
+            Stage::Claim,
+            (
+                judge.chain().in_set(ForEachMaterial::Judge),
+                pair::choose_second_sides::<D>.in_set(ForEachMaterial::Pair),
+            ),
+        );
+    }
 }
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_type::<Dissolve>()
+        .register_type::<DissolveProgress>()
         .register_type::<NoDissolve>()
         .register_type::<Cutter>()
         .register_type::<Cuttable>()
@@ -98,7 +118,18 @@ pub(crate) fn plugin(app: &mut App) {
             activity::wake_for::<Dissolve>,
             activity::wake_for::<Cuttable>,
         ))
-        .add_systems(Stage::Play, playback::clock::advance.in_set(Turn::Dissolves));
+        .add_systems(
+            Stage::Play,
+            (playback::clock::follow_progress, playback::clock::advance)
+                .chain()
+                .in_set(Turn::Dissolves),
+        )
+        .add_systems(
+            Stage::Write,
+            (playback::clock::follow_progress, followers::note_dissolved)
+                .chain()
+                .in_set(Turn::First),
+        );
     if !app.world().contains_resource::<AssetServer>() {
         return;
     }
@@ -115,26 +146,26 @@ pub(crate) fn plugin(app: &mut App) {
 /// Where each type of material has its systems. The types take their turns in any order.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum ForEachMaterial {
+    Judge,
     Release,
     Claim,
+    Pair,
     FollowEdits,
     Withhold,
 }
 
 fn drawing_plugin(app: &mut App) {
-    load_shader_library!(app, "shaders/inputs.wesl");
-    load_shader_library!(app, "shaders/mask.wesl");
-    load_shader_library!(app, "shaders/cutter.wesl");
     load_shader_library!(app, "shaders/dissolve.wesl");
     load_shader_library!(app, "shaders/varyings.wesl");
     load_shader_library!(app, "shaders/vertex.wesl");
     load_shader_library!(app, "shaders/surface.wesl");
     load_shader_library!(app, "shaders/depth.wesl");
     app.init_resource::<Refusals>()
+        .init_resource::<SecondTypes>()
+        .init_resource::<pair::Unpaired>()
         .init_resource::<looks::Looks>()
         .init_resource::<swap::AnyWithheld>()
         .add_plugins((
-            rows::plugin,
             members::plugin,
             release::plugin,
             embers::plugin,
@@ -145,10 +176,15 @@ fn drawing_plugin(app: &mut App) {
 
     use ForEachMaterial::*;
     let in_any_order = |set: ForEachMaterial| set.ambiguous_with(set).in_set(Turn::Dissolves);
-    let find_members = (members::note_edited_roots, members::update_models, members::update_parts);
+    let find_members = (
+        second_look::judge_the_rest,
+        members::note_edited_roots,
+        members::update_models,
+        members::update_parts,
+    );
     let after_materials = (
-        target::keep_own_materials,
         target::wait_for_scenes,
+        followers::find_followers,
         embers::emitter::drop_spent,
         embers::spawn::spawn_emitters,
         embers::spawn::check_emitters,
@@ -156,12 +192,17 @@ fn drawing_plugin(app: &mut App) {
         looks::drop_unused,
         preset::SharedLooks::<DissolveStyle>::drop_unused,
     );
-    app.configure_sets(Stage::Claim, (in_any_order(Release), in_any_order(Claim))).add_systems(
+    app.configure_sets(
+        Stage::Claim,
+        (in_any_order(Judge), in_any_order(Release), in_any_order(Claim), in_any_order(Pair)),
+    )
+    .add_systems(
         Stage::Claim,
         (
-            find_members.chain().before(Release),
+            find_members.chain().after(Judge).before(Release),
             release::release_former_members.after(Release).before(Claim),
-            after_materials.chain().after(Claim),
+            target::keep_own_materials.after(Claim).before(Pair),
+            after_materials.chain().after(Pair),
         )
             .in_set(Turn::Dissolves),
     );
@@ -171,11 +212,13 @@ fn drawing_plugin(app: &mut App) {
     let write_rows = (
         target::note_edited_looks,
         cut::assign_cutters,
+        followers::write_followers,
         fit::fit_own_materials,
         fit::fit_models,
         swap::update_swaps,
         sheet::find_solids,
         draw::write_overrides,
+        draw::write_model_frames,
         draw::copy_game_tags,
         embers::follow::follow_parts,
         embers::clearing::clear_while_paused,
@@ -188,7 +231,7 @@ fn drawing_plugin(app: &mut App) {
 
     app.configure_sets(Stage::Withhold, in_any_order(Withhold)).add_systems(
         Stage::Withhold,
-        (draw::withhold_waiting, draw::withhold_latecomers)
+        (draw::withhold_waiting, draw::withhold_latecomers, lights::fade_lights)
             .chain()
             .before(Withhold)
             .in_set(Turn::Dissolves),
@@ -199,14 +242,18 @@ fn material_plugin<M: PluginMaterial>(app: &mut App) {
     use ForEachMaterial::*;
 
     app.init_resource::<Registration<M>>()
-        .init_resource::<derive::StandIns<M>>()
         .add_plugins((
-            (MaterialPlugin::<Dissolving<M>>::default(), MaterialPlugin::<StandIn<M>>::default()),
-            (textures::material_plugin::<Dissolving<M>>, textures::material_plugin::<StandIn<M>>),
+            (
+                MaterialPlugin::<Dissolving<M>>::default(),
+                textures::material_plugin::<Dissolving<M>>,
+            ),
+            (derive::plugin::<StandIn<M>>, derive::plugin::<Paired<M>>),
             (
                 engine::added_bindings_plugin::<Dissolving<M>>,
                 engine::added_bindings_plugin::<StandIn<M>>,
+                engine::added_bindings_plugin::<Paired<M>>,
             ),
+            second_look_plugin::<Paired<M>>,
             overrides::material_plugin::<M>,
             activity::wake_for::<MeshMaterial3d<Dissolving<M>>>,
             readiness::track::<MeshMaterial3d<Dissolving<M>>>,
@@ -214,11 +261,10 @@ fn material_plugin<M: PluginMaterial>(app: &mut App) {
         .add_systems(
             Stage::Claim,
             (
-                (
-                    registration::check::<M>,
-                    target::note_lost_materials::<M>,
-                    own_material::release::<M>,
-                )
+                registration::check::<M>
+                    .in_set(Judge)
+                    .before(second_look::judge_materials::<Paired<M>>),
+                (target::note_lost_materials::<M>, own_material::release::<M>)
                     .chain()
                     .in_set(Release),
                 (
@@ -232,7 +278,11 @@ fn material_plugin<M: PluginMaterial>(app: &mut App) {
         )
         .add_systems(
             Stage::Write,
-            (derive::follow_edits::<M>, own_material::follow_edits::<M>)
+            (
+                derive::follow_edits::<StandIn<M>>,
+                derive::follow_edits::<Paired<M>>,
+                own_material::follow_edits::<M>,
+            )
                 .chain()
                 .in_set(FollowEdits),
         )

@@ -20,7 +20,7 @@ use crate::frame::schedule::Extraction;
 
 /// A material has at most one: a bindless one for `batching`, any other for `binding_limits`.
 #[derive(Resource, Default, Deref, DerefMut)]
-pub(super) struct MaterialGroups(HashMap<UntypedAssetId, Arc<BindGroup>>);
+pub(crate) struct MaterialGroups(HashMap<UntypedAssetId, Arc<BindGroup>>);
 
 pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp).init_gpu_resource::<MaterialGroups>();

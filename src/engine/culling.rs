@@ -17,7 +17,7 @@ use bevy::{
     light::SimulationLightSystems,
     pbr::{MeshExtractionSystems, MeshesToReextractNextFrame},
     prelude::*,
-    render::{Extract, RenderApp, sync_world::MainEntity},
+    render::{Extract, RenderApp, sync_world::MainEntity, view::RenderVisibleEntities},
 };
 
 use super::overrides::{MeshOverride, local_margin};
@@ -204,4 +204,12 @@ pub(crate) fn withhold(commands: &mut Commands, meshes: impl IntoIterator<Item =
             sun.entities.values_mut().flatten().for_each(|cascade| prune(&mut cascade.entities));
         }
     });
+}
+
+/// In the render world: whether a view's check let this mesh in.
+pub(super) fn is_visible(visible: &RenderVisibleEntities, mesh: MainEntity) -> bool {
+    visible.get::<Mesh3d>().is_some_and(|visible| {
+        visible.entities_cpu_culling.binary_search_by_key(&mesh, |(_, entity)| *entity).is_ok()
+            || visible.entities_gpu_culling.contains_key(&mesh)
+    })
 }

@@ -25,20 +25,13 @@ use super::{
         list::{CompanionKind, Companions, item_key},
         queue::{Queuer, Seen, Views, seen_companions},
     },
+    culling::is_visible,
     distortion::{Distortion3d, DistortionPhases, Wall},
     materials::{self, MaterialEdits, Unedited, properties_mut, set_draw_functions},
     pipelines::{Drawable, KeyVariant},
     scene_copy::{SceneReaders, SceneReads, SetSceneGroup},
+    second_draws::draw::DrawField,
 };
-
-type DrawField = (
-    SetItemPipeline,
-    SetMeshViewBindGroup<0>,
-    SetSceneGroup,
-    SetMeshBindGroup<2>,
-    SetMaterialBindGroup<MATERIAL_BIND_GROUP_INDEX>,
-    DrawMesh,
-);
 
 type DrawShell = (SetMeshViewBindGroup<0>, SetSceneGroup, DrawCompanions);
 
@@ -47,7 +40,8 @@ const LEAST_SHIFT: f32 = 0.5;
 
 #[derive(Clone, Copy)]
 pub(crate) struct VisibleField {
-    pub entity: MainEntity,
+    /// Its key in a sorted phase.
+    pub item: (Entity, MainEntity),
     pub material: UntypedAssetId,
     pub mesh: AssetId<Mesh>,
     pub entity_bits: MeshPipelineKey,
@@ -61,8 +55,7 @@ pub(crate) struct VisibleField {
 #[derive(Resource, Default)]
 pub(crate) struct VisibleFields(pub Vec<VisibleField>);
 
-/// For the material `M` of fields.
-pub(crate) fn plugin<M: Material>(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     app.sub_app_mut(RenderApp)
         .init_resource::<VisibleFields>()
         .add_render_command::<Distortion3d, DrawField>()
@@ -71,17 +64,20 @@ pub(crate) fn plugin<M: Material>(app: &mut App) {
         .add_render_command::<Transparent3d, DrawShell>()
         .add_systems(
             Render,
-            (
-                bind_scene_for_glows::<M>
-                    .in_set(MaterialEdits)
-                    .run_if(materials::any_unedited::<M>),
-                queue.in_set(RenderSystems::QueueMeshes).run_if(
-                    |visible: Res<VisibleFields>, companions: Res<Companions>| {
-                        !(visible.0.is_empty() && companions.list.is_empty())
-                    },
-                ),
+            queue.in_set(RenderSystems::QueueMeshes).run_if(
+                |visible: Res<VisibleFields>, companions: Res<Companions>| {
+                    !(visible.0.is_empty() && companions.list.is_empty())
+                },
             ),
         );
+}
+
+/// For each material `M` of fields.
+pub(crate) fn material_plugin<M: Material>(app: &mut App) {
+    app.sub_app_mut(RenderApp).add_systems(
+        Render,
+        bind_scene_for_glows::<M>.in_set(MaterialEdits).run_if(materials::any_unedited::<M>),
+    );
 }
 
 /// Bevy's draw function would bind its light probes where a field's pipeline wants the scene.
@@ -118,13 +114,7 @@ fn queue(
         let can_copy = transmission.is_none_or(|transmission| transmission.steps > 0)
             && target.main_texture().usage().contains(TextureUsages::COPY_SRC);
         let fields: Vec<_> = (world.resource::<VisibleFields>().0.iter())
-            .filter(|field| {
-                visible.get::<Mesh3d>().is_some_and(|visible| {
-                    let culled_on_cpu = &visible.entities_cpu_culling;
-                    culled_on_cpu.binary_search_by_key(&field.entity, |(_, entity)| *entity).is_ok()
-                        || visible.entities_gpu_culling.contains_key(&field.entity)
-                })
-            })
+            .filter(|field| is_visible(visible, field.item.1))
             .copied()
             .collect();
         let shells: Vec<_> = shells.iter().filter(|shell| shell.camera == entity).collect();
@@ -238,8 +228,9 @@ fn distortion_phase(
     let draw_function = world.resource::<DrawFunctions<Distortion3d>>().read().id::<DrawField>();
     for field in fields.iter().filter(|field| eye.can_copy && field.distortion.is_some()) {
         // A mesh can have a material of another type as well, and Bevy binds whichever it met last.
-        let drawn_with = world.resource::<RenderMaterialInstances>().instances.get(&field.entity);
-        if drawn_with.is_none_or(|used| used.asset_id != field.material) {
+        let drawn_with = world.resource::<RenderMaterialInstances>().instances.get(&field.item.1);
+        let is_second = field.item.0 != Entity::PLACEHOLDER;
+        if drawn_with.is_none_or(|used| used.asset_id != field.material && !is_second) {
             continue;
         }
         let key = eye.key | field.entity_bits;
@@ -249,7 +240,7 @@ fn distortion_phase(
         };
         let (nearness, is_front_enough) = eye.view_of(field.wall);
         phase.add_retained(Distortion3d {
-            key: (Entity::PLACEHOLDER, field.entity),
+            key: field.item,
             nearness,
             pipeline: if is_front_enough { draw.front } else { draw.both_sides },
             draw_function,

@@ -9,12 +9,14 @@ pub(crate) mod culling;
 pub(crate) mod distortion;
 pub(crate) mod field_draws;
 pub(crate) mod glow;
+pub(crate) mod lights;
 pub(crate) mod materials;
 pub(crate) mod mesh_layout;
 pub(crate) mod overrides;
 pub(crate) mod pipelines;
 pub(crate) mod precompile;
 pub(crate) mod scene_copy;
+pub(crate) mod second_draws;
 pub(crate) mod sorting;
 mod stock_shaders;
 
@@ -36,7 +38,8 @@ pub(crate) fn plugin(app: &mut App) {
         precompile::plugin,
         mesh_layout::plugin,
         stock_shaders::plugin,
-    ));
+    ))
+    .add_plugins((second_draws::plugin, field_draws::plugin, lights::plugin));
 }
 
 /// For a material that adds bindings to a base.

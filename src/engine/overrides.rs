@@ -3,6 +3,8 @@
 //! Marking `Mesh3d` changed would also have Bevy look at a mesh again, but it would then replace a
 //! hand-set `Aabb`, and the game's own change detection would fire.
 
+use core::hash::Hash;
+
 use bevy::{
     asset::UntypedAssetId,
     ecs::{entity::EntityHashSet, entity_disabling::Disabled, system::SystemParam},
@@ -12,6 +14,7 @@ use bevy::{
     render::{
         Extract, Render, RenderApp, RenderSystems,
         camera::{DirtySpecializationSystems, DirtySpecializations},
+        erased_render_asset::{AssetExtractionSystems, ExtractedAssets},
         render_resource::AtomicPod,
         sync_world::{MainEntity, MainEntityHashMap, MainEntityHashSet},
     },
@@ -31,6 +34,10 @@ pub(crate) struct MeshOverride {
 impl MeshOverride {
     pub fn tagged(tag: u32) -> Self {
         Self { tag: Some(tag), ..default() }
+    }
+
+    fn is_active(&self) -> bool {
+        self.material.is_some() || self.tag.is_some()
     }
 
     pub fn is_displaced(&self) -> bool {
@@ -55,6 +62,8 @@ pub(crate) struct Overrides {
     changed: MainEntityHashSet,
     /// The materials that are prepared again this frame without Bevy knowing who uses them.
     pub(super) reprepared: HashSet<UntypedAssetId>,
+    /// Whether some override may be one of the game's own materials.
+    lends_materials: bool,
 }
 
 impl Overrides {
@@ -105,11 +114,20 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-/// Needed for each type of material that an override can replace.
-pub(crate) fn material_plugin<M: Material>(app: &mut App) {
+/// Needed for each type of material that an override can replace, or be.
+pub(crate) fn material_plugin<M: Material<Data: Eq + Hash + Clone>>(app: &mut App) {
+    let note_edits = |extracted: Option<Res<ExtractedAssets<MeshMaterial3d<M>>>>,
+                      mut overrides: ResMut<Overrides>| {
+        if let Some(extracted) = extracted.filter(|_| overrides.lends_materials) {
+            overrides.reprepared.extend(extracted.added.iter().map(|id| id.untyped()));
+        }
+    };
     app.sub_app_mut(RenderApp).add_systems(
         ExtractSchedule,
-        restore_substitutes::<MeshMaterial3d<M>>
+        (
+            note_edits.after(AssetExtractionSystems).before(note_changes),
+            restore_substitutes::<MeshMaterial3d<M>>,
+        )
             .in_set(OverrideSystems)
             .in_set(crate::frame::schedule::Extraction)
             .before(apply_changes),
@@ -193,7 +211,7 @@ fn apply_changes(
     mut materials: ResMut<RenderMaterialInstances>,
     mut invalidator: Invalidator,
 ) {
-    let Overrides { applied, dirty, changed, .. } = overrides.into_inner();
+    let Overrides { applied, dirty, changed, lends_materials, .. } = overrides.into_inner();
     dirty.retain(|&entity| {
         let mesh = MainEntity::from(entity);
         let Ok((values, is_lightmapped)) = meshes.get(entity) else {
@@ -208,20 +226,25 @@ fn apply_changes(
         let before = now.values;
         let drawn_with = materials.instances.get_mut(&mesh).map(|used| &mut used.asset_id);
         now.substitute(values.copied().unwrap_or_default(), drawn_with);
-        if before.tag.or(now.values.tag).is_some() {
+        if before.is_active() || now.values.is_active() {
             invalidator.invalidate(mesh);
             changed.insert(mesh);
         }
-        if now.values.tag.is_some() {
+        if now.values.is_active() {
+            *lends_materials |= now.values.tag.is_none();
             applied.insert(mesh, now);
         }
         false
     });
+    *lends_materials &= !applied.is_empty();
 }
 
 impl Applied {
     fn write(&self, shared: &RenderMeshInstanceSharedFlatBlob) {
-        shared.set_tag(self.values.tag.unwrap_or_default());
+        let Some(tag) = self.values.tag else {
+            return;
+        };
+        shared.set_tag(tag);
         // Bevy's alpha-mask phase would batch it with meshes whose lightmaps are bound elsewhere.
         if self.is_lightmapped {
             shared.set_flags(shared.flags() - RenderMeshInstanceFlags::AUTOMATIC_BATCHING);

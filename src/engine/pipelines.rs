@@ -38,6 +38,17 @@ pub(crate) enum Pass {
     Shadow(MeshPipelineKey),
 }
 
+impl Pass {
+    /// Motion vectors aside.
+    pub fn writes_depth_alone(self) -> bool {
+        match self {
+            Self::Main(_) => false,
+            Self::Prepass { key, .. } => !key.contains(MeshPipelineKey::NORMAL_PREPASS),
+            Self::Shadow(_) => true,
+        }
+    }
+}
+
 /// Equal for draws that use the same pipelines in any [`Pass`]. It is a hash of all that Bevy
 /// specialises on besides the view, and can be made in the main world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -88,6 +99,8 @@ pub(crate) struct KeyVariants {
     pub instead: Option<KeyVariant>,
     /// Its distortion: on its front faces alone, and on both sides.
     pub distortion: Option<[KeyVariant; 2]>,
+    /// Whether another material is drawn for it in the passes that write depth alone.
+    pub shares_depth: bool,
 }
 
 /// A material on a mesh, both prepared for rendering.
@@ -133,6 +146,7 @@ impl Drawable {
         let own = &self.properties.material_key;
         let mut all = Vec::new();
         match pass {
+            _ if variants.shares_depth && pass.writes_depth_alone() => {}
             Pass::Main(view) => {
                 // A mirrored piece in a mirror is the right way round again.
                 let key = view ^ entity_bits;

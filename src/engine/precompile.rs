@@ -118,7 +118,7 @@ fn extract_requests(
     compiler.requests.clone_from(&requests.0);
 }
 
-fn report_passes(
+pub(super) fn report_passes(
     views: Query<(&ExtractedView, Has<DeferredPrepass>, Has<Camera3d>)>,
     main_keys: Res<ViewKeyCache>,
     prepass_keys: Res<ViewKeyPrepassCache>,

@@ -7,7 +7,7 @@ use bevy::{
     pbr::{MATERIAL_BIND_GROUP_INDEX, MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
     prelude::*,
     render::{render_resource::*, renderer::RenderDevice},
-    shader::ShaderRef,
+    shader::{ShaderDefVal, ShaderRef},
 };
 
 use super::{
@@ -18,14 +18,15 @@ use crate::{
     engine::{
         bind_groups::add_bindings,
         companions, glow,
-        pipelines::{KeyVariant, KeyVariants, define, is_defined},
+        pipelines::{KeyVariant, KeyVariants, define, define_in_both_stages, is_defined},
         scene_copy::{SCENE_GROUP, scene_layout},
     },
     frame::warnings::Warnings,
-    settings::repaired,
+    mask::{features::Features, textures::SLOTS as MASK_SLOTS},
+    settings::{LengthUnit, repaired},
     table::scroll_velocity,
     textures::{
-        BindingParam, Bindings, Channel, EffectMaterial, ImageUse, MapUniform, TextureNeeds,
+        BindingParam, Bindings, Channel, EffectMaterial, ImageUse, MapUniform, Slots, TextureNeeds,
         bind_at, layout_entries,
     },
 };
@@ -62,9 +63,13 @@ crate::shader_checks::uniform! {
         ripple_displacement: f32,
         thinning: f32,
         flicker: f32,
+        counts_world_units: u32,
         map: MapUniform,
     }
 }
+
+/// Below a mask's, with which they can share a group.
+pub(super) const SLOTS: Slots = Slots { noise: 232, uniform: 233, first_image: 234 };
 
 /// Widths divide in the shader.
 const MIN_WIDTH: f32 = 1e-6;
@@ -115,6 +120,7 @@ impl FieldUniform {
             ripple_displacement: ripple.displacement,
             thinning: material.damage.thinning,
             flicker: material.damage.flicker,
+            counts_world_units: (material.unit == LengthUnit::World).into(),
             map,
         }
     }
@@ -166,6 +172,10 @@ pub struct FieldKey {
     displaces: bool,
     only_near_hits: bool,
     shades: bool,
+    /// If a dissolve cuts it.
+    pub(super) cut: Option<Features>,
+    /// Whether its images and the mask's have one binding between them.
+    pub(super) shares_image: bool,
 }
 
 /// Overlapping ripples lift a vertex by at most this many times `ripple.displacement`.
@@ -173,6 +183,15 @@ const MAX_LIFT: f32 = 2.0;
 crate::shader_checks::same_in_shader!("shaders/varyings.wesl": MAX_LIFT);
 
 impl ForceFieldMaterial {
+    pub(super) fn bind(&self, param: &BindingParam) -> Result<BindingResources, AsBindGroupError> {
+        let material = repaired(self, &mut drop);
+        let mut bindings = Bindings::new(param, SLOTS, &material.noise.bake)?;
+        let map = bindings.map(&material.noise.map);
+        let has_pattern_image = bindings.image(&material.pattern.image, Channel::Red).is_some();
+        let uniform = FieldUniform::new(&material, map, has_pattern_image);
+        Ok(bindings.finish(&uniform))
+    }
+
     pub(super) fn has_contact_glow(&self) -> bool {
         self.contact.width > 0.0 && self.contact.intensity > 0.0
     }
@@ -208,6 +227,7 @@ impl ForceFieldMaterial {
         KeyVariants {
             instead: build.is_shell().then(|| key_variant(carrier, Pass::Glow)),
             distortion: (self.distortion.strength > 0.0).then_some(distortion),
+            ..default()
         }
     }
 
@@ -241,6 +261,8 @@ impl AsBindGroup for ForceFieldMaterial {
             displaces: self.greatest_lift() > 0.0,
             only_near_hits: self.only_near_hits,
             shades: self.shade > 0.0,
+            cut: None,
+            shares_image: false,
         }
     }
 
@@ -252,17 +274,12 @@ impl AsBindGroup for ForceFieldMaterial {
         _force_no_bindless: bool,
         output: &mut BindGroupBuilder,
     ) -> Result<(), AsBindGroupError> {
-        let material = repaired(self, &mut drop);
-        let mut bindings = Bindings::new(param, &material.noise.bake)?;
-        let map = bindings.map(&material.noise.map);
-        let has_pattern_image = bindings.image(&material.pattern.image, Channel::Red).is_some();
-        let uniform = FieldUniform::new(&material, map, has_pattern_image);
-        add_bindings(output, bindings.finish(&uniform));
+        add_bindings(output, self.bind(param)?);
         Ok(())
     }
 
     fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
-        layout_entries::<FieldUniform>(2)
+        layout_entries::<FieldUniform>(SLOTS, 2)
     }
 }
 
@@ -273,7 +290,7 @@ impl EffectMaterial for ForceFieldMaterial {
             ImageUse::of(&noise.map.image, noise.map.channel),
             ImageUse::of(&pattern.image, Channel::Red),
         ];
-        TextureNeeds { noise: noise.bake, images: images.into_iter().flatten().collect() }
+        TextureNeeds { noises: vec![noise.bake], images: images.into_iter().flatten().collect() }
     }
 
     fn key_variants(&self) -> KeyVariants {
@@ -326,6 +343,14 @@ impl Material for ForceFieldMaterial {
             companions::draw::specialize(descriptor);
         }
 
+        for (name, own) in [("FIELD_MAP_BINDING", 0), ("FIELD_PATTERN_BINDING", 1)] {
+            let binding =
+                if field.shares_image { MASK_SLOTS.first_image } else { SLOTS.first_image + own };
+            define_in_both_stages(descriptor, ShaderDefVal::UInt(name.into(), binding));
+        }
+        field.cut.inspect(|cut| cut.define(descriptor));
+        let is_disguise = field.cut.is_some_and(Features::is_second);
+
         let glow = field.pass == Pass::Glow;
         if glow {
             glow::specialize(descriptor, key.mesh_key, field.shades);
@@ -338,7 +363,14 @@ impl Material for ForceFieldMaterial {
             descriptor,
             [
                 (glow, "FIELD_GLOW"),
-                (deforms || is_skin, "FIELD_DEFORMS"),
+                ((deforms && !is_disguise) || is_skin, "FIELD_DEFORMS"),
+                (field.cut.is_some(), "FIELD_CUT"),
+                (is_disguise, "FIELD_DISGUISE"),
+                (is_skin || is_disguise, "FIELD_HUGS"),
+                (
+                    field.map || field.cut.is_some_and(|cut| cut.reads_map() || cut.kept.cut_out),
+                    "FIELD_UVS",
+                ),
                 (field.carrier != Carrier::Mesh, "FIELD_SHELL"),
                 (is_skin, "FIELD_SKIN"),
                 (mirrored_view, "FIELD_MIRRORED_VIEW"),
@@ -348,7 +380,7 @@ impl Material for ForceFieldMaterial {
                 ),
                 (glow && field.rim, "FIELD_RIM"),
                 // A skin is near its own model all over.
-                (glow && field.contact && !is_skin, "FIELD_CONTACT"),
+                (glow && field.contact && !is_skin && !is_disguise, "FIELD_CONTACT"),
                 (glow && field.border, "FIELD_BORDER"),
                 (glow && field.pattern != PatternKind::None, "FIELD_PATTERN"),
                 (pattern(PatternKind::Hexagons), "FIELD_HEXAGONS"),

@@ -6,6 +6,7 @@ use bevy::{
 };
 
 use super::{
+    cuts::{Drawn, FieldCut},
     material::FieldMaterial,
     rows::{group::GroupRow, impacts::ImpactsRow, shield::FieldRow},
     shell::members::Shell,
@@ -17,6 +18,7 @@ use crate::{
         overrides::MeshOverride,
     },
     frame::warnings::Warnings,
+    mask::follower::Masking,
     readiness::MaterialFxReadiness,
     table::{InstanceRow, InstanceTable, Row, release_row},
 };
@@ -88,14 +90,35 @@ pub(super) fn release_rows(
     }
 }
 
-pub(super) fn conceal_lowered(
+/// For the fields that are meshes: gives each its cut, or conceals it.
+pub(super) fn choose_materials(
     mut commands: Commands,
-    fields: Query<(Entity, &ForceField, Has<Lowered>), (With<FieldRows>, With<FieldMaterial>)>,
+    mut fields: Query<
+        (
+            Entity,
+            &ForceField,
+            Option<(&Masking, &FieldCut)>,
+            &InstanceRow,
+            &mut MeshOverride,
+            Has<Lowered>,
+        ),
+        (With<FieldRows>, With<FieldMaterial>),
+    >,
+    mut table: ResMut<InstanceTable>,
     readiness: Res<MaterialFxReadiness>,
 ) {
-    for (entity, field, concealed) in &fields {
-        // One that waits to rise goes through Bevy's visibility check, to learn whether it is seen.
-        let is_lowered = field.is_down() && !readiness.is_holding(entity);
+    for (entity, field, cut, row, mut values, concealed) in &mut fields {
+        let (drawn, mut material) = (Drawn::of(cut), None);
+        if let (Drawn::Cut(cut_field, mask_row), Some(row)) = (drawn, row.get()) {
+            material = Some(cut_field.untyped());
+            table.set(row, FieldRow::mask_row, mask_row);
+        }
+        values.set_if_neq(MeshOverride { material, ..*values });
+        // One that waits to start goes through Bevy's visibility check, to learn whether it is seen.
+        let waits_to_appear =
+            cut.is_some_and(|(it, _)| it.progress == 1.0 && readiness.is_holding(it.root));
+        let is_lowered = (field.is_down() && !readiness.is_holding(entity))
+            || (drawn == Drawn::Withheld && !waits_to_appear);
         set_concealed::<Lowered>(&mut commands, entity, concealed, is_lowered);
     }
 }

@@ -82,6 +82,8 @@ presets! {
     cloak,
     /// Rising distortion with no glow.
     heat_haze,
+    /// A scan-lined ghost, for a model to [dissolve into](crate::DissolveInto) or out of.
+    hologram,
 }
 
 look_source! {

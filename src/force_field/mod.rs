@@ -6,9 +6,12 @@
 
 mod binding;
 mod claim;
+mod cut_material;
+mod cuts;
 mod extract;
 mod hits;
 mod impacts;
+mod maskable;
 mod material;
 mod ray_cast;
 mod rows;
@@ -23,11 +26,12 @@ use bevy::{
 };
 
 use crate::{
-    engine::{culling, field_draws, sorting::GlowExtraction},
+    engine::{culling, field_draws, overrides, sorting::GlowExtraction},
     frame::{
         Drawing, activity,
         schedule::{Stage, Turn},
     },
+    mask::derive,
     model::cache::MeshCache,
     preset, readiness, textures,
 };
@@ -35,6 +39,7 @@ use material::FieldMaterial;
 use shape::place;
 use shell::members;
 
+pub(crate) use cut_material::CutField;
 pub use hits::{ForceFieldHit, ForceFieldTouch};
 pub use material::{
     Border, Contact, Damage, Distortion, FieldLook, FieldNoise, ForceFieldMaterial, Front, Pattern,
@@ -85,6 +90,7 @@ pub(crate) fn plugin(app: &mut App) {
         members::follow_meshes,
         members::warn_of_empty_shells,
         shell::inflations::inflate_skins,
+        maskable::mark_maskables,
     );
     let play = (hits::land_hits, shield::raise_and_lower, hits::age_hits);
     let place = (
@@ -126,6 +132,8 @@ fn drawing_plugin(app: &mut App) {
     load_shader_library!(app, "shaders/merging.wesl");
     load_shader_library!(app, "shaders/varyings.wesl");
     load_shader_library!(app, "shaders/shell.wesl");
+    load_shader_library!(app, "shaders/cut.wesl");
+    load_shader_library!(app, "shaders/disguise.wesl");
     load_shader_library!(app, "shaders/vertex.wesl");
     load_shader_library!(app, "shaders/fragment.wesl");
     let claim = (
@@ -140,7 +148,8 @@ fn drawing_plugin(app: &mut App) {
         upload::shield::write_shields,
         upload::group::write_groups,
         upload::impacts::write_impacts,
-        claim::conceal_lowered,
+        cuts::describe_maskables,
+        derive::follow_edits::<CutField>,
     );
     let withhold = (claim::withhold_unready, shell::look::note_seen);
     app.init_resource::<preset::SharedLooks<ForceFieldMaterial>>()
@@ -148,18 +157,25 @@ fn drawing_plugin(app: &mut App) {
             MaterialPlugin::<ForceFieldMaterial>::default(),
             textures::material_plugin::<ForceFieldMaterial>,
             culling::plugin_for::<claim::Lowered>,
-            field_draws::plugin::<ForceFieldMaterial>,
+            derive::plugin::<CutField>,
+            overrides::material_plugin::<ForceFieldMaterial>,
+            field_draws::material_plugin::<ForceFieldMaterial>,
+            field_draws::material_plugin::<CutField>,
         ))
         .add_systems(
             Stage::Claim,
             (claim::release_rows.before(Gameplay), claim.chain().after(Gameplay))
                 .in_set(Turn::ForceFields),
         )
+        .add_systems(Stage::Claim, cuts::choose_cuts.in_set(Turn::CutFields))
+        .add_systems(Stage::Write, claim::choose_materials.in_set(Turn::CutFields))
         .add_systems(Stage::Gather, hits::gather_touches.in_set(Turn::ForceFields))
         .add_systems(Stage::Write, write.chain().after(Gameplay).in_set(Turn::ForceFields))
         .add_systems(Stage::Withhold, withhold.chain().in_set(Turn::ForceFields));
     app.sub_app_mut(RenderApp).add_systems(
         ExtractSchedule,
-        (extract::extract_fields, shell::extract::extract_shells).chain().in_set(GlowExtraction),
+        (extract::extract_fields, extract::extract_disguises, shell::extract::extract_shells)
+            .chain()
+            .in_set(GlowExtraction),
     );
 }

@@ -54,6 +54,8 @@ pub(crate) enum Turn {
     First,
     ForceFields,
     Dissolves,
+    /// Force fields again, where a dissolve acts on them.
+    CutFields,
     /// Shared systems that act on what the effects asked for.
     Last,
 }
@@ -115,7 +117,8 @@ fn runner(app: &mut App, stages: &'static [Stage]) -> impl FnMut(&mut World) + u
     for &stage in stages {
         app.edit_schedule(stage, |schedule| {
             schedule.set_executor(SingleThreadedExecutor::new()).configure_sets(
-                (Turn::First, Turn::ForceFields, Turn::Dissolves, Turn::Last).chain(),
+                (Turn::First, Turn::ForceFields, Turn::Dissolves, Turn::CutFields, Turn::Last)
+                    .chain(),
             );
         });
     }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use super::widgets::{color_ui, settings_ui};
+use super::widgets::{optional_color_ui, settings_ui};
 use crate::{
     dissolve::{Cutter, Dissolve, DissolveMaterial},
     force_field::{ForceField, ForceFieldHit, Reach},
@@ -37,13 +37,7 @@ pub(super) fn force_field(ui: &mut egui::Ui, world: &mut World, entity: Entity) 
             field.raised = !field.raised;
         }
         let hit = ui.button("Test hit").clicked();
-        let mut tinted = field.tint.is_some();
-        if ui.checkbox(&mut tinted, "team tint").changed() {
-            field.tint = tinted.then_some(Color::srgb(0.3, 1.0, 0.4));
-        }
-        if let Some(tint) = &mut field.tint {
-            color_ui(ui, tint);
-        }
+        optional_color_ui(ui, "team tint", &mut field.tint);
         hit
     });
     stored.set_if_neq(field);

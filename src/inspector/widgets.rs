@@ -79,6 +79,7 @@ fn reset_ui(ui: &mut Ui, value: &mut Value, default: Value) -> bool {
         (Value::Vec2(value), Value::Vec2(default)) => button(ui, *value, default),
         (Value::Vec3(value), Value::Vec3(default)) => button(ui, *value, default),
         (Value::Color(value), Value::Color(default)) => button(ui, *value, default),
+        (Value::OptionalColor(value), Value::OptionalColor(default)) => button(ui, *value, default),
         (Value::Gradient(value), Value::Gradient(default)) => button(ui, *value, default),
         (Value::Texture(value), Value::Texture(default)) => button(ui, *value, default),
         (Value::Choice(value), Value::Choice(default)) => {
@@ -99,6 +100,7 @@ fn value_ui(ui: &mut Ui, field: &Field, value: &mut Value, server: &AssetServer)
         Value::Vec2(vector) => vector_ui(ui, vector.as_mut()),
         Value::Vec3(vector) => vector_ui(ui, vector.as_mut()),
         Value::Color(color) => color_ui(ui, color),
+        Value::OptionalColor(color) => optional_color_ui(ui, "", color),
         Value::Gradient(colors) => gradient_ui(ui, colors),
         Value::Texture(image) => texture_ui(ui, image, server),
         Value::Choice(choice) => choice_ui(ui, *choice),
@@ -202,6 +204,15 @@ pub fn color_ui(ui: &mut Ui, color: &mut Color) -> bool {
         *color = edited.into();
     }
     picked || scaled
+}
+
+pub(super) fn optional_color_ui(ui: &mut Ui, label: &str, color: &mut Option<Color>) -> bool {
+    let mut is_set = color.is_some();
+    let is_toggled = ui.checkbox(&mut is_set, label).changed();
+    if is_toggled {
+        *color = is_set.then_some(Color::srgb(0.3, 1.0, 0.4));
+    }
+    color.as_mut().is_some_and(|color| color_ui(ui, color)) || is_toggled
 }
 
 /// Edits a gradient of one to eight evenly spaced colours.

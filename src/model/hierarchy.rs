@@ -77,6 +77,18 @@ impl Hierarchy<'_, '_> {
         found
     }
 
+    /// The value that [`walk`](Self::walk) would give each of `entities`.
+    pub fn values<T: Copy + Default>(
+        &self,
+        entities: impl Iterator<Item = Entity>,
+        inherit: impl Fn(Entity, T) -> T,
+    ) -> impl Iterator<Item = (Entity, T)> {
+        let mut known = EntityHashMap::new();
+        entities.map(move |entity| {
+            (entity, inherit(entity, self.value_of_parent(entity, &inherit, &mut known)))
+        })
+    }
+
     /// `known` remembers the entities on the way, so that siblings do not climb again.
     fn value_of_parent<T: Copy + Default>(
         &self,

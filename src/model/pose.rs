@@ -82,6 +82,10 @@ impl Poses<'_, '_> {
         });
     }
 
+    pub fn is_mirrored(&self, entity: Entity) -> bool {
+        self.world_from_rest(entity)(0).is_some_and(|pose| pose.matrix3.determinant() < 0.0)
+    }
+
     /// World units per unit of the rest pose, along each of its axes.
     pub fn rest_scale(&self, entity: Entity) -> Option<Vec3> {
         let scale = axis_lengths(&self.world_from_rest(entity)(0)?.matrix3);

@@ -181,6 +181,9 @@ impl<'de> DeserializeSeed<'de> for Setting<'_, '_, '_> {
             Value::Vec2(vector) => **vector = Vec2::deserialize(from)?,
             Value::Vec3(vector) => **vector = Vec3::deserialize(from)?,
             Value::Color(color) => **color = TypedColor::deserialize(from)?.0,
+            Value::OptionalColor(color) => {
+                **color = Option::<TypedColor>::deserialize(from)?.map(|color| color.0);
+            }
             Value::Gradient(colors) => {
                 let typed = Vec::<TypedColor>::deserialize(from)?;
                 **colors = typed.into_iter().map(|color| color.0).collect();

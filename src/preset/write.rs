@@ -51,9 +51,9 @@ fn value_as_ron(name: &'static str, value: Value, depth: usize) -> Result<String
         Value::Flag(flag) => flag.to_string(),
         Value::Vec2(vector) => tuple(vector.as_ref()),
         Value::Vec3(vector) => tuple(vector.as_ref()),
-        Value::Color(color) => color_as_ron(color),
+        Value::Color(color) | Value::OptionalColor(Some(color)) => color_as_ron(color),
         Value::Gradient(colors) => list(colors, color_as_ron),
-        Value::Texture(None) => "None".into(),
+        Value::OptionalColor(None) | Value::Texture(None) => "None".into(),
         Value::Texture(Some(image)) => {
             let path = image.path().ok_or(PresetError::TextureWithoutPath(name))?;
             // From the root of the assets, so that the file can be saved in any folder.
@@ -73,6 +73,7 @@ fn value_as_rust(name: &'static str, value: Value, depth: usize) -> Result<Strin
         Value::Vec2(vector) => format!("Vec2::new{}", tuple(vector.as_ref())),
         Value::Vec3(vector) => format!("Vec3::new{}", tuple(vector.as_ref())),
         Value::Color(color) => color_as_rust(color),
+        Value::OptionalColor(Some(color)) => format!("Some({})", color_as_rust(color)),
         Value::Gradient(colors) => format!("vec!{}", list(colors, color_as_rust)),
         Value::Texture(Some(image)) => {
             let path = image.path().ok_or(PresetError::TextureWithoutPath(name))?;

@@ -57,7 +57,8 @@ pub(crate) struct MaterialToDraw {
     pub name: &'static str,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// Of two, the greater holds for both together.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Compiled {
     Yes,
     NotYet,

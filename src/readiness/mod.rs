@@ -18,7 +18,9 @@ use crate::frame::{
     schedule::{Stage, Turn},
 };
 
-pub(crate) use checks::{Checks, Compiled, MaterialToDraw, MeshChanged, MeshToDraw};
+pub(crate) use checks::{
+    Checks, Compiled, MaterialToDraw, MeshChanged, MeshToDraw, MeshToDrawItem,
+};
 pub use gate::MaterialFxReadiness;
 pub(crate) use gate::Start;
 pub(crate) use known_pipelines::ShaderEdits;

@@ -57,6 +57,8 @@ pub enum Value<'a> {
     Vec3(&'a mut Vec3),
     /// A colour, which may be brighter than white.
     Color(&'a mut Color),
+    /// A colour, or none.
+    OptionalColor(&'a mut Option<Color>),
     /// Evenly spaced colours.
     Gradient(&'a mut Vec<Color>),
     /// An optional image.
@@ -99,5 +101,5 @@ macro_rules! as_value {
 
 as_value!(
     f32 => Number, u32 => Count, bool => Flag, Vec2 => Vec2, Vec3 => Vec3, Color => Color,
-    Vec<Color> => Gradient, Option<Handle<Image>> => Texture
+    Option<Color> => OptionalColor, Vec<Color> => Gradient, Option<Handle<Image>> => Texture
 );

@@ -48,6 +48,7 @@ pub(crate) fn problem_with(field: &Field, value: &mut Value) -> Option<String> {
             **count == given
         }
         Value::Color(color) => return clamp_colors(name, core::slice::from_mut(color)),
+        Value::OptionalColor(color) => return clamp_colors(name, color.as_mut_slice()),
         Value::Gradient(colors) => {
             let given = colors.len();
             colors.resize(given.clamp(1, MAX_GRADIENT_COLORS), Color::WHITE);
@@ -98,6 +99,10 @@ pub(crate) fn fingerprint(settings: &mut dyn Settings, bits: &mut Vec<u32>) {
         Value::Vec2(vector) => bits.extend(vector.to_array().map(f32::to_bits)),
         Value::Vec3(vector) => bits.extend(vector.to_array().map(f32::to_bits)),
         Value::Color(color) => bits.extend(color_bits(color)),
+        Value::OptionalColor(color) => {
+            bits.push(color.is_some().into());
+            bits.extend(color.iter().flat_map(color_bits));
+        }
         Value::Gradient(colors) => {
             bits.push(colors.len() as u32);
             bits.extend(colors.iter().flat_map(color_bits));

@@ -59,8 +59,8 @@ impl InstanceTable {
             let (first, lines) = (self.texels.len(), self.dirty.len() + L::LINES);
             if lines > MAX_LINES {
                 warnings.once(
-                    "too many live effects: there is room for about 400,000 dissolving meshes, \
-                     290,000 force fields, fewer if they show hits or merge, or 80,000 styles. \
+                    "too many live effects: there is room for about 290,000 dissolving meshes or \
+                     force fields, fewer if they show hits or merge, or 79,000 styles. \
                      The rest are not drawn with their effect"
                         .into(),
                 );

@@ -1,5 +1,4 @@
-//! The bind group entries that both effects have. Their numbers are high so that they can sit
-//! beside any base material's.
+//! The bind group entries that both effects have.
 
 use bevy::{
     ecs::system::SystemParam,
@@ -22,10 +21,15 @@ use crate::{engine::pipelines::define_in_both_stages, noise::NoiseSettings, tabl
 
 pub(crate) const TABLE: u32 = 240;
 pub(crate) const SAMPLER: u32 = 241;
-pub(crate) const NOISE: u32 = 242;
-const UNIFORM: u32 = 243;
-/// The game's images take this number and the next.
-pub(crate) const FIRST_IMAGE: u32 = 244;
+
+/// The numbers of the other bindings. They differ between a field and a mask, which may share a group.
+#[derive(Clone, Copy)]
+pub(crate) struct Slots {
+    pub noise: u32,
+    pub uniform: u32,
+    /// The game's images take this number and the next.
+    pub first_image: u32,
+}
 
 /// Public only because `AsBindGroup` names it.
 #[doc(hidden)]
@@ -33,21 +37,24 @@ pub(crate) const FIRST_IMAGE: u32 = 244;
 pub struct BindingParam<'w> {
     table: Res<'w, GpuTable>,
     ready: Res<'w, ReadyTextures>,
-    images: Res<'w, RenderAssets<GpuImage>>,
-    fallback: Res<'w, FallbackImage>,
+    pub(crate) images: Res<'w, RenderAssets<GpuImage>>,
+    pub(crate) fallback: Res<'w, FallbackImage>,
 }
 
-pub(crate) fn layout_entries<U: ShaderSize>(images: u32) -> Vec<BindGroupLayoutEntry> {
+pub(crate) fn layout_entries<U: ShaderSize>(
+    slots: Slots,
+    images: u32,
+) -> Vec<BindGroupLayoutEntry> {
     const { assert!(U::SHADER_SIZE.get() % 16 == 0, "WebGL2 needs whole rows of 16 bytes") };
     let filterable = TextureSampleType::Float { filterable: true };
     [
         (TABLE, texture_2d(TextureSampleType::Uint)),
         (SAMPLER, sampler(SamplerBindingType::Filtering)),
-        (NOISE, texture_3d(filterable)),
-        (UNIFORM, uniform_buffer::<U>(false)),
+        (slots.noise, texture_3d(filterable)),
+        (slots.uniform, uniform_buffer::<U>(false)),
     ]
     .into_iter()
-    .chain((0..images).map(|index| (FIRST_IMAGE + index, texture_2d(filterable))))
+    .chain((0..images).map(|index| (slots.first_image + index, texture_2d(filterable))))
     .map(|(binding, entry)| entry.build(binding, ShaderStages::VERTEX_FRAGMENT))
     .collect()
 }
@@ -73,12 +80,14 @@ pub(crate) struct Bindings<'a> {
     images: &'a RenderAssets<GpuImage>,
     fallback: &'a FallbackImage,
     entries: Vec<(u32, OwnedBindingResource)>,
+    uniform: u32,
     next_image: u32,
 }
 
 impl<'a> Bindings<'a> {
     pub fn new(
         BindingParam { table, ready, images, fallback }: &'a BindingParam,
+        slots: Slots,
         noise: &NoiseSettings,
     ) -> Result<Self, AsBindGroupError> {
         use OwnedBindingResource::{Sampler, TextureView};
@@ -95,9 +104,10 @@ impl<'a> Bindings<'a> {
             entries: vec![
                 (TABLE, TextureView(TextureViewDimension::D2, table.clone())),
                 (SAMPLER, Sampler(SamplerBindingType::Filtering, noise.sampler.clone())),
-                (NOISE, TextureView(TextureViewDimension::D3, noise.texture_view.clone())),
+                (slots.noise, TextureView(TextureViewDimension::D3, noise.texture_view.clone())),
             ],
-            next_image: FIRST_IMAGE,
+            uniform: slots.uniform,
+            next_image: slots.first_image,
         })
     }
 
@@ -140,9 +150,13 @@ impl<'a> Bindings<'a> {
     }
 
     pub fn finish(mut self, uniform: &(impl ShaderType + WriteInto)) -> BindingResources {
-        let mut bytes = encase::UniformBuffer::new(Vec::<u8>::new());
-        bytes.write(uniform).expect("a Vec grows to fit");
-        self.entries.push((UNIFORM, OwnedBindingResource::Data(OwnedData(bytes.into_inner()))));
+        self.entries.push((self.uniform, uniform_binding(uniform)));
         BindingResources(self.entries)
     }
+}
+
+pub(crate) fn uniform_binding(uniform: &(impl ShaderType + WriteInto)) -> OwnedBindingResource {
+    let mut bytes = encase::UniformBuffer::new(Vec::<u8>::new());
+    bytes.write(uniform).expect("a Vec grows to fit");
+    OwnedBindingResource::Data(OwnedData(bytes.into_inner()))
 }

@@ -88,7 +88,8 @@ impl TextureLibrary {
             needs()
         });
         let unchecked = needs.images.iter().filter(|used| !self.checked.contains(*used));
-        (self.baked.contains(&(&needs.noise).into()), unchecked.map(|used| used.image).collect())
+        let is_baked = needs.noises.iter().all(|noise| self.baked.contains(&noise.into()));
+        (is_baked, unchecked.map(|used| used.image).collect())
     }
 
     fn mark_stale(&mut self, affected: impl Fn(&TextureNeeds) -> bool) {
@@ -135,8 +136,9 @@ pub(super) fn bake_noise(
         return;
     }
 
-    let needed: HashMap<NoiseKey, NoiseSettings> =
-        library.needs.values().map(|needs| ((&needs.noise).into(), needs.noise.clone())).collect();
+    let needed: HashMap<NoiseKey, NoiseSettings> = (library.needs.values())
+        .flat_map(|needs| needs.noises.iter().map(|noise| (noise.into(), noise.clone())))
+        .collect();
     library.make_drafts(&needed, &mut ready, &mut images);
     library.evict(&needed, &mut ready);
     if library.baking.is_none()
@@ -151,7 +153,7 @@ impl TextureLibrary {
     fn replace_noise(&mut self, key: NoiseKey, image: Handle<Image>, ready: &mut ReadyTextures) {
         ready.noises.insert(key, image);
         self.borrowing.remove(&key);
-        self.mark_stale(|needs| key == (&needs.noise).into());
+        self.mark_stale(|needs| needs.noises.iter().any(|noise| key == noise.into()));
     }
 
     /// Gives every needed noise something to be drawn with. At most one draft is baked in a frame.

@@ -23,7 +23,7 @@ use crate::{
     },
 };
 
-pub(crate) use bindings::{BindingParam, Bindings, MapUniform, bind_at, layout_entries};
+pub(crate) use bindings::{BindingParam, Bindings, MapUniform, Slots, bind_at, layout_entries};
 use library::ReadyTextures;
 pub(crate) use library::{NoiseKey, TextureLibrary};
 pub use map::{Channel, NoiseMap};

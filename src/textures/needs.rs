@@ -6,8 +6,9 @@ use super::map::Channel;
 use crate::{engine::pipelines::KeyVariants, frame::warnings::Warnings, noise::NoiseSettings};
 
 /// The textures that one material draws with.
+#[derive(Clone, Default)]
 pub(crate) struct TextureNeeds {
-    pub noise: NoiseSettings,
+    pub noises: Vec<NoiseSettings>,
     pub images: Vec<ImageUse>,
 }
 

@@ -16,6 +16,7 @@ const LAYERS: &[&[&str]] = &[
     &["model", "table"],
     &["textures", "volumes"],
     &["readiness"],
+    &["mask"],
     &["dissolve", "force_field"],
     &["inspector", "plugin"],
 ];

@@ -4,6 +4,7 @@
 #[allow(dead_code, reason = "the examples use the rest")]
 mod figure;
 
+mod clips;
 mod groups;
 mod imports;
 mod level;

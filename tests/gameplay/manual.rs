@@ -32,7 +32,7 @@ fn rows(settings: &mut dyn Settings, prefix: &str, table: &mut String) {
             Value::Vec3(vector) => format!("({}, {}, {})", vector.x, vector.y, vector.z),
             Value::Color(value) => color(value),
             Value::Gradient(colors) => colors.iter().map(color).collect::<Vec<_>>().join(", "),
-            Value::Texture(_) => "None".into(),
+            Value::Texture(_) | Value::OptionalColor(None) => "None".into(),
             Value::Choice(choice) => {
                 range = choice.options().join(", ");
                 choice.options()[choice.chosen()].into()

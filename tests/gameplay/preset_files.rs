@@ -30,11 +30,14 @@ fn version_1_files_load_whole() {
     let style: DissolveStyle = include!("../fixtures/every_field.dissolve.rs");
     // The settings that the file is too old to have.
     let saved_field = ForceFieldMaterial { depth_bias: 0.0, seam: default(), ..field.clone() };
+    let shape =
+        DissolveShape { breakup: Breakup::Noise, mapping: default(), ..style.shape.clone() };
+    let saved_style = DissolveStyle { tint: None, keeps_detail: false, shape, ..style.clone() };
     assert_eq!(
         load::<ForceFieldMaterial>(app, "v1/every_field.force_field.ron").unwrap().0,
         saved_field
     );
-    assert_eq!(load::<DissolveStyle>(app, "v1/every_field.dissolve.ron").unwrap().0, style);
+    assert_eq!(load::<DissolveStyle>(app, "v1/every_field.dissolve.ron").unwrap().0, saved_style);
 
     // The two includes above show that this Rust compiles, and means the same.
     assert_eq!(

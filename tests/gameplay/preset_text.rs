@@ -24,7 +24,7 @@ fn a_field_from_before_version_2_stays_in_world_units() {
 
 #[test]
 fn built_in_presets_parse_differ_and_round_trip() {
-    fn check<P: Preset + std::fmt::Debug>(constructed: [P; 6]) {
+    fn check<P: Preset + std::fmt::Debug>(constructed: Vec<P>) {
         assert_eq!(P::BUILT_IN.len(), constructed.len());
         for ((name, text), preset) in P::BUILT_IN.iter().zip(&constructed) {
             assert_eq!(&P::from_ron(text, |_| default()).unwrap(), preset, "{name}");
@@ -41,21 +41,25 @@ fn built_in_presets_parse_differ_and_round_trip() {
     }
     type Field = ForceFieldMaterial;
     type Style = DissolveStyle;
-    check([
+    check(vec![
         Field::classic(),
         Field::hex(),
         Field::barrier(),
         Field::plasma(),
         Field::cloak(),
         Field::heat_haze(),
+        Field::hologram(),
     ]);
-    check([
+    check(vec![
         Style::burn(),
         Style::disintegrate(),
         Style::teleport(),
         Style::freeze(),
         Style::pixelate(),
         Style::fade(),
+        Style::construct(),
+        Style::petrify(),
+        Style::cloak(),
     ]);
 }
 

@@ -48,7 +48,6 @@ fn registering_a_material_that_cannot_dissolve_is_harmless(_: &mut Studio) {
         ));
     };
     let studio = &mut Studio::new(Options { plugins, ..default() });
-    check(studio, ForceFieldMaterial::classic(), &["ForceFieldMaterial", "raised"]);
     check(studio, Clashing::default(), &["Clashing", "243"]);
     check(studio, Wavy {}, &["Wavy", "wavy.wesl", "dissolve_input", "dissolve_cut"]);
     let swaying = Swaying { base: flat(GREEN), extension: default() };

@@ -17,9 +17,9 @@ crate::tests![
 
 /// The material of the `custom_material` example, with its shader.
 #[derive(Asset, AsBindGroup, Clone, TypePath)]
-struct Toon {
+pub struct Toon {
     #[uniform(0)]
-    color: LinearRgba,
+    pub color: LinearRgba,
 }
 
 impl Material for Toon {

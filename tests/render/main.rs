@@ -25,6 +25,7 @@ mod custom_material;
 mod cutters;
 mod dissolve_hierarchy;
 mod dissolve_in_a_level;
+mod dissolve_maps;
 mod dissolve_shapes;
 mod dissolve_surface;
 mod embers;
@@ -34,6 +35,7 @@ mod field_groups;
 mod field_in_a_level;
 mod field_patterns;
 mod field_sizes;
+mod followers;
 mod game_components;
 mod game_materials;
 #[cfg(feature = "inspector")]
@@ -48,10 +50,12 @@ mod pooling;
 mod presets;
 mod props;
 mod scene_depth;
+mod second_look;
 mod shells;
 mod shields;
 mod studio;
 mod system_order;
+mod tints;
 mod waits;
 mod warming_up;
 
@@ -85,6 +89,9 @@ fn is_core(name: &str) -> bool {
         "game_components",
         "embers",
         "cutters",
+        "second_look",
+        "followers",
+        "tints",
         "custom_material",
     ];
     // The first two make a device of their own, with features that OpenGL lacks. For the others,
@@ -125,6 +132,8 @@ fn main() -> ExitCode {
         waits::TESTS,
         embers::TESTS,
         cutters::TESTS,
+        second_look::TESTS,
+        followers::TESTS,
         batching::TESTS,
         monkey::TESTS,
     ]
@@ -137,6 +146,8 @@ fn main() -> ExitCode {
         compressed_meshes::TESTS,
         dissolve_surface::TESTS,
         dissolve_shapes::TESTS,
+        dissolve_maps::TESTS,
+        tints::TESTS,
         models::TESTS,
         custom_material::TESTS,
         advice::TESTS,

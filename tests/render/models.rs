@@ -10,6 +10,7 @@ use crate::{bounds, picture::*, props::*, studio::Studio};
 crate::tests![
     every_model_is_untouched_then_gone_then_back,
     every_model_wears_both_shells,
+    each_pixel_of_every_model_is_in_one_look_or_the_other,
     a_shell_waits_for_its_model_to_load,
     instances_do_not_affect_each_other,
     a_dissolve_waits_for_its_model_to_load,
@@ -109,6 +110,35 @@ fn every_model_is_untouched_then_gone_then_back(studio: &mut Studio) {
         }
         studio.entity(model).remove::<Dissolve>();
         assert_eq!(studio.shoot_after(0.0).differences(&whole), 0, "{name}");
+    }
+}
+
+fn each_pixel_of_every_model_is_in_one_look_or_the_other(studio: &mut Studio) {
+    let style = DissolveStyle { keeps_detail: true, ..bare_style() };
+    let stone = DissolveInto(studio.add(StandardMaterial::from(Color::srgb(0.8, 0.1, 0.7))));
+    for name in files_in(folder()) {
+        studio.reset();
+        studio.shadow_wall();
+        studio.world().insert_resource(GlobalAmbientLight { brightness: 200.0, ..default() });
+        let model = load(studio, &name, 2.6, Vec3::NEG_X * 0.6);
+        let own = studio.shoot();
+        studio.insert(model, (held(1.0, &style), stone.clone()));
+        let other = studio.shoot();
+        let area = own.differences(&other);
+        for progress in [0.2, 0.5, 0.8] {
+            studio.get::<Dissolve>(model).set_progress(progress);
+            let picture = studio.shoot();
+            let wrong = picture.in_neither([&own, &other]);
+            // Through a blended surface in one look, another can be seen in the other.
+            let allowed = if name.contains("AlphaBlend") { area / 25 } else { 0 };
+            assert!(wrong <= allowed, "{name} at {progress}: {wrong} pixels are in neither look");
+            assert!(
+                area > 200
+                    && picture.differences(&own).min(picture.differences(&other)) > area / 50
+            );
+        }
+        studio.entity(model).remove::<DissolveInto<StandardMaterial>>().remove::<Dissolve>();
+        assert_eq!(studio.shoot_after(0.0).differences(&own), 0, "{name}");
     }
 }
 

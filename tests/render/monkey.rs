@@ -208,6 +208,8 @@ impl<'a> Game<'a> {
     }
 }
 
+type SecondLooks = (DissolveInto<StandardMaterial>, DissolveInto<ForceFieldMaterial>);
+
 struct Effects {
     rng: Rng,
     /// Fields and cutters.
@@ -220,7 +222,13 @@ impl Effects {
         let thing = *rng.choice(&game.things).unwrap();
         let styles = [DissolveStyle::burn, DissolveStyle::teleport, DissolveStyle::fade];
         let style = rng.choice(styles).unwrap()();
-        match rng.u8(..16) {
+        match rng.u8(..19) {
+            16 => studio.insert(thing, DissolveInto(rng.choice(&game.materials).unwrap().clone())),
+            17 => {
+                let hologram = DissolveInto(studio.add(ForceFieldMaterial::hologram()));
+                studio.insert(thing, hologram);
+            }
+            18 => _ = studio.entity(thing).remove::<SecondLooks>(),
             12 => {
                 let skin = ForceFieldShell::skin(ForceFieldMaterial::default());
                 studio.entity(thing).remove::<ForceFieldGroup>().insert(skin);
@@ -262,6 +270,7 @@ impl Effects {
                 Dissolve,
                 Cuttable,
                 NoDissolve,
+                SecondLooks,
                 ForceFieldShell,
                 ForceFieldGroup,
             )>();

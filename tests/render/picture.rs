@@ -79,6 +79,17 @@ impl Picture {
         self.minus(other).count(|apart| !apart.is_finite() || apart.max_element() > 1.01)
     }
 
+    /// The number of pixels that are as in neither of two other pictures.
+    pub fn in_neither(&self, looks: [&Self; 2]) -> usize {
+        let [first, second] = looks.map(|look| self.minus(look));
+        let is_off = |apart: Vec3| !apart.is_finite() || apart.max_element() > 2.01;
+        first
+            .places()
+            .zip(second.places())
+            .filter(|((_, a), (_, b))| is_off(*a) && is_off(*b))
+            .count()
+    }
+
     pub fn is_finite_and_not_negative(&self) -> bool {
         self.count(|color| !color.is_finite() || color.min_element() < 0.0) == 0
     }

@@ -1,10 +1,11 @@
 import bevy_pbr::render::view_transformations::{direction_world_to_view, position_view_to_clip, position_world_to_view};
-import package::dissolve::rows::look as look_row;
-import package::dissolve::rows::mesh as mesh_row;
-import package::dissolve::shaders::inputs::{DissolveInput, input_of_row};
-import package::dissolve::shaders::mask::{mask_at, source_noise};
 import package::engine::companions::poses::{pose_rows, skinned_rows};
 import package::engine::glow::{glow_output, pixel_size};
+import package::mask::rows::look as look_row;
+import package::mask::rows::mesh as mesh_row;
+import package::mask::shaders::inputs::{DissolveInput, input_of_row, tint_of, tinted};
+import package::mask::shaders::map::{MapPlace, map_at};
+import package::mask::shaders::mask::{mask_at, source_noise};
 import package::table::table::scroll_speed;
 import package::textures::textures::random;
 import super::row as emitter_row;
@@ -18,6 +19,7 @@ const FLAKE: u32 = 2u;
 // A corner of one sample's triangle, at the locations that Bevy gives these attributes.
 struct Vertex {
     @location(0) position: vec3<f32>,
+    @location(1) normal: vec3<f32>,
     @if(VERTEX_UVS_A) @location(2) uv: vec2<f32>,
     // The corner, and the sample's number.
     @location(5) color: vec4<f32>,
@@ -41,13 +43,13 @@ fn knot(timeline: array<vec4<u32>, 2>, index: u32) -> f32 {
 }
 
 // How many lifetimes from now the progress meets this sample's mask. Negative if it does not.
-fn age_of(row: u32, look: u32, at: DissolveInput, uv: vec2<f32>, dither: vec2<f32>) -> f32 {
+fn age_of(row: u32, look: u32, at: DissolveInput, place: MapPlace, dither: vec2<f32>) -> f32 {
     let timeline = array(emitter_row::timeline(row, 0u), emitter_row::timeline(row, 1u));
     let first_step = emitter_row::first_step(row);
     let time_direction = select(-1.0, 1.0, emitter_row::gathers(row) != 0u);
-    var mask = min(mask_at(look, at, source_noise(at.noise, 0.0, dither), uv), 0.9999);
+    var mask = min(mask_at(look, at, source_noise(at.noise, 0.0, dither), map_at(look, place, 0.0)), 0.9999);
     var gone_by = knot(timeline, 0u) - mask;
-    let scrolls = any(look_row::noise_velocity(look) != vec3(0));
+    let scrolls = any(look_row::noise_velocity(look) != vec3(0)) || any(look_row::map_velocity(look) != vec2(0));
     if gone_by <= 0.0 || (!scrolls && mask < knot(timeline, KNOTS - 1u)) {
         return -1.0;
     }
@@ -55,8 +57,9 @@ fn age_of(row: u32, look: u32, at: DissolveInput, uv: vec2<f32>, dither: vec2<f3
     for (var index = 1u; index < KNOTS; index++) {
         let next_time = (first_step + f32(index - 1u)) / STEPS_PER_LIFETIME;
         if scrolls {
-            let drift = scroll_speed(look_row::noise_velocity(look)) * (next_time * look_row::ember_lifetime(look) * time_direction);
-            mask = min(mask_at(look, at, source_noise(at.noise - drift, 0.0, dither), uv), 0.9999);
+            let seconds = next_time * look_row::ember_lifetime(look) * time_direction;
+            let drift = scroll_speed(look_row::noise_velocity(look)) * seconds;
+            mask = min(mask_at(look, at, source_noise(at.noise - drift, 0.0, dither), map_at(look, place, seconds)), 0.9999);
         }
         let next_gone_by = knot(timeline, index) - mask;
         if next_gone_by <= 0.0 {
@@ -105,7 +108,8 @@ fn vertex(in: Vertex) -> Ember {
     let dice = random(number);
     let more_dice = random(number + 0x51ed27u);
     let look = mesh_row::look(row);
-    let age = age_of(row, look, at, uv, dice.xy * 1024.0);
+    let place = MapPlace(uv, at.noise, in.normal / max(mesh_row::rest_scale(row), vec3(1e-12)));
+    let age = age_of(row, look, at, place, dice.xy * 1024.0);
     let life = age / (0.5 + 0.5 * dice.z);
     if life < 0.0 || life >= 1.0 {
         return out;
@@ -141,7 +145,7 @@ fn vertex(in: Vertex) -> Ember {
     out.corner = in.color.xy;
     let color = color_at(look, life);
     let coverage = radius / max(drawn_radius, 1e-20);
-    out.color = vec4(color.rgb * shading, color.a * coverage * emitter_row::opacity(row));
+    out.color = vec4(tinted(color.rgb, tint_of(row, look)) * shading, color.a * coverage * emitter_row::opacity(row));
     return out;
 }
 

@@ -171,6 +171,7 @@ pub(super) fn extract(
             vertex_data: None,
             joints,
             extras: 0,
+            mask_row: 0,
             is_mirrored: false,
             bounds: *bounds,
             layers: layers.clone(),

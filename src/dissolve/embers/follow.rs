@@ -19,9 +19,9 @@ use crate::{
     dissolve::{
         meshes::members::Part,
         playback::{Dissolve, DissolveFinished},
-        rows::MeshRow,
         style::{DissolveStyle, Embers, Styles},
     },
+    mask::rows::MeshRow,
     model::pose::Poses,
     table::{InstanceRow, InstanceTable, Row},
 };

@@ -10,15 +10,13 @@ use bevy::{
 };
 
 use crate::{
-    dissolve::{
-        material::{
-            bindings::{MaskTextures, mask_entries},
-            key::Features,
-        },
-        style::EmberKind,
-    },
+    dissolve::style::EmberKind,
     engine::{bind_groups::add_bindings, companions, glow},
     frame::warnings::Warnings,
+    mask::{
+        features::Features,
+        textures::{MaskTextures, mask_entries},
+    },
     textures::{BindingParam, EffectMaterial, TextureNeeds, bind_at},
 };
 

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use crate::dissolve::rows::MeshRow;
+use crate::mask::rows::MeshRow;
 
 crate::table::row_layout! {
     pub(crate) struct EmitterRow in "row.wesl" {

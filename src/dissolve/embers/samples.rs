@@ -65,10 +65,13 @@ pub(super) fn ember_mesh(source: &Mesh, sampler: &SurfaceSampler, count: u32) ->
 
     let (mut points, mut uvs, mut corners, mut influences) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut normals = Vec::new();
     for number in 0..count {
         let SurfacePoint { position, corners: [a, b, c], shares } =
             sampler.point(&triangles, number)?;
         points.extend([position; 3]);
+        let [p, q, r] = [a, b, c].map(|corner| triangles.positions.get(corner).unwrap_or_default());
+        normals.extend([(q - p).cross(r - p).normalize_or(Vec3::Z); 3]);
         if let Some(from) = source_uvs {
             let [a, b, c] = [a, b, c].map(|corner| from.get(corner).unwrap_or_default().xy());
             uvs.extend([a * shares.x + b * shares.y + c * shares.z; 3]);
@@ -81,6 +84,7 @@ pub(super) fn ember_mesh(source: &Mesh, sampler: &SurfaceSampler, count: u32) ->
 
     let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
         .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, points)
+        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals)
         .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, corners);
     if source_uvs.is_some() {
         mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, uvs);

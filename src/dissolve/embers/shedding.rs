@@ -8,8 +8,9 @@ use super::material::EmberMaterial;
 use crate::{
     dissolve::{
         looks::{Look, Looks},
-        meshes::{members::Part, target::Target},
+        meshes::{appearance::Target, members::Part},
         playback::Dissolve,
+        second_look::SecondLook,
     },
     frame::warnings::Warnings,
     readiness::{MaterialFxReadiness, Obstacle},
@@ -41,9 +42,9 @@ pub(crate) fn request_emitters(
     mut parts: Query<(Entity, &Part, &Target, Option<&mut Shedding>), Changed<Target>>,
     former: Query<Entity, (With<Shedding>, Without<Part>)>,
     dissolves: Query<&Dissolve>,
+    second_looks: Query<&SecondLook>,
     looks: Res<Looks>,
-    mut readiness: ResMut<MaterialFxReadiness>,
-    warnings: Res<Warnings>,
+    (mut readiness, warnings): (ResMut<MaterialFxReadiness>, Res<Warnings>),
 ) {
     for entity in &former {
         commands.entity(entity).try_remove::<Shedding>();
@@ -52,7 +53,8 @@ pub(crate) fn request_emitters(
         let wanted = target.appearance().and_then(|appearance| {
             let (look, dissolve) = (&appearance.look, dissolves.get(part.root).ok()?);
             let parts = looks.parts(look.style.id()).filter(|parts| parts.embers.count > 0)?;
-            let features = parts.features.with_origin(dissolve.has_origin());
+            let mut features = parts.features.with_origin(dissolve.has_origin());
+            features.displaces &= !second_looks.get(part.root).is_ok_and(SecondLook::is_usable);
             Some(Shedding {
                 look: look.clone(),
                 material: EmberMaterial::new(parts.embers.kind, features, parts.textures.clone()),

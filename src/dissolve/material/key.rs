@@ -1,71 +1,12 @@
 //! What a dissolve's shaders are compiled with.
 
-use bevy::render::render_resource::{
-    BindGroupLayoutDescriptor, RenderPipelineDescriptor, ShaderStages,
-};
+use bevy::render::render_resource::{BindGroupLayoutDescriptor, ShaderStages};
 
 use crate::{
-    dissolve::style::{Cut, DissolveStyle, ShapeKind},
-    engine::{
-        binding_limits::Usage,
-        pipelines::{define, is_defined},
-    },
-    textures::bindings::{FIRST_IMAGE, NOISE, SAMPLER, TABLE},
+    engine::binding_limits::Usage,
+    mask::{detail, features::Features, textures::SLOTS},
+    textures::bindings::{SAMPLER, TABLE},
 };
-
-/// Each one costs varyings, which is what limits a crowd of small meshes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Features {
-    cut: Cut,
-    pub order: Order,
-    pub interior: bool,
-    displaces: bool,
-    pub cutters: bool,
-}
-
-/// What decides, besides noise, the order in which the surface goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Order {
-    NoiseAlone,
-    Map,
-    Sweep,
-    Sphere,
-}
-
-impl Features {
-    pub fn of(style: &DissolveStyle) -> Self {
-        Self {
-            cut: style.cut,
-            order: match style.shape.kind {
-                ShapeKind::Noise => Order::NoiseAlone,
-                ShapeKind::Texture => Order::Map,
-                ShapeKind::Sweep => Order::Sweep,
-                ShapeKind::GrowingSphere | ShapeKind::ShrinkingSphere => Order::Sphere,
-            },
-            interior: style.interior.visible,
-            displaces: style.displacement.moves_vertices(),
-            cutters: false,
-        }
-    }
-
-    /// A `Dissolve` with an origin makes any shape a sphere.
-    pub fn with_origin(self, has_origin: bool) -> Self {
-        Self { order: if has_origin { Order::Sphere } else { self.order }, ..self }
-    }
-
-    pub fn define(self, descriptor: &mut RenderPipelineDescriptor) {
-        let names = [
-            (self.cut == Cut::Blocky, "DISSOLVE_BLOCKY"),
-            (self.cut == Cut::Dithered, "DISSOLVE_DITHERED"),
-            (self.order == Order::Map && is_defined(descriptor, "VERTEX_UVS_A"), "DISSOLVE_MAP"),
-            (self.displaces, "DISSOLVE_DISPLACES"),
-            (matches!(self.order, Order::Sweep | Order::Sphere), "DISSOLVE_SHAPED"),
-            (self.order == Order::Sweep, "DISSOLVE_SWEEP"),
-            (self.cutters, "DISSOLVE_CUTTERS"),
-        ];
-        define(descriptor, names);
-    }
-}
 
 /// Public only because `AsBindGroup` names it.
 #[doc(hidden)]
@@ -86,14 +27,21 @@ pub(super) struct FragmentTextures {
     pub table: bool,
     pub map: bool,
     pub noise: bool,
+    pub cut_out: bool,
+    pub normal_map: bool,
 }
 
 impl DissolveKey {
     /// With the most needed textures that fit in `room`, and the plainer cut that those allow.
-    /// `None` if they all fit.
-    pub(super) fn reduced_to(self, room: Usage, has_own_shader: bool) -> Option<Self> {
+    /// `None` if all that is `wanted` fits.
+    pub(super) fn reduced_to(
+        self,
+        room: Usage,
+        wanted: Usage,
+        has_own_shader: bool,
+    ) -> Option<Self> {
         let (mut textures, has_sampler) = (room.textures, room.samplers > 0);
-        if has_sampler && textures >= 3 {
+        if wanted.minus(room) == Usage::default() {
             return None;
         }
         let mut take = |is_wanted: bool| {
@@ -103,13 +51,22 @@ impl DissolveKey {
         };
         let mut features = self.features;
         // A game's own shader may read the table for `mesh_tag`.
-        let table = take(features.cutters || has_own_shader || !self.is_pinned);
-        let map = take(features.order == Order::Map && has_sampler);
+        let needs_table =
+            features.cutters || features.map.moves || has_own_shader || !self.is_pinned;
+        let table = take(needs_table);
+        let map = take(features.reads_map() && has_sampler);
+        let noise = take(has_sampler);
         features.cutters &= table;
-        if features.order == Order::Map && !map {
-            features.order = Order::NoiseAlone;
+        features.map.moves &= table;
+        if !map {
+            features = features.without_map();
         }
-        let reduced = Some(FragmentTextures { table, map, noise: take(has_sampler) });
+        let cut_out = take(features.kept.cut_out && room.samplers > 1);
+        let normal_map = take(features.kept.normal_map && room.samplers > 1);
+        (features.kept.cut_out, features.kept.normal_map) = (cut_out, normal_map);
+        // Failing all else, it has the mesh's tint.
+        let table = table || take(true);
+        let reduced = Some(FragmentTextures { table, map, noise, cut_out, normal_map });
         Some(Self { features, reduced, ..self })
     }
 }
@@ -123,9 +80,12 @@ impl FragmentTextures {
                 entry.visibility.set(ShaderStages::FRAGMENT, self.table);
                 true
             }
-            FIRST_IMAGE => self.map,
-            NOISE => self.noise,
+            binding if binding == SLOTS.first_image => self.map,
+            binding if binding == SLOTS.noise => self.noise,
             SAMPLER => self.map || self.noise,
+            detail::CUT_OUT => self.cut_out,
+            detail::NORMAL_MAP => self.normal_map,
+            detail::SAMPLER => self.cut_out || self.normal_map,
             _ => true,
         });
         layout

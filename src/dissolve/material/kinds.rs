@@ -1,12 +1,18 @@
-//! The two materials that dissolve: the one that a game can use itself, and the one that stands in
-//! for a mesh's own.
+//! The materials that dissolve: the one that a game can use itself, and those that stand in for a
+//! mesh's own.
 
 use bevy::{prelude::*, render::renderer::RenderDevice};
 
-use super::{bindings::MaskTextures, key::Features, pipeline::is_custom};
+use super::pipeline::is_custom;
 use crate::{
-    dissolve::{rows::LookRow, style::DissolveStyle},
+    dissolve::style::DissolveStyle,
     frame::warnings::Warnings,
+    mask::{
+        derive::{Cutting, Recipe},
+        features::Features,
+        rows::LookRow,
+        textures::MaskTextures,
+    },
     settings::repaired,
 };
 
@@ -38,34 +44,42 @@ pub struct Dissolving<M: Material> {
 #[derive(Asset, Clone, TypePath)]
 pub(crate) struct StandIn<M: Material> {
     pub base: M,
-    pub features: Features,
-    pub textures: MaskTextures,
-    /// The numbers of the one look that it serves. With `None`, each mesh's row names its own.
-    pub pinned_look: Option<LookRow>,
+    pub cutting: Cutting,
+}
+
+/// One side of a mesh that has a second look. A mesh has one bindless slot, so the two cannot both
+/// use it, and neither does.
+#[derive(Asset, Clone, TypePath)]
+pub(crate) struct Paired<M: Material> {
+    pub base: M,
+    pub cutting: Cutting,
 }
 
 /// With this many, the fragment stage always has room for the table.
 const AMPLE_TEXTURES: u32 = 64;
 
-impl<M: Material> StandIn<M> {
-    /// Whether its fragment stage may be unable to find a look in the table. A game's own vertex
-    /// shader need not pass on the instance's index.
-    pub fn must_pin_looks(device: &RenderDevice) -> bool {
-        device.limits().max_sampled_textures_per_shader_stage < AMPLE_TEXTURES
-            || is_custom(&M::vertex_shader())
-            || is_custom(&M::prepass_vertex_shader())
-    }
+/// A game's own vertex shader need not pass on the instance's index.
+pub(crate) fn may_lose_instance<M: Material>() -> bool {
+    is_custom(&M::vertex_shader()) || is_custom(&M::prepass_vertex_shader())
 }
 
-/// What the two differ in.
+pub(super) fn must_pin_looks<M: Material>(device: &RenderDevice) -> bool {
+    device.limits().max_sampled_textures_per_shader_stage < AMPLE_TEXTURES
+        || may_lose_instance::<M>()
+}
+
+/// What the kinds differ in.
 pub(super) trait CutsABase {
-    const IS_GAMES_OWN: bool;
+    const IS_GAMES_OWN: bool = false;
+    const IS_PAIRED: bool = false;
 
-    fn features(&self) -> Features;
+    /// With whether its look is pinned.
+    fn features(&self) -> (Features, bool) {
+        let Cutting { recipe, pinned_look } = self.cutting();
+        (recipe.features, pinned_look.is_some())
+    }
 
-    fn is_pinned(&self) -> bool;
-
-    fn bound(&self) -> (MaskTextures, Option<LookRow>);
+    fn cutting(&self) -> Cutting;
 
     fn warn_of_bad_settings(&self, _warnings: &Warnings) {}
 }
@@ -73,20 +87,17 @@ pub(super) trait CutsABase {
 impl<M: Material> CutsABase for Dissolving<M> {
     const IS_GAMES_OWN: bool = true;
 
-    fn features(&self) -> Features {
-        let mut features = Features::of(&self.style);
+    fn features(&self) -> (Features, bool) {
+        let tints = !may_lose_instance::<M>();
         // It cannot know whether its meshes are `Cuttable`.
-        features.cutters = true;
-        features
+        (Features { cutters: true, tints, ..Features::of(&self.style) }, true)
     }
 
-    fn is_pinned(&self) -> bool {
-        true
-    }
-
-    fn bound(&self) -> (MaskTextures, Option<LookRow>) {
-        let style = repaired(&self.style, &mut drop);
-        (MaskTextures::of(&style), Some(LookRow::new(&style)))
+    fn cutting(&self) -> Cutting {
+        let (style, (features, _)) = (repaired(&self.style, &mut drop), self.features());
+        let recipe =
+            Recipe { features, textures: MaskTextures::of(&style), pinned_style: None, pair: None };
+        Cutting { recipe, pinned_look: Some(LookRow::new(&style)) }
     }
 
     fn warn_of_bad_settings(&self, warnings: &Warnings) {
@@ -96,17 +107,15 @@ impl<M: Material> CutsABase for Dissolving<M> {
 }
 
 impl<M: Material> CutsABase for StandIn<M> {
-    const IS_GAMES_OWN: bool = false;
-
-    fn features(&self) -> Features {
-        self.features
+    fn cutting(&self) -> Cutting {
+        self.cutting.clone()
     }
+}
 
-    fn is_pinned(&self) -> bool {
-        self.pinned_look.is_some()
-    }
+impl<M: Material> CutsABase for Paired<M> {
+    const IS_PAIRED: bool = true;
 
-    fn bound(&self) -> (MaskTextures, Option<LookRow>) {
-        (self.textures.clone(), self.pinned_look)
+    fn cutting(&self) -> Cutting {
+        self.cutting.clone()
     }
 }

@@ -1,11 +1,10 @@
 //! The materials that dissolving meshes are drawn with.
 
-pub(super) mod bindings;
-pub(super) mod key;
+mod key;
 mod kinds;
 mod pipeline;
 pub(super) mod registration;
 mod traits;
 
-pub(super) use kinds::StandIn;
 pub use kinds::{DissolveMaterial, Dissolving};
+pub(super) use kinds::{Paired, StandIn, may_lose_instance};

@@ -8,12 +8,13 @@ use bevy::{
     shader::ShaderRef,
 };
 
-use super::{bindings::mask_entries, key::DissolveKey};
+use super::key::DissolveKey;
 use crate::{
     engine::{
         batching::ADDED_GROUP,
         pipelines::{define, is_defined},
     },
+    mask::{features::Side, textures::mask_entries},
     textures::bind_at,
 };
 
@@ -90,8 +91,17 @@ pub(super) fn specialize<M: Material>(
     let (mesh_key, features) = (base_key.mesh_key, key.features);
     let is_depth_pass = is_defined(descriptor, "PREPASS_PIPELINE");
 
+    let is_solid =
+        features.is_uncut_in(descriptor) && key.has_opaque_base && !features.kept.cut_out;
+    if is_solid {
+        let writes_nothing = !is_defined(descriptor, "PREPASS_FRAGMENT")
+            && !is_defined(descriptor, "VISIBILITY_RANGE_DITHER")
+            && !is_custom(&M::prepass_fragment_shader());
+        descriptor.fragment.take_if(|_| is_depth_pass && writes_nothing);
     // Bevy also leaves the stage out for `Multiply` and `AlphaToCoverage`.
-    if descriptor.fragment.is_none() && matches!(M::prepass_vertex_shader(), ShaderRef::Default) {
+    } else if descriptor.fragment.is_none()
+        && matches!(M::prepass_vertex_shader(), ShaderRef::Default)
+    {
         descriptor.fragment = Some(FragmentState {
             shader: descriptor.vertex.shader.clone(),
             shader_defs: descriptor.vertex.shader_defs.clone(),
@@ -120,7 +130,11 @@ pub(super) fn specialize<M: Material>(
     let follows_prepass = !is_depth_pass
         && !key.has_transmissive_base
         && reuse_prepass_depth::<M>(descriptor, mesh_key);
-    let culled = descriptor.primitive.cull_mode.take_if(|_| features.interior);
+    descriptor.primitive.cull_mode = features.kept.wound(descriptor.primitive.cull_mode);
+    let culled =
+        descriptor.primitive.cull_mode.take_if(|_| features.interior || features.kept.back_faces);
+    let has_interior = features.side == Side::Alone || features.interior;
+    let is_two_sided = descriptor.primitive.cull_mode.is_none() && culled.is_none();
     let standard_prepass = StandardMaterial::prepass_fragment_shader();
     // Among the depth passes, only a light's key has a projection.
     let is_shadow =
@@ -134,7 +148,7 @@ pub(super) fn specialize<M: Material>(
         (is_same(&M::prepass_fragment_shader(), &standard_prepass), "DISSOLVE_STANDARD_BASE"),
         (culled == Some(Face::Back), "DISSOLVE_BASE_CULLS_BACK"),
         (culled == Some(Face::Front), "DISSOLVE_BASE_CULLS_FRONT"),
-        (descriptor.primitive.cull_mode.is_none() && culled.is_none(), "DISSOLVE_BASE_TWO_SIDED"),
+        (is_two_sided && has_interior, "DISSOLVE_BASE_TWO_SIDED"),
         (mesh_key.contains(MeshPipelineKey::INVERT_CULLING), "DISSOLVE_MIRRORED_VIEW"),
         (key.is_pinned, "DISSOLVE_PINNED_LOOK"),
         (key.has_opaque_base, "DISSOLVE_OPAQUE_BASE"),

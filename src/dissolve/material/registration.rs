@@ -14,16 +14,20 @@ use bevy::{
 };
 use indexmap::IndexSet;
 
-use super::{bindings::mask_entries, pipeline::is_custom};
-use crate::{frame::warnings::Warnings, readiness::ShaderEdits};
+use super::pipeline::is_custom;
+use crate::{
+    frame::warnings::Warnings,
+    mask::{detail::Detail, textures::mask_entries},
+    readiness::ShaderEdits,
+};
 
 /// Why a type of material cannot dissolve, by the type of its `MeshMaterial3d`.
 #[derive(Resource, Default)]
 pub(crate) struct Refusals(TypeIdHashMap<String>);
 
 impl Refusals {
-    pub fn contains<M: Material>(&self) -> bool {
-        self.0.contains_key(&TypeId::of::<MeshMaterial3d<M>>())
+    pub fn reason<M: Material>(&self) -> Option<&String> {
+        self.0.get(&TypeId::of::<MeshMaterial3d<M>>())
     }
 
     pub fn insert<M: Material>(&mut self, reason: String) {
@@ -139,7 +143,8 @@ impl OwnShader {
 fn clashing_binding<M: Material>(device: &RenderDevice) -> Option<u32> {
     let bindings =
         M::bind_group_layout_entries(device, true).into_iter().map(|entry| entry.binding);
-    bindings.filter(|&binding| mask_entries().iter().any(|ours| ours.binding == binding)).min()
+    let ours = [mask_entries(), Detail::entries()].concat();
+    bindings.filter(|&binding| ours.iter().any(|ours| ours.binding == binding)).min()
 }
 
 #[derive(SystemParam)]

@@ -1,4 +1,4 @@
-//! Bevy's material traits and the engine's, implemented once for both kinds.
+//! Bevy's material traits and the engine's, implemented once for all kinds.
 
 use bevy::{
     ecs::system::SystemParamItem,
@@ -13,9 +13,8 @@ use bevy::{
 };
 
 use super::{
-    bindings::mask_entries,
     key::DissolveKey,
-    kinds::{CutsABase, Dissolving, StandIn},
+    kinds::{CutsABase, Dissolving, Paired, StandIn, must_pin_looks},
     pipeline::{self, DEPTH_SHADER, VERTEX_SHADER, is_custom, mask_layout, unless_custom},
 };
 use crate::{
@@ -24,33 +23,50 @@ use crate::{
         bind_groups::add_bindings,
         binding_limits::{Reducible, Usage},
         materials::PluginMaterial,
+        pipelines::KeyVariants,
     },
     frame::warnings::Warnings,
+    mask::{
+        derive::{Cutting, Masked},
+        detail::Detail,
+        features::{Features, Pairing, Side},
+        textures::mask_entries,
+    },
     textures::{BindingParam, EffectMaterial, TextureNeeds},
 };
 
-fn bind(
-    material: &impl CutsABase,
-    param: &BindingParam,
-) -> Result<BindingResources, AsBindGroupError> {
-    let (textures, look) = material.bound();
-    textures.bind(param, look.as_ref())
+/// The mask's come last, which is how a pipeline knows that they are in the material's group.
+fn entries<K: CutsABase>() -> Vec<BindGroupLayoutEntry> {
+    let details = K::IS_PAIRED.then(Detail::entries);
+    details.into_iter().flatten().chain(mask_entries()).collect()
 }
 
-fn reduce<M: Material>(
+fn bind<K: CutsABase>(
+    material: &K,
+    param: &BindingParam,
+) -> Result<BindingResources, AsBindGroupError> {
+    let cutting = material.cutting();
+    let mut bindings = cutting.recipe.textures.bind(param, cutting.pinned_look.as_ref())?;
+    if K::IS_PAIRED {
+        bindings.extend(cutting.detail().bind(param)?.0);
+    }
+    Ok(bindings)
+}
+
+fn reduce<M: Material, K: CutsABase>(
     key: DissolveKey,
     room: Usage,
     device: &RenderDevice,
-    is_games_own: bool,
 ) -> Option<DissolveKey> {
     let room = room.minus(Usage::of(&M::bind_group_layout_entries(device, true)));
-    let reduced = key.reduced_to(room, is_custom(&M::fragment_shader()))?;
+    let wanted = Usage::of(&entries::<K>());
+    let reduced = key.reduced_to(room, wanted, is_custom(&M::fragment_shader()))?;
     // The game's own material is compiled for cutters whether or not there are any.
-    let loses_cutters = reduced.features.cutters != key.features.cutters && !is_games_own;
-    if loses_cutters || reduced.features.order != key.features.order {
+    let cutters = if K::IS_GAMES_OWN { key.features.cutters } else { reduced.features.cutters };
+    if (Features { cutters, ..reduced.features }) != key.features {
         warn_once!(
             "this device has too few texture bindings left beside {} and the camera's effects, \
-             so cutters or a dissolve's map may not act on it",
+             so cutters, a dissolve's map or kept details may not act on it",
             M::short_type_path()
         );
     }
@@ -70,11 +86,12 @@ macro_rules! material_that_cuts_a_base {
             }
 
             fn bind_group_data(&self) -> Self::Data {
+                let (features, is_pinned) = self.features();
                 let key = DissolveKey {
-                    features: self.features(),
+                    features,
                     has_opaque_base: self.base.alpha_mode() == AlphaMode::Opaque,
                     has_transmissive_base: self.base.reads_view_transmission_texture(),
-                    is_pinned: self.is_pinned(),
+                    is_pinned,
                     reduced: None,
                 };
                 (self.base.bind_group_data(), key)
@@ -107,13 +124,13 @@ macro_rules! material_that_cuts_a_base {
                     force_no_bindless || !material_uses_bindless_resources::<Self>(device);
                 let mut entries = M::bind_group_layout_entries(device, is_plain);
                 if is_plain {
-                    entries.extend(mask_entries());
+                    entries.extend(self::entries::<Self>());
                 }
                 entries
             }
 
             fn bindless_slot_count() -> Option<BindlessSlabResourceLimit> {
-                M::bindless_slot_count()
+                M::bindless_slot_count().filter(|_| !Self::IS_PAIRED)
             }
 
             fn bindless_supported(device: &RenderDevice) -> bool {
@@ -122,7 +139,7 @@ macro_rules! material_that_cuts_a_base {
             }
 
             fn bindless_descriptor() -> Option<BindlessDescriptor> {
-                M::bindless_descriptor()
+                M::bindless_descriptor().filter(|_| !Self::IS_PAIRED)
             }
         }
 
@@ -145,8 +162,11 @@ macro_rules! material_that_cuts_a_base {
 
             /// Bevy runs no fragment shader in the shadow pass of an opaque material.
             fn alpha_mode(&self) -> AlphaMode {
+                let (features, _) = self.features();
                 match self.base.alpha_mode() {
-                    AlphaMode::Opaque => AlphaMode::Mask(0.0),
+                    AlphaMode::Opaque if features.side != Side::Whole || features.kept.cut_out => {
+                        AlphaMode::Mask(0.0)
+                    }
                     other => other,
                 }
             }
@@ -186,7 +206,14 @@ macro_rules! material_that_cuts_a_base {
         impl<M: Material> EffectMaterial for $kind<M> {
             fn texture_needs(&self, warnings: &Warnings) -> TextureNeeds {
                 self.warn_of_bad_settings(warnings);
-                self.bound().0.needs()
+                self.cutting().recipe.textures.needs()
+            }
+
+            fn key_variants(&self) -> KeyVariants {
+                let (features, _) = self.features();
+                let shares_depth =
+                    features.side == Side::Second && features.pairing == Pairing::Alike;
+                KeyVariants { shares_depth, ..default() }
             }
         }
 
@@ -211,12 +238,31 @@ macro_rules! material_that_cuts_a_base {
                 device: &RenderDevice,
             ) -> Option<(Self::Data, BindGroupLayoutDescriptor)> {
                 let (base, ours) = self.bind_group_data();
-                let ours = reduce::<M>(ours, room, device, Self::IS_GAMES_OWN)?;
+                let ours = reduce::<M, Self>(ours, room, device)?;
                 Some(((base, ours), ours.reduced?.reduce(full)))
             }
         }
     };
 }
 
+macro_rules! derived_from_a_base {
+    ($kind:ident) => {
+        material_that_cuts_a_base!($kind);
+
+        impl<M: PluginMaterial> Masked for $kind<M> {
+            type Base = M;
+
+            fn pins_looks(device: &RenderDevice) -> bool {
+                must_pin_looks::<M>(device)
+            }
+
+            fn new(base: M, cutting: Cutting, _device: &RenderDevice) -> Self {
+                Self { base, cutting }
+            }
+        }
+    };
+}
+
 material_that_cuts_a_base!(Dissolving);
-material_that_cuts_a_base!(StandIn);
+derived_from_a_base!(StandIn);
+derived_from_a_base!(Paired);

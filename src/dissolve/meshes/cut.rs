@@ -4,11 +4,9 @@ use bevy::{camera::primitives::Aabb, prelude::*};
 
 use super::members::Part;
 use crate::{
-    dissolve::{
-        cutter::{Cutter, CutterShape},
-        rows::MeshRow,
-    },
+    dissolve::cutter::{Cutter, CutterShape},
     frame::warnings::Warnings,
+    mask::rows::MeshRow,
     table::{InstanceRow, InstanceTable},
     volumes::{Action, MAX_VOLUMES, Solid, Volume, Volumes},
 };

@@ -10,41 +10,87 @@ use bevy::{
 };
 
 use super::{
-    fitter::Fit,
+    appearance::{Appearance, SecondSide},
+    fitter::{Fit, Measure},
     members::{Model, Ownership, Part},
     own_material::OwnMaterial,
     sheet::IsSolid,
     swap::{AnyWithheld, Swap},
 };
 use crate::{
-    dissolve::{
-        playback::Dissolve,
-        rows::{MeshRow, mesh_tag},
-    },
-    engine::{culling::withhold, overrides::MeshOverride},
+    axes::unit_axes,
+    dissolve::{playback::Dissolve, second_look::SecondLook},
+    engine::{culling::withhold, overrides::MeshOverride, second_draws::list::SecondDraw},
+    mask::rows::{MeshRow, mesh_tag},
     model::hierarchy::DirtySubtrees,
     readiness::MaterialFxReadiness,
     table::{InstanceRow, InstanceTable},
 };
 
 pub(crate) fn write_overrides(
+    mut commands: Commands,
     mut meshes: Query<
-        (&Swap, &Fit, &IsSolid, Has<OwnMaterial>, &InstanceRow, &mut MeshOverride),
+        (
+            (Entity, &Swap, &Fit, &IsSolid, Has<OwnMaterial>, &InstanceRow),
+            (&mut MeshOverride, Option<&SecondDraw>),
+        ),
         Or<(Changed<Swap>, Changed<Fit>, Changed<IsSolid>, Changed<InstanceRow>)>,
     >,
     mut table: ResMut<InstanceTable>,
 ) {
-    for (swap, fit, is_solid, has_own_material, row, mut values) in &mut meshes {
+    for ((entity, swap, fit, is_solid, has_own_material, row), (mut values, drawn)) in &mut meshes {
         let Some(row) = row.get() else {
             continue;
         };
-        let mut material = None;
-        if let Swap::StandIn(appearance) = swap {
-            material = Some(appearance.material.to_draw.id);
-            table.set(row, MeshRow::look, appearance.look.row.address());
+        let (mut material, mut second_draw, mut reads_row) = (None, None, has_own_material);
+        if let Some(Appearance { material: first, look, second }) = swap.appearance() {
+            table.set(row, MeshRow::look, look.row.address());
+            (material, reads_row) = (Some(first.to_draw.id), true);
+            match (swap, second.as_deref()) {
+                (_, None) => {}
+                (Swap::Transformed(_), Some(SecondSide { whole, source, .. })) => {
+                    material = Some(whole.as_ref().map_or(*source, |whole| whole.to_draw.id));
+                    reads_row = whole.is_some();
+                }
+                (_, Some(second)) => {
+                    let mut sides = [first.to_draw.id, second.material.to_draw.id];
+                    sides.rotate_left(second.is_queued.into());
+                    material = Some(sides[0]);
+                    second_draw =
+                        Some(SecondDraw { material: sides[1], shares_depth: second.shares_depth });
+                }
+            }
         }
-        let tag = (material.is_some() || has_own_material).then(|| mesh_tag(row, !is_solid.0));
+        let tag = reads_row.then(|| mesh_tag(row, !is_solid.0));
         values.set_if_neq(MeshOverride { material, tag, margin: fit.margin });
+        match second_draw {
+            _ if second_draw.as_ref() == drawn => {}
+            Some(second_draw) => _ = commands.entity(entity).try_insert(second_draw),
+            None => _ = commands.entity(entity).try_remove::<SecondDraw>(),
+        }
+    }
+}
+
+/// A force field that is a second look lays its pattern out in the model's own axes.
+pub(crate) fn write_model_frames(
+    parts: Query<(&Part, &Swap, &InstanceRow)>,
+    roots: Query<(&GlobalTransform, &Measure), With<SecondLook>>,
+    second_looks: Query<&SecondLook>,
+    mut table: ResMut<InstanceTable>,
+) {
+    if !second_looks.iter().any(|second| second.usable().is_some_and(|it| it.is_field)) {
+        return;
+    }
+    for (part, swap, row) in &parts {
+        if swap.appearance().and_then(|shown| shown.second.as_ref()).is_some_and(|it| it.is_field)
+            && let (Some(row), Ok((transform, measure))) = (row.get(), roots.get(part.root))
+        {
+            let axes = unit_axes(transform);
+            let rotation = Quat::from_mat3a(&(axes * axes.determinant().signum()));
+            table.set(row, MeshRow::root_origin, transform.translation());
+            table.set(row, MeshRow::model_size, measure.longest_side());
+            table.set(row, MeshRow::root_rotation, Vec4::from(rotation).normalize_or(Vec4::W));
+        }
     }
 }
 
@@ -86,18 +132,19 @@ pub(crate) fn withhold_latecomers(
     mut commands: Commands,
     dirty: Res<DirtySubtrees<Model>>,
     ownership: Ownership,
-    dissolves: Query<&Dissolve>,
+    dissolves: Query<(&Dissolve, Has<SecondLook>)>,
     meshes: Query<(Ref<ViewVisibility>, Option<&Swap>), With<Mesh3d>>,
     mut enabled: RemovedComponents<Disabled>,
 ) {
     let enabled: EntityHashSet = enabled.read().collect();
     let late = ownership.below(&dirty.0).into_iter().filter_map(|(entity, owners)| {
         let (in_view, swap) = meshes.get(entity).ok()?;
-        let progress = dissolves.get(owners.dissolve?).ok()?.progress();
+        let (dissolve, has_second_look) = dissolves.get(owners.dissolve?).ok()?;
+        let progress = dissolve.progress();
+        let is_gone = progress == 1.0 && !has_second_look;
         let is_new = in_view.is_changed() || enabled.contains(&entity);
-        let is_whole = !matches!(swap, Some(Swap::StandIn(_)));
-        (in_view.get() && (progress == 1.0 || (progress > 0.0 && is_new && is_whole)))
-            .then_some(entity)
+        let is_whole = swap.and_then(Swap::appearance).is_none();
+        (in_view.get() && (is_gone || (progress > 0.0 && is_new && is_whole))).then_some(entity)
     });
     withhold(&mut commands, late);
 }

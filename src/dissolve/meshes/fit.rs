@@ -9,20 +9,25 @@ use bevy::{
 };
 
 use super::{
-    fitter::{Fit, Fitter, Measure, Member},
+    appearance::Target,
+    fitter::{Fit, Fitter, Measure, Member, Role},
+    followers::Follower,
     members::{Model, Part},
     own_material::OwnMaterial,
     shape::ShapeRequest,
-    target::Target,
+    swap::Swap,
 };
 use crate::{
     dissolve::{
         cutter::Cuttable,
-        looks::Looks,
         playback::Dissolve,
         style::{SCENERY_SIZE, Styles},
     },
     frame::warnings::Warnings,
+    mask::{
+        derive::EditedLooks,
+        follower::{Maskable, Masking},
+    },
     model::hull::VERTICES_PER_FRAME,
     table::InstanceRow,
 };
@@ -49,6 +54,8 @@ impl FittedItem<'_, '_> {
             mesh: self.mesh.id(),
             row: self.row.get()?,
             fit: *self.fit,
+            role: Role::Part,
+            own_from_mesh: None,
         };
         // One that was spawned disabled has no true transform until it is enabled.
         (self.fit.is_placed() || !self.is_disabled).then_some(member)
@@ -69,29 +76,45 @@ pub(crate) struct Models<'w, 's> {
         ),
     >,
     styles: Styles<'w, 's>,
-    looks: Res<'w, Looks>,
+    edited: Res<'w, EditedLooks>,
     warnings: Res<'w, Warnings>,
     /// Those whose fitting could not be finished in the last frame.
     unfinished: Local<'s, EntityHashSet>,
+    /// Those that have moved while they were wholly dissolved, and need no fit until they come back.
+    postponed: Local<'s, EntityHashSet>,
 }
 
 pub(crate) fn fit_models(
     mut parts: ParamSet<(
-        Query<(&Part, &Fit), Or<(Changed<GlobalTransform>, With<SkinnedMesh>)>>,
+        Query<(&Part, &Fit, &Swap), Or<(Changed<GlobalTransform>, With<SkinnedMesh>)>>,
         Query<(&Part, Fitted), Without<OwnMaterial>>,
     )>,
     retargeted: Query<&Part, Changed<Target>>,
+    mut followers: Query<(Entity, &Maskable, &Masking, &mut Follower, Ref<GlobalTransform>)>,
     mut models: Models,
     mut fitter: Fitter,
 ) {
     let mut stale = core::mem::take(&mut *models.unfinished);
     stale.extend(retargeted.iter().map(|part| part.root));
-    stale.extend(parts.p0().iter().filter(|(_, fit)| fit.follows_pose).map(|(part, _)| part.root));
-    if !models.looks.edited.is_empty() {
+    for (part, _, swap) in parts.p0().iter().filter(|(_, fit, _)| fit.follows_pose) {
+        let is_at_end = matches!(swap, Swap::Gone | Swap::Transformed(_));
+        if is_at_end { &mut *models.postponed } else { &mut stale }.insert(part.root);
+    }
+    let is_at_end = |root: &Entity| {
+        let dissolve = models.roots.get(*root).ok().and_then(|(.., dissolve, _)| dissolve);
+        dissolve.is_some_and(|dissolve| dissolve.progress() == 1.0)
+    };
+    stale.extend(models.postponed.extract_if(|root| !is_at_end(root)));
+    for (_, _, masking, follower, transform) in &mut followers {
+        if follower.is_changed() || (follower.fit.follows_pose && transform.is_changed()) {
+            stale.insert(masking.root);
+        }
+    }
+    if !models.edited.is_empty() {
         let edited = models
             .roots
             .iter()
-            .filter(|(_, model, ..)| models.looks.edited.contains(&model.style.id()));
+            .filter(|(_, model, ..)| models.edited.contains_key(&model.style.id().untyped()));
         stale.extend(edited.map(|(root, ..)| root));
     }
     if stale.is_empty() {
@@ -103,6 +126,13 @@ pub(crate) fn fit_models(
         .filter(|(part, _)| stale.contains(&part.root))
         .filter_map(|(part, mut fitted)| fitted.member_of(part.root))
         .collect();
+    let followers_of_stale =
+        followers.iter().filter(|(_, _, masking, ..)| stale.contains(&masking.root));
+    members.extend(followers_of_stale.filter_map(|(entity, maskable, masking, follower, _)| {
+        let (&Masking { root, row, .. }, &Follower { fit, role, .. }) = (masking, follower);
+        let Maskable { mesh, own_from_mesh, .. } = *maskable;
+        Some(Member { entity, root, mesh: mesh?, row, fit, role, own_from_mesh })
+    }));
     members.sort_by_key(|member| member.root.index_u32());
     let mut budget = VERTICES_PER_FRAME;
     for members in members.chunk_by_mut(|a, b| a.root == b.root) {
@@ -124,7 +154,11 @@ pub(crate) fn fit_models(
             models.unfinished.insert(root);
         }
         for member in members {
-            if let Ok((_, mut fitted)) = parts.get_mut(member.entity) {
+            if member.role != Role::Part {
+                if let Ok((_, _, _, mut follower, _)) = followers.get_mut(member.entity) {
+                    follower.bypass_change_detection().fit = member.fit;
+                }
+            } else if let Ok((_, mut fitted)) = parts.get_mut(member.entity) {
                 fitted.fit.set_if_neq(member.fit);
             }
         }

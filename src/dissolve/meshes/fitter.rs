@@ -8,9 +8,9 @@ use bevy::{
 
 use super::shape::ShapeRequest;
 use crate::{
-    axes::unit_axes,
-    dissolve::rows::MeshRow,
+    axes::{axis_lengths, unit_axes},
     frame::warnings::Warnings,
+    mask::rows::MeshRow,
     model::{
         cache::MeshCache,
         hull::{Extent, Hull},
@@ -32,6 +32,10 @@ pub(crate) struct Measure {
 }
 
 impl Measure {
+    pub fn longest_side(&self) -> f32 {
+        self.longest_side.unwrap_or_default()
+    }
+
     /// Gives it this size, unless it has one.
     pub(super) fn assume(&mut self, longest_side: f32) {
         if self.longest_side.is_none() {
@@ -75,6 +79,29 @@ pub(super) struct Member {
     pub mesh: AssetId<Mesh>,
     pub row: Row<MeshRow>,
     pub fit: Fit,
+    pub role: Role,
+    /// For a mesh that is not its entity's own: what takes it to the entity's space.
+    pub own_from_mesh: Option<Affine3A>,
+}
+
+/// What a member counts for. Where a model has no members of one role, those of the next step in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    /// The model's size and its shape's.
+    Part,
+    /// The shape's alone, so that a shield does not coarsen the noise of its wearer.
+    OuterField,
+    /// Neither.
+    InnerField,
+}
+
+impl Member {
+    fn world_from_rest(&self, poses: &Poses) -> impl Fn(usize) -> Option<Affine3A> {
+        let own = poses.world_from_rest(self.entity);
+        let placed = (self.own_from_mesh)
+            .and_then(|mesh| Some(poses.transforms.get(self.entity).ok()?.affine() * mesh));
+        move |joint| placed.or_else(|| own(joint))
+    }
 }
 
 #[derive(SystemParam)]
@@ -99,7 +126,8 @@ impl Fitter<'_, '_> {
         budget: &mut usize,
     ) -> bool {
         let transform = self.poses.transforms.get(root).map_or(default(), |transform| *transform);
-        let mut extent = Extent::default();
+        let (mut extent, mut sized) = (Extent::default(), Extent::default());
+        let leading_role = members.iter().map(|member| member.role).min().unwrap_or(Role::Part);
         let mut is_complete = true;
         if !measure.is_final || request.has_shape() {
             for member in members.iter() {
@@ -114,14 +142,20 @@ impl Fitter<'_, '_> {
             let to_root = Affine3A::from_translation(-transform.translation());
             for member in members.iter() {
                 if let Some(hull) = self.hulls.get(member.mesh) {
-                    let pose_of = self.poses.world_from_rest(member.entity);
-                    extent.add(hull, |joint| Some(to_root * pose_of(joint)?), request.is_sphere());
+                    let pose_of = member.world_from_rest(&self.poses);
+                    let pose_of = |joint| Some(to_root * pose_of(joint)?);
+                    if member.role <= leading_role.max(Role::OuterField) {
+                        extent.add(hull, pose_of, request.is_sphere());
+                    }
+                    if member.role == leading_role && !measure.is_final {
+                        sized.add(hull, pose_of, false);
+                    }
                 }
             }
         }
         let axes = unit_axes(&transform);
         let longest = (!measure.is_final).then(|| {
-            let spans = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| extent.span(axis));
+            let spans = [axes.x_axis, axes.y_axis, axes.z_axis].map(|axis| sized.span(axis));
             Vec3::from(spans.map(|(min, max)| max - min)).max_element()
         });
         let longest = longest.filter(|longest| longest.is_finite() && *longest > 0.0);
@@ -141,11 +175,12 @@ impl Fitter<'_, '_> {
         }
 
         let shape = request.fit(&extent, &transform);
-        let length_unit = request.unit.in_world_units(measure.longest_side.unwrap_or_default());
-        for Member { entity, row, fit, .. } in members.iter_mut() {
-            if !fit.is_placed()
-                && let Some(scale) = self.poses.rest_scale(*entity)
-            {
+        let length_unit = request.unit.in_world_units(measure.longest_side());
+        for member in members.iter_mut() {
+            let rest = (!member.fit.is_placed()).then(|| member.world_from_rest(&self.poses)(0));
+            let scale = rest.flatten().map(|rest| axis_lengths(&rest.matrix3));
+            let Member { entity, row, fit, .. } = member;
+            if let Some(scale) = scale.filter(|scale| scale.is_finite()) {
                 // Skinned meshes share one rest pose. Rigid ones each have their own origin.
                 let is_rigid = !self.poses.skins.contains(*entity);
                 let at = self.poses.transforms.get(*entity).ok().filter(|_| is_rigid);

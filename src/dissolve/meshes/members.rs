@@ -9,6 +9,7 @@ use crate::{
     dissolve::{
         cutter::Cuttable,
         playback::{Dissolve, NoDissolve, Origin},
+        second_look::SecondLook,
         style::{DissolveStyle, StyleSource},
     },
     model::hierarchy::{self, DirtySubtrees, Hierarchy},
@@ -21,14 +22,18 @@ use crate::{
 pub(crate) struct Model {
     pub style: Handle<DissolveStyle>,
     /// What it was made from. Assigning a new `Dissolve` in place triggers no observer.
-    asked: (StyleSource, Option<(Origin, Option<u32>)>),
+    asked: (StyleSource, Option<(Origin, Option<u32>, bool)>),
 }
 
 impl Model {
     fn is_made_from(&self, dissolve: &Dissolve) -> bool {
-        self.asked.0.0.is_same(&dissolve.style.0)
-            && self.asked.1 == Some((dissolve.origin, dissolve.seed))
+        self.asked.0.0.is_same(&dissolve.style.0) && self.asked.1 == Some(choices(dissolve))
     }
+}
+
+/// What, besides its style, a dissolve's meshes are chosen and fitted by.
+fn choices(dissolve: &Dissolve) -> (Origin, Option<u32>, bool) {
+    (dissolve.origin, dissolve.seed, dissolve.tint().is_some())
 }
 
 /// On each mesh of a [`Model`].
@@ -63,7 +68,7 @@ pub(crate) struct Owners {
 }
 
 impl Owners {
-    fn part(self) -> Option<Part> {
+    pub fn part(self) -> Option<Part> {
         let root = self.dissolve.or(self.cuttable.map(|(root, _)| root))?;
         Some(Part { root, cut_layers: self.cuttable.map_or(0, |(_, layers)| layers) })
     }
@@ -76,26 +81,36 @@ pub(crate) struct Ownership<'w, 's> {
 }
 
 impl Ownership<'_, '_> {
+    fn inherit(&self, entity: Entity, of_parent: Owners) -> Owners {
+        let (has_dissolve, cuttable, opts_out) = self.nodes.get(entity).unwrap_or_default();
+        let inherited = if opts_out { Owners::default() } else { of_parent };
+        Owners {
+            dissolve: has_dissolve.then_some(entity).or(inherited.dissolve),
+            cuttable: cuttable.map(|cuttable| (entity, cuttable.layers)).or(inherited.cuttable),
+        }
+    }
+
     /// Each entity at or below `starts`.
     pub fn below(&self, starts: &[Entity]) -> Vec<(Entity, Owners)> {
-        self.hierarchy.walk(starts, |entity, of_parent: Owners| {
-            let (has_dissolve, cuttable, opts_out) = self.nodes.get(entity).unwrap_or_default();
-            let inherited = if opts_out { Owners::default() } else { of_parent };
-            Owners {
-                dissolve: has_dissolve.then_some(entity).or(inherited.dissolve),
-                cuttable: cuttable.map(|cuttable| (entity, cuttable.layers)).or(inherited.cuttable),
-            }
-        })
+        self.hierarchy.walk(starts, |entity, of_parent| self.inherit(entity, of_parent))
+    }
+
+    /// Each of `entities`. They are looked up afresh, which suits a few.
+    pub fn of(
+        &self,
+        entities: impl Iterator<Item = Entity>,
+    ) -> impl Iterator<Item = (Entity, Owners)> {
+        self.hierarchy.values(entities, |entity, of_parent| self.inherit(entity, of_parent))
     }
 }
 
 /// Finds the roots that were changed in place, which no observer sees.
 pub(crate) fn note_edited_roots(
-    cuttables: Query<Entity, Changed<Cuttable>>,
+    replaced: Query<Entity, Or<(Changed<Cuttable>, Changed<SecondLook>)>>,
     dissolves: Query<(Entity, &Dissolve, &Model), Changed<Dissolve>>,
     mut dirty: ResMut<DirtySubtrees<Model>>,
 ) {
-    dirty.0.extend(&cuttables);
+    dirty.0.extend(&replaced);
     let edited = dissolves.iter().filter(|(_, dissolve, model)| !model.is_made_from(dissolve));
     dirty.0.extend(edited.map(|(root, ..)| root));
 }
@@ -113,7 +128,7 @@ pub(crate) fn update_models(
         let Ok((mut dissolve, mut cuttable, model)) = roots.get_mut(entity) else {
             continue;
         };
-        let placement = dissolve.as_ref().map(|dissolve| (dissolve.origin, dissolve.seed));
+        let placement = dissolve.as_deref().map(choices);
         let source = match (&mut dissolve, &mut cuttable) {
             (Some(dissolve), _) => &mut dissolve.bypass_change_detection().style,
             (None, Some(cuttable)) => &mut cuttable.bypass_change_detection().style,

@@ -8,9 +8,10 @@ use super::{
     shape::ShapeRequest,
 };
 use crate::{
-    dissolve::{material::Dissolving, rows::MeshRow, style::DissolveStyle},
+    dissolve::{material::Dissolving, style::DissolveStyle},
     engine::{culling::withhold, overrides::MeshOverride},
     frame::warnings::Warnings,
+    mask::rows::MeshRow,
     table::{InstanceRow, InstanceTable, release_row},
 };
 

@@ -3,16 +3,17 @@
 use bevy::prelude::*;
 
 use super::{
+    appearance::Target,
     cut::NearCutter,
     fitter::{Fit, Measure},
     members::{Model, Part},
     own_material::OwnMaterial,
     sheet::IsSolid,
     swap::{Swap, Vanished},
-    target::Target,
 };
 use crate::{
-    dissolve::rows::MeshRow,
+    engine::second_draws::list::SecondDraw,
+    mask::rows::MeshRow,
     table::{InstanceRow, InstanceTable, release_row},
 };
 
@@ -37,7 +38,7 @@ pub(crate) fn release_former_members(
         commands.entity(model).try_remove::<Measure>();
     }
     for (part, row) in &parts {
-        commands.entity(part).try_remove::<(Target, NearCutter)>();
+        commands.entity(part).try_remove::<(Target, NearCutter, SecondDraw)>();
         // A mesh whose own material dissolves keeps its row.
         if let Some(row) = row.and_then(InstanceRow::get) {
             table.set(row, MeshRow::cutters, UVec2::ZERO);

@@ -5,10 +5,10 @@ use bevy::prelude::*;
 use crate::{
     dissolve::{
         playback::{Dissolve, Origin},
-        rows::SHAPE_SWEEP,
         style::{DissolveStyle, ShapeKind},
     },
     frame::warnings::Warnings,
+    mask::rows::SHAPE_SWEEP,
     model::hull::Extent,
     settings::LengthUnit,
 };

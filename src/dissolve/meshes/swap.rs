@@ -3,14 +3,18 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{
+    appearance::{Appearance, Target},
     cut::NearCutter,
     members::Part,
     own_material::OwnMaterial,
-    target::{Appearance, Target},
 };
 use crate::{
-    dissolve::{playback::Dissolve, rows::MeshRow},
+    dissolve::{
+        playback::Dissolve,
+        second_look::{SecondLook, State},
+    },
     engine::culling::set_concealed,
+    mask::rows::{MeshRow, pack_tint},
     readiness::MaterialFxReadiness,
     table::{InstanceRow, InstanceTable},
 };
@@ -23,6 +27,8 @@ pub(crate) enum Swap {
     Own,
     /// Drawn with a material that makes the cut. Its pipelines exist.
     StandIn(Appearance),
+    /// Wholly in its second look.
+    Transformed(Appearance),
     /// It may not be seen whole, and cannot be cut yet. Bevy checks its visibility, which tells us
     /// whether anyone is waiting to see it, and it is then taken out of the frame.
     Withheld,
@@ -46,13 +52,39 @@ struct Situation {
     /// Its dissolve is being held at its start.
     is_held: bool,
     is_near_cutter: bool,
+    has_second_look: bool,
 }
 
 impl Swap {
+    pub fn appearance(&self) -> Option<&Appearance> {
+        match self {
+            Self::StandIn(shown) | Self::Transformed(shown) => Some(shown),
+            Self::Own | Self::Withheld | Self::Gone => None,
+        }
+    }
+
     /// `None` if it stays as it is.
     fn next(&self, target: &Target, now: Situation) -> Option<Self> {
         let is_whole = now.progress == 0.0;
+        let stays_to_the_end = now.has_second_look && *target != Target::OwnMaterial;
         let next = match (target, self) {
+            (Target::Ready(new), _) if now.progress == 1.0 && new.second.is_some() => {
+                if matches!(self, Self::Transformed(shown) if shown == new) {
+                    return None;
+                }
+                Self::Transformed(new.clone())
+            }
+            (Target::Pending { .. }, Self::Transformed(_)) if !is_whole && stays_to_the_end => {
+                return None;
+            }
+            (Target::Pending { .. }, Self::StandIn(shown))
+                if now.progress == 1.0 && stays_to_the_end && shown.second.is_some() =>
+            {
+                return None;
+            }
+            (Target::Pending { was_on_screen: true, .. }, Self::Own) if stays_to_the_end => {
+                Self::Own
+            }
             _ if now.progress == 1.0 && now.is_held => Self::Withheld,
             _ if now.progress == 1.0 => Self::Gone,
             // An untouched model costs nothing extra.
@@ -86,6 +118,7 @@ pub(crate) fn update_swaps(
     mut commands: Commands,
     mut meshes: Query<Swapped>,
     dissolves: Query<&Dissolve>,
+    second_looks: Query<&SecondLook>,
     readiness: Res<MaterialFxReadiness>,
     mut table: ResMut<InstanceTable>,
     mut any_withheld: ResMut<AnyWithheld>,
@@ -100,6 +133,9 @@ pub(crate) fn update_swaps(
             is_playing: dissolve.is_some_and(Dissolve::is_playing),
             is_held: root.is_some_and(|root| readiness.is_holding(root)),
             is_near_cutter: part.is_some_and(|(.., is_near)| is_near.0),
+            has_second_look: root.is_some_and(|root| {
+                second_looks.get(root).is_ok_and(|second| second.state != State::Unusable)
+            }),
         };
         if let Some(next) =
             swap.next(part.map_or(&Target::OwnMaterial, |(_, target, _)| target), now)
@@ -111,6 +147,7 @@ pub(crate) fn update_swaps(
         if let Some(row) = row.and_then(InstanceRow::get) {
             let own = own.filter(|_| dissolve.is_none());
             table.set(row, MeshRow::progress, own.map_or(now.progress, |own| own.progress));
+            table.set(row, MeshRow::tint, pack_tint(dissolve.and_then(Dissolve::tint)));
         }
     }
 }

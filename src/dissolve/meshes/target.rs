@@ -1,7 +1,5 @@
 //! Chooses what each part should be drawn with, and finds out whether it can be yet.
 
-use std::sync::Arc;
-
 use bevy::{
     ecs::{
         entity::EntityHashSet, entity_disabling::Disabled, query::QueryData, system::SystemParam,
@@ -10,63 +8,30 @@ use bevy::{
 };
 
 use super::{
-    derive::{Derived, Deriver},
+    appearance::{Appearance, Target},
     members::{DirtyParts, Model, Part, Scenes},
     own_material::OwnMaterial,
+    pair::{Unpaired, pair_up},
 };
 use crate::{
     dissolve::{
-        looks::{Look, LookWriter, Looks},
+        looks::LookWriter,
         material::{
-            Dissolving,
+            Dissolving, Paired, StandIn, may_lose_instance,
             registration::{Explainer, Registration, Verdict},
         },
         playback::Dissolve,
-        rows::MeshRow,
+        second_look::{SecondLook, State},
     },
     engine::{materials::PluginMaterial, overrides::MeshOverride},
+    mask::{
+        derive::{Deriver, EditedLooks},
+        follower::Maskable,
+        rows::MeshRow,
+    },
     readiness::{Checks, Compiled, MeshChanged, MeshToDraw, Obstacle},
     table::InstanceRow,
 };
-
-/// A stand-in material, and the look that it is drawn in.
-#[derive(Clone)]
-pub(crate) struct Appearance {
-    pub material: Arc<Derived>,
-    pub look: Arc<Look>,
-}
-
-impl PartialEq for Appearance {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.material, &other.material) && Arc::ptr_eq(&self.look, &other.look)
-    }
-}
-
-/// What a part should be drawn with while it dissolves.
-#[derive(Component, Default, PartialEq)]
-#[component(clone_behavior = Ignore)]
-pub(crate) enum Target {
-    /// Its own material, which either dissolves already or cannot.
-    #[default]
-    OwnMaterial,
-    /// Something is still loading or compiling.
-    Pending {
-        appearance: Option<Appearance>,
-        /// Whether the last frame drew it, so that leaving it out would be a blink.
-        was_on_screen: bool,
-    },
-    Ready(Appearance),
-}
-
-impl Target {
-    pub fn appearance(&self) -> Option<&Appearance> {
-        match self {
-            Self::OwnMaterial => None,
-            Self::Pending { appearance, .. } => appearance.as_ref(),
-            Self::Ready(appearance) => Some(appearance),
-        }
-    }
-}
 
 #[derive(QueryData)]
 #[query_data(mutable)]
@@ -91,6 +56,8 @@ pub(crate) struct Backlog<'w, 's, M: Material> {
         Entity,
         (With<Part>, With<MeshMaterial3d<M>>, Or<(Changed<MeshMaterial3d<M>>, MeshChanged)>),
     >,
+    /// A second look depends on more of the part's material than a stand-in's key does.
+    edited: Query<'w, 's, (Entity, &'static Part), AssetChanged<MeshMaterial3d<M>>>,
     /// Those that were still waiting for something in the last frame.
     unfinished: Local<'s, Vec<Entity>>,
     enabled: RemovedComponents<'w, 's, Disabled>,
@@ -98,11 +65,14 @@ pub(crate) struct Backlog<'w, 's, M: Material> {
 
 /// Turns a part's material and its model's style into an [`Appearance`].
 #[derive(SystemParam)]
-pub(crate) struct Chooser<'w, 's, M: Material> {
+pub(crate) struct Chooser<'w, 's, M: PluginMaterial> {
     registration: Res<'w, Registration<M>>,
     models: Query<'w, 's, (&'static Model, Option<&'static Dissolve>)>,
+    second_looks: Query<'w, 's, &'static SecondLook>,
+    transforms: TransformHelper<'w, 's>,
+    unpaired: ResMut<'w, Unpaired>,
     looks: LookWriter<'w, 's>,
-    deriver: Deriver<'w, 's, M>,
+    derivers: (Deriver<'w, 's, StandIn<M>>, Deriver<'w, 's, Paired<M>>),
     checks: Checks<'w, 's>,
 }
 
@@ -118,31 +88,51 @@ impl<M: PluginMaterial> Chooser<'_, '_, M> {
             return (None, Compiled::No);
         };
         let style = model.style.id();
-        if self.looks.looks.parts(style).is_none() && checks.waits_for_look(root, style.untyped()) {
+        let second = self.second_looks.get(root).map_or(State::Unusable, |second| second.state);
+        if second == State::Loading
+            || (self.looks.looks.parts(style).is_none()
+                && checks.waits_for_look(root, style.untyped()))
+        {
             return (None, Compiled::NotYet);
         }
         let Some((look, parts)) = self.looks.get(&model.style) else {
             return (None, Compiled::No);
         };
-        let mut features = parts.features.with_origin(dissolve.is_some_and(Dissolve::has_origin));
-        features.cutters = cut_layers != 0;
+        let (alone, paired) = &mut self.derivers;
+        let mut recipe = parts.recipe(dissolve, cut_layers);
+        let has_tint = dissolve.is_some_and(|dissolve| dissolve.tint().is_some());
+        recipe.features.tints = has_tint || !may_lose_instance::<M>();
+        recipe.pinned_style = alone.pins_looks().then_some(style.untyped());
+
         let source = candidate.material.id();
-        let Some((material, loading)) = self.deriver.derive(source, style, parts, features) else {
+        let (derived, second_recipe) = match (second, alone.sources.get(source)) {
+            (State::Usable(second), Some(own)) => {
+                recipe.features.tints &= has_tint || !second.may_lose_instance;
+                recipe.pinned_style =
+                    recipe.pinned_style.or(second.pins_looks.then_some(style.untyped()));
+                // A new mesh's `GlobalTransform` is not known yet.
+                let is_mirrored = || {
+                    let transform = self.transforms.compute_global_transform(candidate.entity);
+                    transform.is_ok_and(|it| it.affine().matrix3.determinant() < 0.0)
+                };
+                let (first, wanted) =
+                    pair_up(recipe, (source, own), second, parts.keeps_detail, is_mirrored);
+                (paired.derive(source, first, Some(&parts.numbers)), Some(wanted))
+            }
+            _ => (alone.derive(source, recipe, Some(&parts.numbers)), None),
+        };
+        let Some((material, loading)) = derived else {
             checks.note_absent(root, source.untyped());
             return (None, Compiled::NotYet);
         };
-
-        let to_draw = material.to_draw;
-        let appearance = Some(Appearance { material, look: look.clone() });
-        let waits_for_map = checks.waits_for_textures(root, to_draw.id, |_| parts.textures.needs());
-        if let Some(texture) = loading {
-            checks.wait_for_model(root, texture);
-            return (appearance, Compiled::NotYet);
+        let mesh = (candidate.mesh.id(), candidate.mesh.entity_bits());
+        let mut compiled = checks.derived(root, (&material, loading), None, mesh);
+        if let Some(wanted) = second_recipe.filter(|_| compiled != Compiled::No) {
+            // Both sides compile at once. The second makes the part ready.
+            self.unpaired.0.push((candidate.entity, wanted, compiled == Compiled::Yes));
+            compiled = Compiled::NotYet;
         }
-        match checks.pipelines(root, to_draw, candidate.mesh.id(), candidate.mesh.entity_bits()) {
-            Compiled::Yes if waits_for_map => (appearance, Compiled::NotYet),
-            compiled => (appearance, compiled),
-        }
+        (Some(Appearance { material, look: look.clone(), second: None }), compiled)
     }
 }
 
@@ -155,7 +145,9 @@ pub(crate) fn choose_targets<M: PluginMaterial>(
 ) {
     let waiting = core::mem::take(&mut *backlog.unfinished);
     let mut due: Vec<_> = backlog.changed.iter().collect();
-    let superseded = core::mem::take(&mut chooser.deriver.stand_ins.superseded);
+    let paired = backlog.edited.iter().filter(|(_, part)| chooser.second_looks.contains(part.root));
+    due.extend(paired.map(|(entity, _)| entity));
+    let superseded = &chooser.derivers.0.known.superseded;
     let is_outdated = chooser.checks.are_outdated() || chooser.registration.is_changed();
     if is_outdated || !superseded.is_empty() {
         let is_superseded = |target: &Target| {
@@ -221,12 +213,12 @@ pub(crate) fn note_lost_materials<M: Material>(
 
 /// An edit can change a look's features or textures, and so its stand-ins.
 pub(crate) fn note_edited_looks(
-    looks: Res<Looks>,
+    looks: Res<EditedLooks>,
     parts: Query<(Entity, &Target)>,
     mut dirty: ResMut<DirtyParts>,
 ) {
-    if !looks.edited.is_empty() {
-        let is_edited = |used: &Appearance| looks.edited.contains(&used.look.style.id());
+    if !looks.is_empty() {
+        let is_edited = |used: &Appearance| looks.contains_key(&used.look.style.id().untyped());
         let users = parts.iter().filter(|(_, target)| target.appearance().is_some_and(is_edited));
         dirty.0.extend(users.map(|(entity, _)| entity));
     }
@@ -235,13 +227,13 @@ pub(crate) fn note_edited_looks(
 /// For the parts that no type of material has taken.
 pub(crate) fn keep_own_materials(
     mut dirty: ResMut<DirtyParts>,
-    mut parts: Query<(&mut Target, Has<OwnMaterial>)>,
+    mut parts: Query<(&mut Target, Has<OwnMaterial>, Option<&Maskable>)>,
     explainer: Explainer,
 ) {
     for entity in dirty.0.drain(..) {
-        if let Ok((mut target, dissolves_already)) = parts.get_mut(entity) {
+        if let Ok((mut target, has_own_material, maskable)) = parts.get_mut(entity) {
             *target = Target::OwnMaterial;
-            if !dissolves_already {
+            if !(has_own_material || maskable.is_some_and(|maskable| maskable.is_field)) {
                 explainer.warn(entity);
             }
         }

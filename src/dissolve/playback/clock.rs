@@ -2,7 +2,7 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::component::{Dissolve, DissolveFinished};
+use super::component::{Dissolve, DissolveFinished, DissolveProgress};
 use crate::{
     frame::warnings::Warnings,
     readiness::{MaterialFxReadiness, Start},
@@ -76,6 +76,16 @@ pub(crate) fn advance(
         }
         if dissolve.advance(seconds) {
             commands.queue(move |world: &mut World| finish(world, entity));
+        }
+    }
+}
+
+/// It runs before playback, and again after Bevy's animations, so that a clip shows in its own frame.
+pub(crate) fn follow_progress(mut driven: Query<(&DissolveProgress, &mut Dissolve)>) {
+    for (&DissolveProgress(progress), mut dissolve) in &mut driven {
+        if !dissolve.is_paused() || dissolve.progress() != progress.clamp(0.0, 1.0) {
+            dissolve.pause();
+            dissolve.set_progress(progress);
         }
     }
 }

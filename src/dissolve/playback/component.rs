@@ -6,7 +6,7 @@ use crate::{dissolve::style::StyleSource, frame::warnings::Warnings};
 
 /// Dissolves this entity's mesh and every mesh below it, including those that arrive later.
 ///
-/// Each mesh keeps its own material handle and look. Remove the component to bring them back.
+/// Force fields below it dissolve too, and lights fade. Each mesh keeps its own material handle and look. Remove the component to bring them back.
 /// Inserting a new `vanish` or `appear` half-way carries on from the current progress.
 ///
 /// ```
@@ -24,6 +24,7 @@ pub struct Dissolve {
     pub(crate) style: StyleSource,
     pub(crate) origin: Origin,
     pub(crate) seed: Option<u32>,
+    pub(super) tint: Option<Color>,
     pub(super) seconds: f32,
     /// What is left of the delay.
     pub(super) delay: f32,
@@ -74,6 +75,23 @@ pub struct DissolveFinished {
     pub vanished: bool,
 }
 
+/// Holds the [`Dissolve`] beside it at this progress, so that an `AnimationClip` can drive it.
+///
+/// ```
+/// # use bevy::{animation::{AnimationTargetId, animated_field}, prelude::*};
+/// # use bevy_material_fx::prelude::*;
+/// fn flicker_out(clip: &mut AnimationClip, ghost: AnimationTargetId) {
+///     let keys = [(0.0, 0.0), (0.4, 0.6), (0.7, 0.3), (1.5, 1.0)];
+///     let curve = AnimatableKeyframeCurve::new(keys).expect("there are two keys or more");
+///     clip.add_curve_to_target(ghost, AnimatableCurve::new(animated_field!(DissolveProgress::0), curve));
+/// }
+/// ```
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Component, Default, Clone)]
+#[require(Dissolve = Dissolve::at(0.0))]
+#[type_path = "bevy_material_fx"]
+pub struct DissolveProgress(pub f32);
+
 /// Leaves this entity, and all below it, out of a [`Dissolve`] or [`Cuttable`](crate::Cuttable)
 /// above it.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
@@ -95,6 +113,7 @@ impl Dissolve {
             style: StyleSource::default(),
             origin: Origin::FromStyle,
             seed: None,
+            tint: None,
             seconds,
             delay: 0.0,
             easing: EaseFunction::Linear,
@@ -158,6 +177,12 @@ impl Dissolve {
         Self { seed: Some(seed), ..self }
     }
 
+    /// Recolours the edge, the interior's glow and the embers, and keeps their brightness. It takes
+    /// the place of the style's own tint. Models in any number of tints still share a draw.
+    pub fn with_tint(self, tint: impl Into<Color>) -> Self {
+        Self { tint: Some(tint.into()), ..self }
+    }
+
     /// Starts over each time it ends.
     pub fn looping(self) -> Self {
         Self { repeat: Repeat::Loop, ..self }
@@ -192,6 +217,16 @@ impl Dissolve {
             })
         };
         self.finished &= self.progress == 1.0;
+    }
+
+    /// What [`with_tint`](Self::with_tint) or [`set_tint`](Self::set_tint) gave it.
+    pub fn tint(&self) -> Option<Color> {
+        self.tint
+    }
+
+    /// Changes the tint, or with `None` goes back to the style's colours.
+    pub fn set_tint(&mut self, tint: impl Into<Option<Color>>) {
+        self.tint = tint.into();
     }
 
     /// Turns round where it is, with no jump. On a vanished entity, this brings it back.
@@ -229,8 +264,8 @@ impl Dissolve {
     /// With the look and pace of `other`, and its own playback.
     #[cfg(feature = "inspector")]
     pub(crate) fn looking_like(self, other: &Self) -> Self {
-        let Self { origin, seed, easing, .. } = *other;
-        Self { origin, seed, ..self }.with_easing(easing).with_style(other.style.clone())
+        let Self { origin, seed, tint, easing, .. } = *other;
+        Self { origin, seed, tint, ..self }.with_easing(easing).with_style(other.style.clone())
     }
 
     pub(crate) fn has_origin(&self) -> bool {

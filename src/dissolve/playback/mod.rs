@@ -5,4 +5,4 @@ mod component;
 mod saved;
 
 pub(super) use component::Origin;
-pub use component::{Dissolve, DissolveFinished, NoDissolve};
+pub use component::{Dissolve, DissolveFinished, DissolveProgress, NoDissolve};

@@ -19,6 +19,8 @@ struct Saved {
     #[serde(with = "Origin")]
     origin: component::Origin,
     seed: Option<u32>,
+    #[serde(default)]
+    tint: Option<Color>,
     seconds: f32,
     delay: f32,
     easing: EaseFunction,
@@ -67,6 +69,7 @@ impl Serialize for Dissolve {
             style: self.style.clone(),
             origin: self.origin,
             seed: self.seed,
+            tint: self.tint,
             seconds: self.seconds,
             delay: self.delay,
             easing: self.easing,
@@ -90,6 +93,7 @@ impl<'de> Deserialize<'de> for Dissolve {
             style: saved.style,
             origin: saved.origin,
             seed: saved.seed,
+            tint: saved.tint,
             seconds: saved.seconds,
             delay: saved.delay,
             easing: saved.easing,

@@ -4,8 +4,8 @@ import bevy_pbr::prepass::io::{FragmentOutput, Vertex, VertexOutput};
 import bevy_pbr::prepass::prepass_library as stock;
 import bevy_pbr::render::pbr_functions::visibility_range_dither;
 import bevy_pbr::render::pbr_prepass_library as standard;
-import super::dissolve::{dissolve_discard, dissolve_measure};
-import super::inputs::DissolveInput;
+import package::mask::shaders::inputs::DissolveInput;
+import super::dissolve::{dissolve_discard, dissolve_measure, dissolve_normal};
 import super::varyings::{DissolveVaryings, dissolve_varyings};
 
 @vertex
@@ -22,7 +22,7 @@ fn vertex(in: Vertex) -> DissolveVaryings {
 fn fragment(vertex_output: VertexOutput, dissolve: DissolveInput, @builtin(front_facing) is_front: bool) -> FragmentOutput {
     var in = vertex_output;
     let cut = dissolve_measure(in, dissolve, is_front);
-    @if(NORMAL_PREPASS) in.world_normal *= select(1.0, -1.0, cut.is_turned);
+    @if(NORMAL_PREPASS) in.world_normal = dissolve_normal(cut, in);
     @if(DISSOLVE_STANDARD_BASE) let out = standard::fragment(in, is_front != cut.is_turned);
     @else let out = stock::fragment(in);
     dissolve_discard(cut);

@@ -4,14 +4,10 @@
 @else import bevy_pbr::render::forward_io::VertexOutput;
 import bevy_pbr::render::mesh_bindings::mesh;
 import bevy_pbr::render::mesh_functions::sign_determinant_model_3x3m;
-import package::dissolve::rows::look as look_row;
-import super::cutter::{cutter_depth, cutter_noise};
-import super::inputs::{DissolveInput, is_sheet, look_of, row_of};
-import super::mask::{mask_at, pixels_to_block_center, source_noise};
-
-// Back faces have all come in by the time the progress reaches the inverse of this.
-const INTERIOR_PACE: f32 = 8.0;
-const PASS_MARGIN: f32 = 5e-4;
+import package::mask::rows::look as look_row;
+import package::mask::shaders::cut::depth_in_cut;
+import package::mask::shaders::detail::{is_cut_out, kept_normal};
+import package::mask::shaders::inputs::{DissolveInput, is_sheet, look_of, row_of, tint_of, tinted};
 
 struct DissolveCut {
     // How far this point is from the cut, in the units of the bands' widths.
@@ -25,6 +21,15 @@ struct DissolveCut {
     is_gone: bool,
     // Where its style's numbers are.
     look: u32,
+    // Where its mesh's are.
+    row: u32,
+}
+
+fn both_uvs(in: VertexOutput) -> vec4<f32> {
+    var uvs = vec4(0.0);
+    @if(VERTEX_UVS_A) uvs = in.uv.xyxy;
+    @if(VERTEX_UVS_B) uvs = vec4(uvs.xy, in.uv_b);
+    return uvs;
 }
 
 // Discards the fragment if it has dissolved. Call it from uniform control flow, once textures have
@@ -43,55 +48,34 @@ fn dissolve_discard(cut: DissolveCut) {
 
 // `dissolve_cut` without the discard, for a shader that needs the cut before it samples.
 fn dissolve_measure(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -> DissolveCut {
-    var at = dissolve;
-    var uv = vec2(0.0);
-    @if(DISSOLVE_MAP) uv = in.uv;
-    @if(DISSOLVE_BLOCKY) {
-        let to_center = pixels_to_block_center(at.noise, dpdx(at.noise), dpdy(at.noise));
-        @if(DISSOLVE_SHAPED) at.shape += dpdx(at.shape) * to_center.x + dpdy(at.shape) * to_center.y;
-        uv += dpdx(uv) * to_center.x + dpdy(uv) * to_center.y;
-    }
-    let progress = at.progress;
-    let noise = source_noise(at.noise, min(length(dpdx(at.noise)), length(dpdy(at.noise))), in.position.xy);
-    let look = look_of(row_of(in.instance_index));
-    let mask = mask_at(look, at, noise, uv);
-
     var cut: DissolveCut;
-    cut.look = look;
-    var growth = 1.0;
-    // The bands start with no width, and have all of it once the progress has passed it.
-    @if(!PREPASS_PIPELINE) growth = saturate(progress / max(look_row::edge_width(look) + 0.5 * look_row::scorch_width(look), 1e-6));
-    cut.depth = select(min((mask - progress) / max(growth, 1e-9), 1e4), 1e4, progress <= 0.0);
-    var openness = progress * INTERIOR_PACE;
-    @if(DISSOLVE_CUTTERS) {
-        let pixel_size = min(length(dpdx(in.world_position.xyz)), length(dpdy(in.world_position.xyz)));
-        if at.cutters.x != 0u {
-            let noise = cutter_noise(look, in.world_position.xyz, pixel_size, in.position.xy);
-            @if(DISSOLVE_SHADOW_PASS) let cutters = cutter_depth(at.cutters, in.world_position.xyz, noise, true);
-            @else let cutters = cutter_depth(at.cutters, in.world_position.xyz, noise, false);
-            cut.depth = min(cut.depth, cutters.depth);
-            openness += 2.0 * f32(cutters.shows_interior);
-        }
-    }
-    @if(!PREPASS_PIPELINE && !DISSOLVE_BLOCKY && !DISSOLVE_DITHERED) cut.blur = fwidth(cut.depth);
+    cut.row = row_of(in.instance_index);
+    cut.look = look_of(cut.row);
+    var uv = vec2(0.0);
+    @if(DISSOLVE_MAP) uv = both_uvs(in).xy;
+    let found = depth_in_cut(cut.look, dissolve, uv, in.world_position.xyz, in.position.xy);
+    cut.depth = max(found.depth, 0.0);
+    @if(!PREPASS_PIPELINE && !DISSOLVE_BLOCKY && !DISSOLVE_DITHERED) cut.blur = fwidth(found.depth);
 
     @if(DISSOLVE_BASE_CULLS_BACK) cut.is_turned = !is_front;
     @if(DISSOLVE_BASE_CULLS_FRONT) cut.is_turned = is_front;
-    cut.interior = f32(cut.is_turned);
+    @if(!DISSOLVE_SECOND_SIDE) cut.interior = f32(cut.is_turned);
     @if(DISSOLVE_BASE_TWO_SIDED && !PREPASS_PIPELINE) {
         var is_outside = is_front == (sign_determinant_model_3x3m(mesh[in.instance_index].flags) > 0.0);
         @if(DISSOLVE_MIRRORED_VIEW) is_outside = !is_outside;
-        cut.interior = select(saturate(openness), 0.0, is_outside || is_sheet(in.instance_index));
+        cut.interior = select(saturate(found.openness), 0.0, is_outside || is_sheet(in.instance_index));
     }
-
-    // Were the prepass to keep a pixel that the main pass, rounding differently, did not, the clear
-    // colour would show there. So one of the two leaves a margin.
-    var margin = 0.0;
-    @if(DISSOLVE_CUTS_WIDER) margin = PASS_MARGIN;
-    @if(DISSOLVE_CUTS_NARROWER) margin = -PASS_MARGIN;
-    cut.is_gone = cut.depth < margin || progress >= 1.0 || (cut.is_turned && mask + margin >= openness);
-    cut.depth = max(cut.depth, 0.0);
+    cut.is_gone = found.is_gone || (cut.is_turned && !found.shows_inside);
+    @if(DISSOLVE_KEEPS_CUT_OUT) cut.is_gone = is_cut_out(both_uvs(in)) || cut.is_gone;
     return cut;
+}
+
+// The normal to light with: turned to the viewer on a face that would have been culled, and with the
+// mesh's own normal map if this is a second look that keeps it. Call it before any discard.
+fn dissolve_normal(cut: DissolveCut, in: VertexOutput) -> vec3<f32> {
+    var normal = in.world_normal;
+    @if(DISSOLVE_KEEPS_NORMAL_MAP) normal = kept_normal(both_uvs(in), normal, in.world_tangent);
+    return select(normal, -normal, cut.is_turned);
 }
 
 // The surface's colour before lighting, with the scorch and the interior's tint.
@@ -107,7 +91,11 @@ fn dissolve_intact(cut: DissolveCut) -> f32 {
 
 // The lit colour, with the edge and the interior's glow.
 fn dissolve_glow(cut: DissolveCut, lit: vec4<f32>) -> vec4<f32> {
-    var color = vec4(lit.rgb + look_row::interior_glow(cut.look) * (cut.interior * look_row::interior_tint(cut.look)), lit.a);
+    var color = lit;
+    if cut.interior > 0.0 {
+        let glow = tinted(look_row::interior_glow(cut.look), tint_of(cut.row, cut.look));
+        color += vec4(glow * (cut.interior * look_row::interior_tint(cut.look)), 0.0);
+    }
     let width = look_row::edge_width(cut.look);
     if cut.depth < width + cut.blur && width > 0.0 {
         // A band thinner than a pixel covers only part of it.
@@ -119,7 +107,7 @@ fn dissolve_glow(cut: DissolveCut, lit: vec4<f32>) -> vec4<f32> {
         let index = min(u32(at), 6u);
         let edge = mix(look_row::edge_colors(cut.look, index), look_row::edge_colors(cut.look, index + 1u), at - f32(index));
         // The edge firms up glass, but stays off the clear parts of a blended texture.
-        color = mix(color, vec4(edge.rgb * edge.rgb, saturate(lit.a * 4.0)), coverage * edge.a);
+        color = mix(color, vec4(tinted(edge.rgb * edge.rgb, tint_of(cut.row, cut.look)), saturate(lit.a * 4.0)), coverage * edge.a);
     }
     return color;
 }

@@ -6,8 +6,8 @@ import bevy_pbr::render::forward_io::VertexOutput;
 import bevy_pbr::render::pbr_fragment::pbr_input_from_standard_material;
 import bevy_pbr::render::pbr_functions::{alpha_discard, apply_pbr_lighting, main_pass_post_lighting_processing, visibility_range_dither};
 import bevy_pbr::render::pbr_types;
-import super::dissolve::{dissolve_albedo, dissolve_discard, dissolve_glow, dissolve_intact, dissolve_measure};
-import super::inputs::DissolveInput;
+import package::mask::shaders::inputs::DissolveInput;
+import super::dissolve::{dissolve_albedo, dissolve_discard, dissolve_glow, dissolve_intact, dissolve_measure, dissolve_normal};
 
 @fragment
 fn fragment(vertex_output: VertexOutput, dissolve: DissolveInput, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
@@ -15,8 +15,11 @@ fn fragment(vertex_output: VertexOutput, dissolve: DissolveInput, @builtin(front
     let cut = dissolve_measure(in, dissolve, is_front);
 
     // A face that the base would have culled is lit as the face that it would have kept.
-    in.world_normal *= select(1.0, -1.0, cut.is_turned);
+    in.world_normal = dissolve_normal(cut, in);
     var pbr = pbr_input_from_standard_material(in, is_front != cut.is_turned);
+    // Shadows are biased along this one.
+    @if(DISSOLVE_KEEPS_NORMAL_MAP)
+    pbr.world_normal = vertex_output.world_normal * sign(dot(pbr.world_normal, vertex_output.world_normal));
     dissolve_discard(cut);
     @if(VISIBILITY_RANGE_DITHER) visibility_range_dither(in.position, in.visibility_range_dither);
     pbr.material.base_color = alpha_discard(pbr.material.flags, pbr.material.alpha_cutoff, pbr.material.base_color);

@@ -3,9 +3,9 @@
 @if(PREPASS_PIPELINE) import bevy_pbr::prepass::io::{Vertex, VertexOutput, decompress_vertex};
 @else import bevy_pbr::render::forward_io::{Vertex, VertexOutput, decompress_vertex};
 import bevy_pbr::render::view_transformations::position_world_to_clip;
-import package::dissolve::rows::mesh::length_unit;
-import super::inputs::{dissolve_input, look_of, row_of};
-import super::mask::displacement_at;
+import package::mask::rows::mesh::length_unit;
+import package::mask::shaders::inputs::{DissolveInput, dissolve_input, look_of, row_of};
+import package::mask::shaders::mask::displacement_at;
 
 // A vertex shader returns one flat struct, so this repeats `VertexOutput` and `DissolveInput`.
 struct DissolveVaryings {
@@ -53,7 +53,8 @@ fn dissolve_varyings(in: Vertex, stock: VertexOutput) -> DissolveVaryings {
     @if(VISIBILITY_RANGE_DITHER) out.visibility_range_dither = stock.visibility_range_dither;
 
     let rest_position = decompress_vertex(in, stock.instance_index).position;
-    let dissolve = dissolve_input(stock.instance_index, rest_position, stock.world_position.xyz);
+    @if(DISSOLVE_UNCUT) var dissolve: DissolveInput;
+    @else let dissolve = dissolve_input(stock.instance_index, rest_position, stock.world_position.xyz);
     out.noise = dissolve.noise;
     out.progress = dissolve.progress;
     @if(DISSOLVE_SHAPED) {
@@ -76,9 +77,11 @@ fn dissolve_varyings(in: Vertex, stock: VertexOutput) -> DissolveVaryings {
             out.position.z = min(out.position.z, 1.0);
         }
     }
-    // A mesh that is wholly gone leaves nothing to rasterise.
-    if dissolve.progress >= 1.0 {
-        out.position = vec4(2.0, 2.0, 2.0, 1.0);
+    @if(!DISSOLVE_SECOND_SIDE) {
+        // A mesh that is wholly gone leaves nothing to rasterise.
+        if dissolve.progress >= 1.0 {
+            out.position = vec4(2.0, 2.0, 2.0, 1.0);
+        }
     }
     return out;
 }

@@ -2,12 +2,12 @@
 
 use bevy::prelude::*;
 
-use super::embers::Embers;
+use super::{embers::Embers, shape::DissolveShape};
 use crate::{
+    mask::features::Cut,
     noise::NoiseSettings,
     preset::presets,
-    settings::{LengthUnit, choice, settings},
-    textures::NoiseMap,
+    settings::{LengthUnit, settings},
 };
 
 settings! {
@@ -32,6 +32,11 @@ settings! {
         unit: LengthUnit = LengthUnit::ModelSize,
         /// The texture of the cut.
         cut: Cut = Cut::Smooth,
+        /// Recolours the edge, the interior's glow and the embers, and keeps their brightness.
+        tint: Option<Color> = None,
+        /// Under a [`DissolveInto`](crate::DissolveInto), each mesh keeps its own normal map, cut-out
+        /// and back faces.
+        keeps_detail: bool = false,
         /// The noise that breaks the surface up.
         noise: DissolveNoise = DissolveNoise::default(),
         /// The order in which the surface goes.
@@ -63,23 +68,17 @@ presets! {
     pixelate,
     /// An even, dithered fade with no edge.
     fade,
+    /// Builds a model up out of a hologram, course by course. It is for `appear`.
+    construct,
+    /// Creeps up a model and turns it to the stone of its [`DissolveInto`](crate::DissolveInto).
+    petrify,
+    /// Ripples outward and leaves a shimmer, if it dissolves into a force field.
+    cloak,
 }
 
 /// The model size of scenery, which can be a whole level. That says nothing about how large its holes
 /// should be.
 pub(crate) const SCENERY_SIZE: f32 = 2.0;
-
-choice! {
-    /// The texture of a dissolve's cut.
-    pub enum Cut {
-        /// Follows the noise.
-        Smooth,
-        /// Removes whole cubes, each the noise's `size` across.
-        Blocky,
-        /// Removes single pixels in an even pattern, which reads as transparency.
-        Dithered,
-    }
-}
 
 settings! {
     /// The 3D noise of a dissolve. It is fixed to the rest pose, so it stays on animated skin.
@@ -105,69 +104,6 @@ impl DissolveNoise {
     /// What [`shared_bake`](Self::shared_bake) leaves of the seed, hashed.
     pub(crate) fn shift(&self) -> u32 {
         (self.bake.seed - self.shared_bake().seed).wrapping_mul(0x9e37_79b9)
-    }
-}
-
-choice! {
-    /// The order in which a surface dissolves.
-    pub enum ShapeKind {
-        /// Everywhere at once, by noise alone.
-        Noise,
-        /// Along `direction`, from one end of the model to the other.
-        Sweep,
-        /// Outward from `point`.
-        GrowingSphere,
-        /// Inward to `point`.
-        ShrinkingSphere,
-        /// From the dark parts of `map` to its light ones. A mesh without UVs uses noise.
-        Texture,
-    }
-}
-
-impl ShapeKind {
-    pub(crate) fn is_sphere(self) -> bool {
-        matches!(self, Self::GrowingSphere | Self::ShrinkingSphere)
-    }
-}
-
-settings! {
-    /// The order in which a surface dissolves. Sweeps and spheres fit themselves to the model.
-    pub struct DissolveShape {
-        /// Which shape.
-        kind: ShapeKind = ShapeKind::Noise,
-        /// How much noise breaks the shape up. At 0 its front is clean.
-        noise_amount: f32 = 0.35; 0.0..=1.0 "",
-        /// The way that a sweep's front travels. Its length does not matter.
-        direction: Vec3 = Vec3::Y; -1000.0..=1000.0 "",
-        /// Takes `direction` along the world's axes and not the entity's.
-        world_space: bool = false,
-        /// A sphere's centre, in the entity's own space.
-        point: Vec3 = Vec3::ZERO; -10000.0..=10000.0 "",
-        /// The image for `Texture`.
-        map: NoiseMap = NoiseMap::default(),
-    }
-}
-
-impl DissolveShape {
-    /// A front that travels along `direction`, in the entity's axes.
-    pub fn sweep(direction: Vec3) -> Self {
-        Self { kind: ShapeKind::Sweep, direction, ..default() }
-    }
-
-    /// A hole that grows from `point`, in the entity's own space.
-    pub fn growing_sphere(point: Vec3) -> Self {
-        Self { kind: ShapeKind::GrowingSphere, point, ..default() }
-    }
-
-    /// What remains shrinks to `point`, in the entity's own space.
-    pub fn shrinking_sphere(point: Vec3) -> Self {
-        Self { kind: ShapeKind::ShrinkingSphere, point, ..default() }
-    }
-
-    /// Follows an image on the mesh's UVs, with no noise added.
-    pub fn texture(image: Handle<Image>) -> Self {
-        let map = NoiseMap { image: Some(image), ..default() };
-        Self { kind: ShapeKind::Texture, noise_amount: 0.0, map, ..default() }
     }
 }
 

@@ -15,9 +15,9 @@ use bevy::{
 
 use super::{list::Companions, poses::PoseGroups};
 
-/// A companion's row, the places of a piece's first and last joint and of its extras, and the bits of
-/// its share that is seen.
-pub(super) type Instance = [u32; 5];
+/// A companion's row, the places of a piece's first and last joint and of its extras, the bits of
+/// its share that is seen, and its mask's row.
+pub(super) type Instance = [u32; 6];
 
 /// The pieces that have all this in common can share a draw.
 #[derive(Clone, Copy, PartialEq)]

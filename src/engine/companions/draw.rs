@@ -28,6 +28,7 @@ pub(crate) fn specialize(descriptor: &mut RenderPipelineDescriptor) {
     let attributes = vec![
         VertexAttribute { format: VertexFormat::Uint32x4, offset: 0, shader_location: 8 },
         VertexAttribute { format: VertexFormat::Float32, offset: 16, shader_location: 9 },
+        VertexAttribute { format: VertexFormat::Uint32, offset: 20, shader_location: 10 },
     ];
     descriptor.vertex.buffers.push(VertexBufferLayout {
         array_stride: size_of::<Instance>() as u64,

@@ -64,6 +64,8 @@ pub(crate) struct Piece {
     pub joints: Range<u32>,
     /// The place of whatever else its shader needs.
     pub extras: u32,
+    /// The address of the row by which a dissolve cuts it, if its material makes a cut.
+    pub mask_row: u32,
     /// Whether its front faces are wound the other way, if its pipeline culls.
     pub is_mirrored: bool,
     pub bounds: Sphere,

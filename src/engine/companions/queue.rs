@@ -92,6 +92,7 @@ impl Queuer {
                 piece.joints.end - 1,
                 piece.extras,
                 share.to_bits(),
+                piece.mask_row,
             ];
             let key = seen.view_key ^ mirror_bits(piece.is_mirrored);
             let pipeline = *self.0.entry((key, material, mesh, variant)).or_insert_with(|| {

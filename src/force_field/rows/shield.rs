@@ -30,6 +30,8 @@ crate::table::row_layout! {
         /// The addresses of its other rows, while it has them.
         impacts_row: u32,
         group_row: u32,
-        _padding: UVec2,
+        /// The address of the row by which a dissolve cuts it. The pieces of a shell have their own.
+        mask_row: u32,
+        _padding: u32,
     }
 }

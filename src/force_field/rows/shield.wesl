@@ -18,3 +18,4 @@ fn half_size(row: u32) -> vec3<f32> { return bitcast<vec3<f32>>(row_words(row, 5
 fn unit(row: u32) -> f32 { return bitcast<f32>(row_words(row, 5u).w); }
 fn impacts_row(row: u32) -> u32 { return row_words(row, 6u).x; }
 fn group_row(row: u32) -> u32 { return row_words(row, 6u).y; }
+fn mask_row(row: u32) -> u32 { return row_words(row, 6u).z; }

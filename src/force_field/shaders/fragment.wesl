@@ -6,14 +6,17 @@ import bevy_pbr::render::view_transformations::{position_ndc_to_view, position_v
 import package::engine::glow::{glow_output, opacity_of, pixel_size};
 import package::engine::scene_copy::scene::{pixel_to_ndc, scene_color, scene_depth, within_view};
 import package::force_field::rows::shield as field_row;
-import package::textures::textures::{equalised_map, has_image, noise_at};
+import package::textures::textures::{equalised, has_image, tiling_sampler};
 import super::contact::contact_at;
+import super::cut::cut_at;
 import super::inputs;
-import super::inputs::{FieldState, FieldVaryings, falloff, field, finish_of, is_orthographic, posed_point, safe_normalize};
+import super::inputs::{FieldState, FieldVaryings, falloff, field, finish_of, is_orthographic, noise_at, posed_point, safe_normalize};
 import super::merging::join_at;
 import super::pattern::{Pattern, Surface, pattern_at};
 import super::refraction::{DepthRange, is_in_range, nearest_of_plane, scene_color_or};
 import super::ripple::{Impacts, front_at, impacts_at};
+
+@group(constants::EFFECT_BIND_GROUP) @binding(constants::FIELD_MAP_BINDING) var field_map: texture_2d<f32>;
 
 // The largest distortion, as a share of the view's height.
 const MAX_SHIFT: f32 = 0.04;
@@ -26,11 +29,21 @@ fn close_up_share(unit: f32, pixel: f32) -> f32 {
     return min(max(MAX_LENGTH_IN_VIEW * pixel * view.main_pass_viewport.w, 1.0) / unit, 1.0);
 }
 
+fn map_level(uv: vec2<f32>) -> f32 {
+    return equalised(field.map, textureSampleLevel(field_map, tiling_sampler, uv, 0.0));
+}
+
+// 1 where no dissolve has cut the field away, and the glow along that cut.
+fn uncut(in: FieldVaryings, view_position: vec3<f32>) -> vec2<f32> {
+    @if(FIELD_CUT) return cut_at(in, position_view_to_world(view_position));
+    @else return vec2(1.0, 0.0);
+}
+
 fn field_noise(in: FieldVaryings) -> vec2<f32> {
     @if(FIELD_MAP && VERTEX_UVS_A) {
         if has_image(field.map) {
             let uv = in.uv * field.map.tiling_offset.xy + field.map.tiling_offset.zw + finish_of(in).scroll.xy * vec2(-1.0, 1.0);
-            return vec2(equalised_map(field.map, uv), equalised_map(field.map, uv + vec2(0.37, 0.61)));
+            return vec2(map_level(uv), map_level(uv + vec2(0.37, 0.61)));
         }
     }
     return noise_at(in.rest * field.noise_frequency - finish_of(in).scroll);
@@ -99,6 +112,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
     let view_position = view_position_at(in.position.xy, in.position.z);
     let normal = normal_or_face(in.view_normal, dpdx(view_position), dpdy(view_position));
     let facing = facing_ratio(view_position, normal);
+    let cut = uncut(in, view_position);
     let unit = inputs::unit_of(in);
     let pixel = pixel_size(1.0 / in.position.w);
     let close_up = close_up_share(unit, pixel);
@@ -130,11 +144,11 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
             outline = max(outline, field.border.y * falloff(apart, field.border.x));
         }
     }
-    var uncovered = 1.0;
-    @if(!FIELD_SKIN) {
+    var uncovered = cut.x;
+    @if(!FIELD_HUGS) {
         if state.neighbours > 0u {
             let join = join_at(in.state.x, state.form, state.neighbours, in.rest, pixel / unit);
-            uncovered = join.uncovered;
+            uncovered *= join.uncovered;
             if uncovered == 0.0 {
                 discard;
             }
@@ -170,7 +184,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
     let lines = pattern.light * field.pattern_intensity * shimmer * (1.0 + 3.0 * max(min(outline, 1.0), inside / 3.0));
 
     let present = presence(in, state, view_position.z, mix(posed_point(in), cell, 0.8), impacts) * uncovered;
-    let light = (outline + (field.base_glow + lines + hit_light) * side) * present.x + present.y;
+    let light = (outline + cut.y * side + (field.base_glow + lines + hit_light) * side) * present.x + present.y;
     let color = finish_of(in).color;
     // The heart of a flash runs to white.
     let white_heat = 0.25 * dot(color, vec3(1.0 / 3.0)) * field.ripple_intensity * flash * impacts.flash * present.x * side;
@@ -200,7 +214,7 @@ fn distance_to_far_side(in: FieldVaryings, form: u32) -> f32 {
 // bending. So where that glow shows, what stands inside keeps its outline, and only floors and other
 // planes there are bent.
 fn source_depths(in: FieldVaryings, form: u32, view_position: vec3<f32>, facing: f32, shift: vec2<f32>) -> DepthRange {
-    @if(FIELD_SKIN) {
+    @if(FIELD_HUGS) {
         return DepthRange(in.position.z, 0.0);
     } @else {
         let far_glow = field.contact.y
@@ -230,10 +244,10 @@ fn fragment(in: FieldVaryings) -> @location(0) vec4<f32> {
     let close_up = close_up_share(inputs::unit_of(in), pixel);
     // The look's length of 1 here, in pixels.
     let length_in_pixels = inputs::unit_of(in) * close_up / pixel;
-    var uncovered = 1.0;
-    @if(!FIELD_SKIN) {
+    var uncovered = uncut(in, view_position).x;
+    @if(!FIELD_HUGS) {
         if state.neighbours > 0u {
-            uncovered = join_at(in.state.x, state.form, state.neighbours, in.rest, pixel / inputs::unit_of(in)).uncovered;
+            uncovered *= join_at(in.state.x, state.form, state.neighbours, in.rest, pixel / inputs::unit_of(in)).uncovered;
         }
     }
 

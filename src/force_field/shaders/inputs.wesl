@@ -1,7 +1,7 @@
 // What a force field's shaders are given: the material and the varyings.
 
 import bevy_pbr::render::mesh_view_bindings::view;
-import package::textures::textures::NoiseMap;
+import package::textures::textures::{NoiseMap, tiling_sampler};
 
 // Each `vec2` is a width and an intensity.
 struct Field {
@@ -35,10 +35,17 @@ struct Field {
     ripple_displacement: f32,
     thinning: f32,
     flicker: f32,
+    counts_world_units: u32,
     map: NoiseMap,
 }
 
-@group(constants::EFFECT_BIND_GROUP) @binding(243) var<uniform> field: Field;
+@group(constants::EFFECT_BIND_GROUP) @binding(232) var field_noise_volume: texture_3d<f32>;
+@group(constants::EFFECT_BIND_GROUP) @binding(233) var<uniform> field: Field;
+
+// Two unrelated values, each spread evenly from 0 to 1.
+fn noise_at(tiles: vec3<f32>) -> vec2<f32> {
+    return textureSampleLevel(field_noise_volume, tiling_sampler, tiles, 0.0).rg;
+}
 
 const FORM_ROUND: u32 = 1u;
 const FORM_BOX: u32 = 2u;
@@ -105,8 +112,13 @@ struct FieldVaryings {
     // Along the line of sight, in the entity's axes.
     @if(!FIELD_GLOW) @location(5) sight: vec3<f32>,
     @if(FIELD_PROJECTED) @location(6) rest_normal: vec3<f32>,
-    @if(FIELD_MAP && VERTEX_UVS_A) @location(7) uv: vec2<f32>,
+    @if(FIELD_UVS && VERTEX_UVS_A) @location(7) uv: vec2<f32>,
     @if(VISIBILITY_RANGE_DITHER) @location(8) @interpolate(flat) visibility_range_dither: i32,
+    // The fields of a `DissolveInput`, and the address of its look.
+    @if(FIELD_CUT) @location(9) mask_noise: vec3<f32>,
+    @if(FIELD_CUT) @location(10) @interpolate(flat) mask_state: vec3<u32>,
+    @if(FIELD_CUT && DISSOLVE_SHAPED) @location(11) mask_shape: vec4<f32>,
+    @if(FIELD_CUT && DISSOLVE_CUTTERS) @location(12) @interpolate(flat) mask_cutters: vec2<u32>,
 }
 
 fn unit_of(in: FieldVaryings) -> f32 {

@@ -1,10 +1,10 @@
 // Patterns from the rest position alone. Spheres get lattices with no pole and no seam. Other
 // shapes are projected along their axes.
 
-import package::textures::textures::{noise_at, tiling_sampler};
-import super::inputs::{field, safe_normalize};
+import package::textures::textures::tiling_sampler;
+import super::inputs::{field, noise_at, safe_normalize};
 
-@group(constants::EFFECT_BIND_GROUP) @binding(245) var pattern_image: texture_2d<f32>;
+@group(constants::EFFECT_BIND_GROUP) @binding(constants::FIELD_PATTERN_BINDING) var pattern_image: texture_2d<f32>;
 
 const QUARTER_TURN: f32 = 1.5707963;
 const GOLDEN: f32 = 1.618034;

@@ -4,7 +4,7 @@ import bevy_render::utils::{decompress_vertex_normal, decompress_vertex_position
 import package::engine::companions::poses::{pose_number, pose_rows, pose_texel, skinned_rows, vertex_texel};
 import package::force_field::rows::shield as field_row;
 import super::inputs::safe_normalize;
-import super::varyings::PosedVertex;
+import super::varyings::{PosedVertex, shield_of};
 
 // At the locations that Bevy gives these attributes.
 struct ShellVertex {
@@ -16,6 +16,7 @@ struct ShellVertex {
     // The shield's row, and the places of the piece's first and last joint and of its extras.
     @location(8) piece: vec4<u32>,
     @location(9) share_seen: f32,
+    @location(10) mask_row: u32,
 }
 
 fn axis_squares(rows: mat3x4<f32>) -> vec3<f32> {
@@ -26,19 +27,24 @@ fn turned_normal(normal: vec3<f32>, rows: mat3x4<f32>) -> vec3<f32> {
     return safe_normalize(vec4(normal / axis_squares(rows), 0.0) * rows);
 }
 
+fn rest_position(in: ShellVertex) -> vec3<f32> {
+    let ranges = in.piece.w - 1u;
+    @if(VERTEX_POSITIONS_COMPRESSED)
+    return decompress_vertex_position(vec4(in.position, 0.0), pose_texel(ranges, 0u).xyz, pose_texel(ranges, 1u).xyz);
+    @elif(VERTEX_POSITIONS) return in.position;
+    @else return vec3(0.0);
+}
+
 fn pose_shell(in: ShellVertex, index: u32) -> PosedVertex {
     var out: PosedVertex;
     out.row = in.piece.x;
+    out.shield = shield_of(out.row);
     @if(SKINNED) let pose = skinned_rows(in.piece.y, in.piece.z, in.joint_indices, in.joint_weights);
     @else let pose = pose_rows(in.piece.y);
     var normal = vec3(0.0);
     @if(VERTEX_NORMALS_COMPRESSED) normal = decompress_vertex_normal(in.normal.xy);
     @elif(VERTEX_NORMALS) normal = in.normal;
-    var at_rest = vec3(0.0);
-    let ranges = in.piece.w - 1u;
-    @if(VERTEX_POSITIONS_COMPRESSED)
-    at_rest = decompress_vertex_position(vec4(in.position, 0.0), pose_texel(ranges, 0u).xyz, pose_texel(ranges, 1u).xyz);
-    @elif(VERTEX_POSITIONS) at_rest = in.position;
+    let at_rest = rest_position(in);
     var position = at_rest;
     var outward = normal;
 
@@ -63,11 +69,12 @@ fn pose_shell(in: ShellVertex, index: u32) -> PosedVertex {
     let pattern = pose_rows(in.piece.w + 1u);
     out.axes = mat3x3(frame[0], frame[1], frame[2]);
     out.origin = frame[3];
+    out.is_mirrored = determinant(out.axes) < 0.0;
     out.world_position = vec4(position, 1.0) * pose;
     out.world_normal = turned_normal(outward, pose);
-    out.rest = vec4(at_rest, 1.0) * pattern / field_row::unit(out.row);
+    out.rest = vec4(at_rest, 1.0) * pattern / out.shield.unit;
     out.rest_normal = turned_normal(normal, pattern);
-    @if(VERTEX_UVS_A_COMPRESSED) out.uv = decompress_vertex_uv(in.uv, pose_texel(ranges, 2u));
+    @if(VERTEX_UVS_A_COMPRESSED) out.uv = decompress_vertex_uv(in.uv, pose_texel(in.piece.w - 1u, 2u));
     @elif(VERTEX_UVS_A) out.uv = in.uv;
     out.brightness = in.share_seen;
     return out;

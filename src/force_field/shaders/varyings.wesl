@@ -25,9 +25,9 @@ fn flicker(row: u32, health: f32) -> f32 {
     return 1.0 - field.flicker * dip * step(dice.x + 1e-6, sqrt(urgency));
 }
 
-fn glow_color(row: u32, health: f32) -> vec3<f32> {
+// A negative `tint` is none.
+fn glow_color(row: u32, tint: vec3<f32>, health: f32) -> vec3<f32> {
     let brightness = max(field.color.r, max(field.color.g, field.color.b));
-    let tint = field_row::tint(row);
     let healthy = select(field.color, tint * brightness, tint.r >= 0.0);
     if health >= 0.85 {
         return healthy;
@@ -37,8 +37,33 @@ fn glow_color(row: u32, health: f32) -> vec3<f32> {
     return mixed * mixed * flicker(row, health);
 }
 
+// What the vertex stage needs of a shield's row.
+struct Shield {
+    health: f32,
+    tint: vec3<f32>,
+    counts: u32,
+    form: u32,
+    has_front: bool,
+    center: vec3<f32>,
+    unit: f32,
+}
+
+fn shield_of(row: u32) -> Shield {
+    return Shield(
+        field_row::health(row),
+        field_row::tint(row),
+        field_row::counts(row),
+        field_row::form(row),
+        field_row::front_side(row) != 0.0,
+        field_row::center(row),
+        field_row::unit(row),
+    );
+}
+
 struct PosedVertex {
     row: u32,
+    shield: Shield,
+    is_mirrored: bool,
     // The shield's, of unit length, and its origin.
     axes: mat3x3<f32>,
     origin: vec3<f32>,
@@ -63,18 +88,18 @@ fn inside_share(row: u32, form: u32, others: u32, eye: vec3<f32>) -> f32 {
 
 fn varyings_of(in: PosedVertex) -> FieldVaryings {
     let row = in.row;
-    let health = field_row::health(row);
-    let counts = (vec4(field_row::counts(row)) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u);
-    let center = field_row::center(row);
-    let unit = field_row::unit(row);
-    var is_mirrored = determinant(in.axes) < 0.0;
-    @if(FIELD_MIRRORED_VIEW) is_mirrored = !is_mirrored;
+    let health = in.shield.health;
+    let counts = (vec4(in.shield.counts) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u);
+    let center = in.shield.center;
+    let unit = in.shield.unit;
+    @if(FIELD_MIRRORED_VIEW) let is_mirrored = !in.is_mirrored;
+    @else let is_mirrored = in.is_mirrored;
     var state = FieldState(
         counts.y,
         counts.x,
         counts.z,
-        field_row::form(row),
-        field_row::front_side(row) != 0.0,
+        in.shield.form,
+        in.shield.has_front,
         is_mirrored,
         0.0,
     );
@@ -93,9 +118,9 @@ fn varyings_of(in: PosedVertex) -> FieldVaryings {
     out.view_normal = direction_world_to_view(in.world_normal);
     var finish = Finish(scrolled(field.noise_velocity), 0.0, vec3(0.0), field.thinning * (1.0 - health));
     @if(FIELD_GLOW) {
-        finish.color = glow_color(row, health) * in.brightness;
+        finish.color = glow_color(row, in.shield.tint, health) * in.brightness;
         finish.phase = scrolled(field.pattern_velocity).y;
-        @if(!FIELD_DEFORMS)
+        @if(!FIELD_DEFORMS && !FIELD_DISGUISE)
         state.inside = inside_share(row, state.form, counts.w, (view.world_position - in.origin) * in.axes / unit - center);
     } @else {
         out.sight = select(world_position - view.world_position, -view.world_from_view[2].xyz, inputs::is_orthographic()) * in.axes;
@@ -103,6 +128,6 @@ fn varyings_of(in: PosedVertex) -> FieldVaryings {
     out.finish = inputs::pack_finish(finish);
     out.state = vec3(row, inputs::pack_state(state), bitcast<u32>(unit));
     @if(FIELD_PROJECTED) out.rest_normal = in.rest_normal;
-    @if(FIELD_MAP && VERTEX_UVS_A) out.uv = in.uv;
+    @if(FIELD_UVS && VERTEX_UVS_A) out.uv = in.uv;
     return out;
 }

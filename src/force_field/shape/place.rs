@@ -2,7 +2,9 @@
 
 use bevy::{
     ecs::{
-        batching::BatchingStrategy, entity_disabling::Disabled, query::QueryData,
+        batching::BatchingStrategy,
+        entity_disabling::Disabled,
+        query::{QueryData, ROQueryItem},
         system::SystemParam,
     },
     math::Affine3A,
@@ -24,6 +26,7 @@ use crate::{
         shield::{ForceField, Transition},
     },
     frame::warnings::Warnings,
+    mask::follower::IsDissolved,
     model::{
         cache::{EditedMeshes, MeshCache},
         pose::Poses,
@@ -115,18 +118,22 @@ pub(crate) fn measure_pieces(
     }
 }
 
+type Shown = (Option<&'static InheritedVisibility>, Has<Disabled>, Option<&'static IsDissolved>);
+
 #[derive(SystemParam)]
 pub(crate) struct Poser<'w, 's> {
     poses: Poses<'w, 's>,
     surfaces: Res<'w, MeshCache<MeshSurface>>,
-    visibility: Query<'w, 's, (Option<&'static InheritedVisibility>, Has<Disabled>)>,
+    visibility: Query<'w, 's, Shown>,
     tracks_visibility: Option<Res<'w, TracksVisibility>>,
 }
 
 impl Poser<'_, '_> {
-    fn shows(&self, (inherited, is_disabled): (Option<&InheritedVisibility>, bool)) -> bool {
+    fn shows(&self, (inherited, is_disabled, is_dissolved): ROQueryItem<Shown>) -> bool {
         let inherited = inherited.filter(|_| self.tracks_visibility.is_some());
-        !is_disabled && inherited.is_none_or(|inherited| inherited.get())
+        !is_disabled
+            && !is_dissolved.is_some_and(|it| it.0)
+            && inherited.is_none_or(|inherited| inherited.get())
     }
 
     /// Returns whether any is shown.
@@ -172,7 +179,7 @@ pub(crate) struct Shield {
     field: Ref<'static, ForceField>,
     transition: &'static Transition,
     transform: Ref<'static, GlobalTransform>,
-    visibility: (Option<&'static InheritedVisibility>, Has<Disabled>),
+    visibility: Shown,
     own: Ref<'static, OwnShape>,
     pieces: &'static mut Pieces,
     placement: &'static mut Placement,

@@ -23,6 +23,9 @@ const COINCIDENT: f32 = 1e-3;
 /// The least cosine between the normals of such walls.
 const PARALLEL: f32 = 0.995;
 crate::shader_checks::same_in_shader!("../shaders/merging.wesl": COINCIDENT, PARALLEL);
+mod in_a_disguise {
+    crate::shader_checks::same_in_shader!("../shaders/disguise.wesl": LARGEST_UNSCALED = super::LARGEST_UNSCALED);
+}
 
 /// What a shield is made of.
 #[derive(Clone, Copy, Default, PartialEq)]

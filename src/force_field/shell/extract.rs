@@ -26,6 +26,8 @@ use crate::{
     },
     force_field::{
         claim::FieldRows,
+        cut_material::CutField,
+        cuts::{Drawn, FieldCut},
         impacts::Impacts,
         material::ForceFieldMaterial,
         shape::{
@@ -34,6 +36,7 @@ use crate::{
         },
         shield::ForceField,
     },
+    mask::follower::Masking,
     model::attributes::packing_ranges,
 };
 
@@ -86,6 +89,7 @@ impl Audiences<'_, '_> {
 pub(crate) fn extract_shells(
     shells: Extract<
         Query<(
+            Entity,
             &ForceField,
             &ShellLook,
             &FieldRows,
@@ -97,12 +101,16 @@ pub(crate) fn extract_shells(
         )>,
     >,
     audiences: Extract<Audiences>,
-    materials: Extract<Res<Assets<ForceFieldMaterial>>>,
-    meshes: Extract<Res<Assets<Mesh>>>,
+    (materials, meshes): (
+        Extract<(Res<Assets<ForceFieldMaterial>>, Res<Assets<CutField>>)>,
+        Extract<Res<Assets<Mesh>>>,
+    ),
+    cuts: Extract<Query<(&Masking, &FieldCut)>>,
     mut companions: ResMut<Companions>,
     mut glows: ResMut<Glows>,
 ) {
-    for (field, shell, rows, impacts, placement, reach, merged, pieces) in &shells {
+    let (materials, cut_fields) = &*materials;
+    for (root, field, shell, rows, impacts, placement, reach, merged, pieces) in &shells {
         let (Some(look), Some(row), Some(placed)) =
             (materials.get(&shell.material), rows.own, &placement.0)
         else {
@@ -112,53 +120,71 @@ pub(crate) fn extract_shells(
             continue;
         }
         let lift = look.greatest_lift() * impacts.unit;
+        let has_ripples = !(impacts.hits.is_empty() && merged.others.is_empty());
+        // The pieces of a skin can be under different dissolves, and so need different materials.
+        let mut close = |companions: &mut Companions, cut: Option<AssetId<CutField>>| {
+            let look = cut.and_then(|cut| cut_fields.get(cut)).map_or(look, |cut| &cut.base);
+            let draws = ShellDraws {
+                keys: look.variants_for(placed.build),
+                has_contact_glow: look.has_contact_glow() && shell.sphere.is_some(),
+                greatest_shift: look.greatest_shift(placed.build, has_ripples) * impacts.unit,
+                wall: Wall { center: reach.center, ..placed.wall(merged) },
+            };
+            let companion = Companion {
+                kind: CompanionKind::Shell(draws),
+                row: row.address(),
+                material: cut.map_or(shell.material.id().untyped(), AssetId::untyped),
+                center: reach.center,
+                radius: placed.form.radius(),
+                depth_bias: look.finite_depth_bias(),
+            };
+            companions.add(companion, &mut glows);
+        };
+        let cut_of = |entity| match Drawn::of(cuts.get(entity).ok()) {
+            Drawn::Whole => Some((None, 0)),
+            Drawn::Cut(material, mask_row) => Some((Some(material), mask_row)),
+            Drawn::Withheld => None,
+        };
         if let Some(sphere) = &shell.sphere {
-            let bounds = Sphere { center: reach.center.into(), radius: reach.radius + lift };
-            add_bubble(&mut companions, placed, sphere.id(), bounds, audiences.of_any(pieces));
-        } else {
-            let mut last_joints = (&[][..], 0..0);
-            for piece in pieces.iter().filter(|piece| piece.bounds.is_some()) {
-                if last_joints.0 != piece.pose.joints {
-                    last_joints = (
-                        &piece.pose.joints,
-                        companions.add_poses(piece.pose.joints.iter().copied()),
-                    );
-                }
-                if let Some(ranges) = piece.mesh.and_then(|id| packing_ranges(meshes.get(id)?)) {
-                    companions.add_numbers(ranges.map(<[f32; 4]>::from).as_flattened());
-                }
-                add_skin(
+            if let Some((cut, mask_row)) = cut_of(root) {
+                let bounds = Sphere { center: reach.center.into(), radius: reach.radius + lift };
+                add_bubble(
                     &mut companions,
                     placed,
-                    (piece, last_joints.1.clone()),
-                    lift,
-                    audiences.of(piece),
+                    (sphere.id(), mask_row),
+                    bounds,
+                    audiences.of_any(pieces),
                 );
+                close(&mut companions, cut);
             }
+            continue;
         }
-        let has_ripples = !(impacts.hits.is_empty() && merged.others.is_empty());
-        let draws = ShellDraws {
-            keys: look.variants_for(placed.build),
-            has_contact_glow: look.has_contact_glow() && shell.sphere.is_some(),
-            greatest_shift: look.greatest_shift(placed.build, has_ripples) * impacts.unit,
-            wall: Wall { center: reach.center, ..placed.wall(merged) },
-        };
-        let companion = Companion {
-            kind: CompanionKind::Shell(draws),
-            row: row.address(),
-            material: shell.material.id().untyped(),
-            center: reach.center,
-            radius: placed.form.radius(),
-            depth_bias: look.finite_depth_bias(),
-        };
-        companions.add(companion, &mut glows);
+        let (mut last_joints, mut last_cut) = ((&[][..], 0..0), None);
+        for piece in pieces.iter().filter(|piece| piece.bounds.is_some()) {
+            let Some((cut, mask_row)) = cut_of(piece.entity) else {
+                continue;
+            };
+            if cut != last_cut {
+                close(&mut companions, core::mem::replace(&mut last_cut, cut));
+            }
+            if last_joints.0 != piece.pose.joints {
+                last_joints =
+                    (&piece.pose.joints, companions.add_poses(piece.pose.joints.iter().copied()));
+            }
+            if let Some(ranges) = piece.mesh.and_then(|id| packing_ranges(meshes.get(id)?)) {
+                companions.add_numbers(ranges.map(<[f32; 4]>::from).as_flattened());
+            }
+            let posed = (piece, last_joints.1.clone(), mask_row);
+            add_skin(&mut companions, placed, posed, lift, audiences.of(piece));
+        }
+        close(&mut companions, last_cut);
     }
 }
 
 fn add_bubble(
     companions: &mut Companions,
     placed: &Placed,
-    mesh: AssetId<Mesh>,
+    (mesh, mask_row): (AssetId<Mesh>, u32),
     bounds: Sphere,
     audience: Option<Audience>,
 ) -> Option<()> {
@@ -171,6 +197,7 @@ fn add_bubble(
         vertex_data: None,
         joints,
         extras,
+        mask_row,
         is_mirrored: false,
         bounds,
         layers,
@@ -182,7 +209,7 @@ fn add_bubble(
 fn add_skin(
     companions: &mut Companions,
     placed: &Placed,
-    (piece, joints): (&Piece, Range<u32>),
+    (piece, joints, mask_row): (&Piece, Range<u32>, u32),
     lift: f32,
     audience: Option<Audience>,
 ) -> Option<()> {
@@ -200,6 +227,7 @@ fn add_skin(
         vertex_data: inflated.and_then(|inflated| inflated.image.as_ref()).map(Handle::id),
         joints,
         extras,
+        mask_row,
         is_mirrored: first_joint.determinant() < 0.0,
         bounds: Sphere { center: bounds.center, radius: bounds.radius() + lift },
         layers,

@@ -27,7 +27,7 @@ use crate::{
 pub(crate) struct ShellLook {
     pub material: Handle<ForceFieldMaterial>,
     /// A bubble's mesh, of radius 1.
-    pub(super) sphere: Option<Handle<Mesh>>,
+    pub sphere: Option<Handle<Mesh>>,
 }
 
 #[derive(SystemParam)]
@@ -111,12 +111,11 @@ pub(crate) fn check_shells(
                 checks.pipelines(root, to_draw, sphere.id(), mirror_bits(false));
             } else {
                 for (piece, mesh) in pieces.iter().filter_map(|piece| Some((piece, piece.mesh?))) {
-                    let pose = poses.world_from_rest(piece.entity)(0).unwrap_or_default();
                     checks.pipelines(
                         root,
                         to_draw,
                         mesh,
-                        mirror_bits(pose.matrix3.determinant() < 0.0),
+                        mirror_bits(poses.is_mirrored(piece.entity)),
                     );
                 }
             }

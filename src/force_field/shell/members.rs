@@ -42,6 +42,12 @@ pub(crate) struct Shell {
 #[derive(Resource, Default)]
 pub(crate) struct Owners(EntityHashMap<Entity>);
 
+impl Owners {
+    pub fn of(&self, mesh: Entity) -> Option<Entity> {
+        self.0.get(&mesh).copied()
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Owners>()
         .add_plugins(hierarchy::plugin::<Shell, Shell, (NoForceFieldShell, FieldMaterial)>)

@@ -1,11 +1,12 @@
 use std::sync::Arc;
 
 use super::*;
-use crate::dissolve::{looks::Look, meshes::derive::Derived};
+use crate::{dissolve::looks::Look, mask::derive::Derived};
 
 fn appearance() -> Appearance {
     let row = InstanceTable::default().allocate(&default()).unwrap();
-    Appearance { material: Derived::for_tests(), look: Arc::new(Look { style: default(), row }) }
+    let look = Arc::new(Look { style: default(), row });
+    Appearance { material: Derived::for_tests(), look, second: None }
 }
 
 fn pending(was_on_screen: bool) -> Target {

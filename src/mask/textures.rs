@@ -1,24 +1,24 @@
-//! The bindings that a dissolve adds to its base's.
+//! The bindings that a mask adds to a material's.
 
 use core::hash::{Hash, Hasher};
 
 use bevy::{prelude::*, render::render_resource::*};
 
+use super::rows::LookRow;
 use crate::{
-    dissolve::{
-        rows::LookRow,
-        style::{DissolveStyle, ShapeKind},
-    },
     noise::NoiseSettings,
     table::RowLayout,
     textures::{
-        BindingParam, Bindings, ImageUse, MapUniform, NoiseKey, NoiseMap, TextureNeeds,
+        BindingParam, Bindings, ImageUse, MapUniform, NoiseKey, NoiseMap, Slots, TextureNeeds,
         layout_entries,
     },
 };
 
+/// Their numbers are high so that they can sit beside any base material's.
+pub(crate) const SLOTS: Slots = Slots { noise: 242, uniform: 243, first_image: 244 };
+
 crate::shader_checks::uniform! {
-    struct MaskUniform is "Bound" in "../rows/look.wesl" {
+    struct MaskUniform is "Bound" in "rows/look.wesl" {
         map: MapUniform,
         /// A copy of the `LookRow`, for a material that has its look pinned.
         look: [UVec4; LookRow::LINES],
@@ -26,28 +26,22 @@ crate::shader_checks::uniform! {
 }
 
 pub(crate) fn mask_entries() -> Vec<BindGroupLayoutEntry> {
-    layout_entries::<MaskUniform>(1)
+    layout_entries::<MaskUniform>(SLOTS, 1)
 }
 
 /// The part of a style that cannot go in the table.
 #[derive(Clone, Debug)]
 pub(crate) struct MaskTextures {
-    noise: NoiseSettings,
-    map: NoiseMap,
+    pub noise: NoiseSettings,
+    pub map: NoiseMap,
 }
 
 impl MaskTextures {
-    /// `style` must be in range.
-    pub fn of(style: &DissolveStyle) -> Self {
-        let uses_map = style.shape.kind == ShapeKind::Texture;
-        Self {
-            noise: style.noise.shared_bake(),
-            map: if uses_map { style.shape.map.clone() } else { default() },
-        }
-    }
-
     pub fn needs(&self) -> TextureNeeds {
-        TextureNeeds { noise: self.noise.clone(), images: self.image().into_iter().collect() }
+        TextureNeeds {
+            noises: vec![self.noise.clone()],
+            images: self.image().into_iter().collect(),
+        }
     }
 
     pub fn bind(
@@ -55,7 +49,7 @@ impl MaskTextures {
         param: &BindingParam,
         pinned: Option<&LookRow>,
     ) -> Result<BindingResources, AsBindGroupError> {
-        let mut bindings = Bindings::new(param, &self.noise)?;
+        let mut bindings = Bindings::new(param, SLOTS, &self.noise)?;
         let map = bindings.map(&self.map);
         let look = pinned.map_or_else(default, |&look| bytemuck::cast(look));
         Ok(bindings.finish(&MaskUniform { map, look }))

@@ -1,49 +1,60 @@
-//! A style's numbers. They are in the table, so styles that differ only in these share a draw.
+//! Works out of a style what its shaders are given.
 
 use bevy::prelude::*;
 
+use super::{
+    settings::{DissolveStyle, SCENERY_SIZE},
+    shape::{Breakup, MapProjection, ShapeKind},
+};
 use crate::{
-    dissolve::style::{Cut, DissolveStyle, SCENERY_SIZE},
+    mask::{
+        features::{Cut, Features, MapFeatures, Order, Pairing, Side},
+        rows::{BLOCKS_PER_TILE, LookRow, pack_tint},
+        textures::MaskTextures,
+    },
     settings::MAX_GRADIENT_COLORS,
-    table::{row_layout, scroll_velocity},
+    table::scroll_velocity,
 };
 
-row_layout! {
-    pub(crate) struct LookRow in "look.wesl" {
-        edge_width: f32,
-        scorch_width: f32,
-        noise_amount: f32,
-        edge_contrast: f32,
-        scorch_color: Vec3,
-        scorch_strength: f32,
-        interior_color: Vec3,
-        interior_tint: f32,
-        interior_glow: Vec3,
-        edge_steps: f32,
-        noise_velocity: IVec3,
-        /// Tiles of noise to a length.
-        noise_frequency: f32,
-        displacement: Vec3,
-        scatter: f32,
-        displacement_reach: f32,
-        /// Tiles of noise to a world unit.
-        cutter_frequency: f32,
-        cutter_shift: f32,
-        noise_cells: u32,
-        edge_colors: [Vec4; MAX_GRADIENT_COLORS],
-        ember_drift: Vec3,
-        ember_turbulence: f32,
-        ember_size: f32,
-        ember_lifetime: f32,
-        ember_kind: u32,
-        ember_steps: f32,
-        ember_colors: [Vec4; MAX_GRADIENT_COLORS],
+impl Features {
+    pub fn of(style: &DissolveStyle) -> Self {
+        let (shape, noise) = (&style.shape, &style.noise);
+        let is_projected = shape.mapping.projection == MapProjection::Triplanar;
+        let map = MapFeatures {
+            breaks_up: shape.breakup == Breakup::Map,
+            is_projected,
+            moves: shape.mapping.scroll != Vec2::ZERO
+                || (is_projected && noise.scroll != Vec3::ZERO),
+        };
+        Self {
+            cut: style.cut,
+            order: match shape.kind {
+                ShapeKind::Noise => Order::NoiseAlone,
+                ShapeKind::Texture => Order::Map,
+                ShapeKind::Sweep => Order::Sweep,
+                ShapeKind::GrowingSphere | ShapeKind::ShrinkingSphere => Order::Sphere,
+            },
+            map: if shape.uses_map() { map } else { default() },
+            interior: style.interior.visible,
+            displaces: style.displacement.moves_vertices(),
+            cutters: false,
+            tints: true,
+            side: Side::Alone,
+            pairing: Pairing::Abutting,
+            kept: default(),
+        }
     }
 }
 
-/// Blocks across one tile of noise.
-const BLOCKS_PER_TILE: f32 = 64.0;
-crate::shader_checks::same_in_shader!("../shaders/mask.wesl": BLOCKS_PER_TILE);
+impl MaskTextures {
+    /// `style` must be in range.
+    pub fn of(style: &DissolveStyle) -> Self {
+        Self {
+            noise: style.noise.shared_bake(),
+            map: if style.shape.uses_map() { style.shape.map.clone() } else { default() },
+        }
+    }
+}
 
 impl LookRow {
     /// `style` must be in range.
@@ -81,6 +92,9 @@ impl LookRow {
             ember_kind: embers.kind as u32,
             ember_steps: embers.colors.len() as f32 - 1.0,
             ember_colors: gradient(&embers.colors),
+            map_velocity: scroll_velocity(style.shape.mapping.scroll.extend(0.0)).truncate(),
+            map_is_inverted: style.shape.mapping.inverted.into(),
+            tint: pack_tint(style.tint),
         }
     }
 }

@@ -16,3 +16,7 @@ fn sphere_shrinks(row: u32) -> u32 { return row_words(row, 2u).w; }
 fn shape_terms(row: u32) -> vec4<f32> { return bitcast<vec4<f32>>(row_words(row, 3u)); }
 fn cutters(row: u32) -> vec2<u32> { return row_words(row, 4u).xy; }
 fn game_tag(row: u32) -> u32 { return row_words(row, 4u).z; }
+fn tint(row: u32) -> u32 { return row_words(row, 4u).w; }
+fn root_origin(row: u32) -> vec3<f32> { return bitcast<vec3<f32>>(row_words(row, 5u).xyz); }
+fn model_size(row: u32) -> f32 { return bitcast<f32>(row_words(row, 5u).w); }
+fn root_rotation(row: u32) -> vec4<f32> { return bitcast<vec4<f32>>(row_words(row, 6u)); }

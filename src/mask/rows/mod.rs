@@ -5,8 +5,8 @@ mod mesh;
 
 use bevy::{prelude::*, shader::load_shader_library};
 
-pub(super) use look::LookRow;
-pub(super) use mesh::{MeshRow, SHAPE_SWEEP, mesh_tag};
+pub(crate) use look::{BLOCKS_PER_TILE, LookRow};
+pub(crate) use mesh::{MeshRow, SHAPE_SWEEP, mesh_tag, pack_tint};
 
 pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "look.wesl");

@@ -1,11 +1,13 @@
 // The mask: for each point of the surface, the progress at which it goes.
 
 import bevy_pbr::render::utils::interleaved_gradient_noise;
-import package::dissolve::rows::look as look_row;
-import package::dissolve::rows::look::bound;
-import package::dissolve::rows::mesh::SHAPE_SWEEP;
-import package::textures::textures::{equalised_map, has_image, map_uv, noise_for_pixel, random};
+import package::mask::rows::look as look_row;
+import package::mask::rows::mesh::SHAPE_SWEEP;
+import package::textures::textures::{random, tiling_sampler};
 import super::inputs::DissolveInput;
+import super::map::{MapPlace, map_at};
+
+@group(constants::EFFECT_BIND_GROUP) @binding(242) var noise_volume: texture_3d<f32>;
 
 const BLOCKS_PER_TILE: f32 = 64.0;
 
@@ -26,9 +28,14 @@ fn computed_noise(tiles: vec3<f32>) -> vec2<f32> {
     return 1.0 / (1.0 + exp((0.5 - sum) * 8.7));
 }
 
+// Two unrelated values, from the coarsest mip whose texels are no larger than a pixel.
 fn style_noise(tiles: vec3<f32>, tiles_per_pixel: f32) -> vec2<f32> {
-    @if(DISSOLVE_COMPUTES_NOISE) return computed_noise(tiles);
-    @else return noise_for_pixel(tiles, tiles_per_pixel);
+    @if(DISSOLVE_COMPUTES_NOISE) {
+        return computed_noise(tiles);
+    } @else {
+        let texels_per_pixel = tiles_per_pixel * f32(textureDimensions(noise_volume).x);
+        return textureSampleLevel(noise_volume, tiling_sampler, tiles, floor(log2(max(texels_per_pixel, 1.0)))).rg;
+    }
 }
 
 // Spread evenly from 0 to 1, whichever the cut. `tiles_per_pixel` picks a coarser copy of the noise
@@ -63,7 +70,10 @@ fn sphere_cdf(radius: f32, code: u32) -> f32 {
     return dot(saturate((radius - starts) / max(vec4(starts.yzw, 1.0) - starts, vec4(1e-3))), vec4(0.25));
 }
 
-fn mask_at(look: u32, in: DissolveInput, noise: f32, uv: vec2<f32>) -> f32 {
+// `map` is from `map_at`.
+fn mask_at(look: u32, in: DissolveInput, own_noise: f32, map: f32) -> f32 {
+    @if(DISSOLVE_MAP_BREAKS_UP) let noise = select(own_noise, map, map >= 0.0);
+    @else let noise = own_noise;
     @if(DISSOLVE_SWEEP) {
         return blend_evenly(saturate(in.shape.w), noise, saturate(in.shape.x));
     } @else {
@@ -73,18 +83,22 @@ fn mask_at(look: u32, in: DissolveInput, noise: f32, uv: vec2<f32>) -> f32 {
                 return blend_evenly(share, noise, look_row::noise_amount(look));
             }
         }
-        @if(DISSOLVE_MAP) {
-            if has_image(bound.map) {
-                return blend_evenly(equalised_map(bound.map, map_uv(bound.map, uv)), noise, look_row::noise_amount(look));
+        @if(!DISSOLVE_MAP_BREAKS_UP) {
+            if map >= 0.0 {
+                return blend_evenly(map, noise, look_row::noise_amount(look));
             }
         }
         return noise;
     }
 }
 
+fn block_center(tiles: vec3<f32>) -> vec3<f32> {
+    return (floor(tiles * BLOCKS_PER_TILE) + 0.5) / BLOCKS_PER_TILE;
+}
+
 // The change of a pixel's position that would bring it nearest to the middle of its block.
 fn pixels_to_block_center(tiles: vec3<f32>, across: vec3<f32>, down: vec3<f32>) -> vec2<f32> {
-    let to_center = (floor(tiles * BLOCKS_PER_TILE) + 0.5) / BLOCKS_PER_TILE - tiles;
+    let to_center = block_center(tiles) - tiles;
     let normal = cross(across, down);
     return vec2(dot(cross(to_center, down), normal), dot(cross(across, to_center), normal)) / max(dot(normal, normal), 1e-36);
 }
@@ -94,7 +108,9 @@ fn displacement_at(look: u32, in: DissolveInput, uv: vec2<f32>) -> vec3<f32> {
     let noise = style_noise(in.noise, 0.0);
     let progress = in.progress;
     let reach = min(look_row::displacement_reach(look), progress);
-    let nearness = saturate(1.0 - (mask_at(look, in, noise.x, uv) - progress) / max(reach, 1e-6));
+    // A shadow pass has no normals, and must move the vertex as the others do.
+    let map = map_at(look, MapPlace(uv, in.noise, vec3(1.0)), 0.0);
+    let nearness = saturate(1.0 - (mask_at(look, in, noise.x, map) - progress) / max(reach, 1e-6));
     let scatter = vec3(style_noise(in.noise.zxy + 0.5, 0.0), noise.y) * 2.0 - 1.0;
     return (look_row::displacement(look) + scatter * look_row::scatter(look)) * (nearness * nearness * reach / look_row::displacement_reach(look));
 }

@@ -5,7 +5,7 @@ import package::textures::textures::NoiseMap;
 
 struct Bound {
     map: NoiseMap,
-    look: array<vec4<u32>, 25>,
+    look: array<vec4<u32>, 26>,
 }
 
 @group(constants::EFFECT_BIND_GROUP) @binding(243) var<uniform> bound: Bound;
@@ -41,3 +41,6 @@ fn ember_lifetime(row: u32) -> f32 { return bitcast<f32>(row_words(row, 16u).y);
 fn ember_kind(row: u32) -> u32 { return row_words(row, 16u).z; }
 fn ember_steps(row: u32) -> f32 { return bitcast<f32>(row_words(row, 16u).w); }
 fn ember_colors(row: u32, index: u32) -> vec4<f32> { return bitcast<vec4<f32>>(row_words(row, 17u + index)); }
+fn map_velocity(row: u32) -> vec2<i32> { return bitcast<vec2<i32>>(row_words(row, 25u).xy); }
+fn map_is_inverted(row: u32) -> u32 { return row_words(row, 25u).z; }
+fn tint(row: u32) -> u32 { return row_words(row, 25u).w; }

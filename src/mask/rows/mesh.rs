@@ -25,7 +25,13 @@ row_layout! {
         cutters: UVec2,
         /// The game's `MeshTag`, whose place this row's address takes.
         game_tag: u32,
-        _padding: u32,
+        /// From [`pack_tint`].
+        tint: u32,
+        /// These three lay out the pattern of a force field that is its second look.
+        root_origin: Vec3,
+        model_size: f32,
+        /// A quaternion.
+        root_rotation: Vec4,
     }
 }
 
@@ -38,4 +44,13 @@ crate::shader_checks::same_in_shader!("mesh.wesl": SHAPE_SWEEP, TAG_IS_SHEET);
 /// What shaders get from `get_tag` while the mesh dissolves.
 pub(crate) fn mesh_tag(row: Row<MeshRow>, is_sheet: bool) -> u32 {
     row.address() | if is_sheet { TAG_IS_SHEET } else { 0 }
+}
+
+/// The square roots of its channels at full brightness, in ten bits each. 0 for no tint, or black.
+pub(crate) fn pack_tint(tint: Option<Color>) -> u32 {
+    let Some(channels) = tint.map(|tint| tint.to_linear().to_vec3().max(Vec3::ZERO)) else {
+        return 0;
+    };
+    let levels = ((channels / channels.max_element()).map(f32::sqrt) * 1023.0).round().as_uvec3();
+    levels.x | levels.y << 10 | levels.z << 20
 }

@@ -1,8 +1,8 @@
 // Turns a mesh's row into the varyings that its cut is made from.
 
 import bevy_pbr::render::mesh_functions::get_tag;
-import package::dissolve::rows::look as look_row;
-import package::dissolve::rows::mesh as mesh_row;
+import package::mask::rows::look as look_row;
+import package::mask::rows::mesh as mesh_row;
 import package::table::table::scrolled;
 import package::textures::textures::random;
 
@@ -32,6 +32,22 @@ fn is_sheet(instance_index: u32) -> bool {
 fn mesh_tag(instance_index: u32) -> u32 {
     @if(DISSOLVE_NO_TABLE) return 0u;
     @else return mesh_row::game_tag(row_of(instance_index));
+}
+
+// `color` in the hue of a packed tint, if there is one. Its brightest channel stays as bright, and
+// the whiter it was, the paler it comes out, so that a hot core stays one.
+fn tinted(color: vec3<f32>, tint: u32) -> vec3<f32> {
+    let roots = vec3<f32>((vec3(tint) >> vec3(0u, 10u, 20u)) & vec3(1023u)) / 1023.0;
+    let brightest = max(color.r, max(color.g, color.b));
+    let paleness = 0.25 * (color.r + color.g + color.b - brightest);
+    return select(color, mix(vec3(paleness), vec3(brightest), roots * roots), tint != 0u);
+}
+
+// A mesh's tint, or else its style's.
+fn tint_of(row: u32, look: u32) -> u32 {
+    var own = 0u;
+    @if(DISSOLVE_TINTS && !DISSOLVE_NO_TABLE) own = mesh_row::tint(row);
+    return select(own, look_row::tint(look), own == 0u);
 }
 
 // What the functions of `look_row` take.

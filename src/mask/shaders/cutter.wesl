@@ -1,6 +1,6 @@
 // Measures a point against a mesh's cutters.
 
-import package::dissolve::rows::look as look_row;
+import package::mask::rows::look as look_row;
 import package::volumes::distance::{distance_to_volume, first_volume, other_volumes};
 import package::volumes::row as volume_row;
 import super::inputs::noise_scroll;

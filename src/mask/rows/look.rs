@@ -1,0 +1,46 @@
+//! A style's numbers. They are in the table, so styles that differ only in these share a draw.
+
+use bevy::prelude::*;
+
+use crate::{settings::MAX_GRADIENT_COLORS, table::row_layout};
+
+row_layout! {
+    pub(crate) struct LookRow in "look.wesl" {
+        edge_width: f32,
+        scorch_width: f32,
+        noise_amount: f32,
+        edge_contrast: f32,
+        scorch_color: Vec3,
+        scorch_strength: f32,
+        interior_color: Vec3,
+        interior_tint: f32,
+        interior_glow: Vec3,
+        edge_steps: f32,
+        noise_velocity: IVec3,
+        /// Tiles of noise to a length.
+        noise_frequency: f32,
+        displacement: Vec3,
+        scatter: f32,
+        displacement_reach: f32,
+        /// Tiles of noise to a world unit.
+        cutter_frequency: f32,
+        cutter_shift: f32,
+        noise_cells: u32,
+        edge_colors: [Vec4; MAX_GRADIENT_COLORS],
+        ember_drift: Vec3,
+        ember_turbulence: f32,
+        ember_size: f32,
+        ember_lifetime: f32,
+        ember_kind: u32,
+        ember_steps: f32,
+        ember_colors: [Vec4; MAX_GRADIENT_COLORS],
+        map_velocity: IVec2,
+        map_is_inverted: u32,
+        /// As a mesh's, which comes first.
+        tint: u32,
+    }
+}
+
+/// Blocks across one tile of noise.
+pub(crate) const BLOCKS_PER_TILE: f32 = 64.0;
+crate::shader_checks::same_in_shader!("../shaders/mask.wesl": BLOCKS_PER_TILE);

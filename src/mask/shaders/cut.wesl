@@ -1,0 +1,69 @@
+// Where a fragment is against the mask and the cutters.
+
+import package::mask::rows::look as look_row;
+import super::cutter::{cutter_depth, cutter_noise};
+import super::inputs::DissolveInput;
+import super::map::{MapPlace, map_at};
+import super::mask::{block_center, mask_at, pixels_to_block_center, source_noise};
+
+// Back faces have all come in by the time the progress reaches the inverse of this.
+const INTERIOR_PACE: f32 = 8.0;
+const PASS_MARGIN: f32 = 5e-4;
+const FAR: f32 = 1e4;
+
+struct CutDepth {
+    // How far this point is from the cut, in the units of the bands' widths. Negative in a hole.
+    depth: f32,
+    // From 0 to 1 and beyond: how much of the inside shows here.
+    openness: f32,
+    // Whether it is not on the side that this shader draws.
+    is_gone: bool,
+    // Whether a back face would be drawn here.
+    shows_inside: bool,
+}
+
+// Call it from uniform control flow.
+fn depth_in_cut(look: u32, input: DissolveInput, uv: vec2<f32>, world_position: vec3<f32>, pixel: vec2<f32>) -> CutDepth {
+    @if(DISSOLVE_UNCUT) {
+        return CutDepth(FAR, 0.0, false, true);
+    } @else {
+        var at = input;
+        let across = dpdx(at.noise);
+        let down = dpdy(at.noise);
+        var place = MapPlace(uv, at.noise, cross(across, down));
+        @if(DISSOLVE_BLOCKY) {
+            let to_center = pixels_to_block_center(at.noise, across, down);
+            @if(DISSOLVE_SHAPED) at.shape += dpdx(at.shape) * to_center.x + dpdy(at.shape) * to_center.y;
+            place.uv += dpdx(uv) * to_center.x + dpdy(uv) * to_center.y;
+            place.tiles = block_center(at.noise);
+        }
+        let progress = at.progress;
+        let noise = source_noise(at.noise, min(length(across), length(down)), pixel);
+        let mask = mask_at(look, at, noise, map_at(look, place, 0.0));
+
+        var growth = 1.0;
+        // The bands start with no width, and have all of it once the progress has passed it.
+        @if(!PREPASS_PIPELINE && !DISSOLVE_SECOND_SIDE)
+        growth = saturate(progress / max(look_row::edge_width(look) + 0.5 * look_row::scorch_width(look), 1e-6));
+        var depth = select(min((mask - progress) / max(growth, 1e-9), FAR), FAR, progress <= 0.0);
+        var openness = progress * INTERIOR_PACE;
+        @if(DISSOLVE_CUTTERS) {
+            let pixel_size = min(length(dpdx(world_position)), length(dpdy(world_position)));
+            if at.cutters.x != 0u {
+                let noise = cutter_noise(look, world_position, pixel_size, pixel);
+                @if(DISSOLVE_SHADOW_PASS) let cutters = cutter_depth(at.cutters, world_position, noise, true);
+                @else let cutters = cutter_depth(at.cutters, world_position, noise, false);
+                depth = min(depth, cutters.depth);
+                openness += 2.0 * f32(cutters.shows_interior);
+            }
+        }
+
+        // Were the prepass to keep a pixel that the main pass, rounding differently, did not, the clear
+        // colour would show there. So one of the two leaves a margin.
+        var margin = 0.0;
+        @if(DISSOLVE_CUTS_WIDER) margin += PASS_MARGIN;
+        @if(DISSOLVE_CUTS_NARROWER) margin -= PASS_MARGIN;
+        @if(DISSOLVE_SECOND_SIDE) return CutDepth(FAR, 0.0, depth >= -margin && progress < 1.0, true);
+        @else return CutDepth(depth, openness, depth < margin || progress >= 1.0, mask + margin < openness);
+    }
+}
