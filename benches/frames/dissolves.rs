@@ -29,7 +29,18 @@ pub fn crowd(app: &mut App, count: usize) {
     spawn_all(app, Sphere::new(0.42).mesh().ico(2).expect("few subdivisions"), grid(count));
 }
 
-fn subjects(app: &mut App) -> Vec<Entity> {
+pub fn characters(app: &mut App, count: usize) {
+    let figure = app.add_plugins(figure::plugin).world().resource::<Figure>().clone();
+    let mut commands = app.world_mut().commands();
+    for place in grid(count) {
+        let entity =
+            figure.spawn(&mut commands, place.with_translation(place.translation.with_y(0.0)));
+        commands.entity(entity).insert(Subject);
+    }
+    app.world_mut().flush();
+}
+
+pub fn subjects(app: &mut App) -> Vec<Entity> {
     let world = app.world_mut();
     world.query_filtered::<Entity, With<Subject>>().iter(world).collect()
 }
@@ -116,16 +127,7 @@ pub fn run(bench: &Bench) {
         );
     }
 
-    let characters = |app: &mut App| {
-        let figure = app.add_plugins(figure::plugin).world().resource::<Figure>().clone();
-        let mut commands = app.world_mut().commands();
-        for place in grid(bench.count(500)) {
-            let entity =
-                figure.spawn(&mut commands, place.with_translation(place.translation.with_y(0.0)));
-            commands.entity(entity).insert(Subject);
-        }
-        app.world_mut().flush();
-    };
+    let characters = |app: &mut App| characters(app, bench.count(500));
     against_plain(
         bench,
         "500 skinned characters",

@@ -13,6 +13,7 @@ mod overheads;
 mod rays;
 mod rig;
 mod shells;
+mod transitions;
 mod usual;
 
 use clap::Parser;
@@ -38,6 +39,7 @@ fn main() {
     let Arguments { filters, pictures, no_prepass, .. } = Arguments::parse();
     let bench = Bench::new(filters, pictures, !no_prepass);
     dissolves::run(&bench);
+    transitions::run(&bench);
     fields::run(&bench);
     shells::run(&bench);
     rays::run(&bench);
