@@ -72,7 +72,7 @@ pub(crate) fn find_followers(
             continue;
         };
         let part = owners.part().filter(|_| is_maskable);
-        let Some((Part { root, cut_layers }, Ok((model, dissolve)))) =
+        let Some((Part { root, cut_layers, .. }, Ok((model, dissolve)))) =
             part.map(|part| (part, models.get(part.root)))
         else {
             if current.is_some() {

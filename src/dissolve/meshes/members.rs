@@ -43,6 +43,8 @@ pub(crate) struct Part {
     pub root: Entity,
     /// The layers of the cutters that act on it.
     pub cut_layers: u32,
+    /// Whether its root has no `Dissolve`.
+    pub is_scenery: bool,
 }
 
 /// The parts whose target must be chosen again. Each type of material takes its own out.
@@ -70,7 +72,8 @@ pub(crate) struct Owners {
 impl Owners {
     pub fn part(self) -> Option<Part> {
         let root = self.dissolve.or(self.cuttable.map(|(root, _)| root))?;
-        Some(Part { root, cut_layers: self.cuttable.map_or(0, |(_, layers)| layers) })
+        let cut_layers = self.cuttable.map_or(0, |(_, layers)| layers);
+        Some(Part { root, cut_layers, is_scenery: self.dissolve.is_none() })
     }
 }
 

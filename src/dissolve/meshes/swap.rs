@@ -108,7 +108,7 @@ pub(crate) struct Swapped {
     entity: Entity,
     swap: &'static mut Swap,
     /// A mesh whose own material dissolves need not be a part.
-    part: Option<(&'static Part, &'static Target, &'static NearCutter)>,
+    part: Option<(Ref<'static, Part>, &'static Target, &'static NearCutter)>,
     own: Option<&'static OwnMaterial>,
     row: Option<&'static InstanceRow>,
     is_concealed: Has<Vanished>,
@@ -126,6 +126,13 @@ pub(crate) fn update_swaps(
     let any_withheld = &mut any_withheld.0;
     *any_withheld = false;
     for SwappedItem { entity, mut swap, part, own, row, is_concealed } in &mut meshes {
+        // Most of a level, in most frames.
+        if let (Some((part, _, NearCutter(false))), Swap::Own, None) = (part, &*swap, own)
+            && part.is_scenery
+            && !part.is_changed()
+        {
+            continue;
+        }
         let root = part.map(|(part, ..)| part.root);
         let dissolve = root.and_then(|root| dissolves.get(root).ok());
         let now = Situation {

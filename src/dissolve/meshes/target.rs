@@ -79,7 +79,7 @@ pub(crate) struct Chooser<'w, 's, M: PluginMaterial> {
 impl<M: PluginMaterial> Chooser<'_, '_, M> {
     fn choose(&mut self, candidate: &CandidateItem<M>) -> (Option<Appearance>, Compiled) {
         let Self { checks, .. } = self;
-        let Part { root, cut_layers } = *candidate.part;
+        let Part { root, cut_layers, .. } = *candidate.part;
         if let Verdict::Missing(what) = &self.registration.verdict {
             let waits = checks.wait_for(root, Obstacle::ShaderMissing(what.clone()));
             return (None, if waits { Compiled::NotYet } else { Compiled::No });

@@ -74,7 +74,10 @@ fn a_dissolve_gives_the_root_and_a_cuttable_the_layers() {
     assert_eq!(tree.roots([house, door]), [Some(house), Some(door)]);
     tree.edit(house).get_mut::<Cuttable>().unwrap().layers = 8;
     tree.0.update();
-    assert_eq!(tree.edit(door).get::<Part>(), Some(&Part { root: door, cut_layers: 8 }));
+    assert_eq!(
+        tree.edit(door).get::<Part>(),
+        Some(&Part { root: door, cut_layers: 8, is_scenery: false })
+    );
 }
 
 #[test]
