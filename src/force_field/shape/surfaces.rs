@@ -104,13 +104,25 @@ impl Surfaces<'_, '_> {
         if merged.others.is_empty() || is_on_wall() {
             return Some(own);
         }
-        let mut starts: Vec<_> = (merged.others.iter())
-            .filter_map(|&other| Some((other, self.nearest_on_own(other, point)?.0)))
-            .chain([(shield, own.0)])
-            .collect();
-        starts.sort_by(|a, b| a.1.distance_squared(point).total_cmp(&b.1.distance_squared(point)));
+        let at_least = |member: Entity| {
+            let Placed { form, field_from_world, .. } = self.placed(member)?;
+            let (distance, _) = form.distances_from(field_from_world.transform_point3(point));
+            // A form is only within a few percent of its mesh.
+            Some((member, distance - 0.05 * form.radius()))
+        };
+        let mut members: Vec<_> = merged.others.iter().copied().filter_map(at_least).collect();
+        members.push((shield, f32::MIN));
+        members.sort_by(|a, b| a.1.total_cmp(&b.1));
         let (mut nearest, mut least) = (own.0, f32::MAX);
-        for (mut member, mut at) in starts {
+        for (mut member, at_least) in members {
+            if at_least >= least {
+                break;
+            }
+            let start =
+                if member == shield { Some(own) } else { self.nearest_on_own(member, point) };
+            let Some((mut at, _)) = start else {
+                continue;
+            };
             for _ in 0..MAX_STEPS_TO_SEAM {
                 // Each step only leads farther from the point.
                 match (at.distance(point) < least).then(|| self.hiding(member, at)).flatten() {
