@@ -22,7 +22,10 @@ fn transform<M: Material>(
         let mut entity = app.world_mut().entity_mut(entity);
         entity.insert(into.clone());
         if is_finished {
-            entity.insert(Dissolve::vanish(0.01).with_style(style.clone()));
+            let mut style = style.clone();
+            // Or they would be in flight for most of the frames that are timed.
+            style.embers.lifetime = 0.02;
+            entity.insert(Dissolve::vanish(0.01).with_style(style));
         }
     }
 }
