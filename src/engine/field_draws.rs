@@ -198,7 +198,8 @@ fn queue_shell(
     let shows = shell.greatest_shift
         > LEAST_SHIFT * eye.pixel_size(companion.center, companion.radius).max(0.0);
     let glow = world.resource::<DrawFunctions<Transparent3d>>().read().id::<DrawShell>();
-    queuer.add_glow(world, seen, shell.keys.instead, glow);
+    let calm = shell.keys.also.filter(|_| shell.is_calm);
+    queuer.add_glow(world, seen, calm.or(shell.keys.instead), glow);
 
     let (nearness, is_front_enough) = eye.view_of(shell.wall);
     if let Some([front, both_sides]) = shell.keys.distortion.filter(|_| eye.can_copy && shows)

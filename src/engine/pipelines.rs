@@ -97,6 +97,8 @@ impl Hash for KeyVariant {
 pub(crate) struct KeyVariants {
     /// The draw of a companion, which Bevy does not queue.
     pub instead: Option<KeyVariant>,
+    /// Another draw of that companion: a skin's while it is calm, or the count for a cap.
+    pub also: Option<KeyVariant>,
     /// Its distortion: on its front faces alone, and on both sides.
     pub distortion: Option<[KeyVariant; 2]>,
     /// Whether another material is drawn for it in the passes that write depth alone.
@@ -154,7 +156,8 @@ impl Drawable {
                     let keys = self.with_and_without_history(key).into_iter();
                     all.extend(keys.map(|key| (Pass::Main(key), own.clone())));
                 }
-                let others = variants.distortion.into_iter().flatten().chain(variants.instead);
+                let own_draws = [variants.instead, variants.also].into_iter().flatten();
+                let others = variants.distortion.into_iter().flatten().chain(own_draws);
                 all.extend(others.map(|other| (Pass::Main(key), self.material_key(Some(other)))));
             }
             Pass::Prepass { key: view, is_deferred } => {

@@ -130,6 +130,8 @@ impl FieldUniform {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Pass {
     Glow,
+    /// With no hit, front or damage. A skin then needs half the varyings.
+    CalmGlow,
     /// For a sphere seen from outside, whose near side covers all the rest.
     DistortFront,
     DistortBothSides,
@@ -145,11 +147,11 @@ enum Carrier {
 
 fn key_variant(carrier: Carrier, pass: Pass) -> KeyVariant {
     KeyVariant {
-        number: 3 * carrier as u8 + pass as u8,
+        number: 4 * carrier as u8 + pass as u8,
         make: |own, number| {
-            let carrier = [Carrier::Mesh, Carrier::Bubble, Carrier::Skin][usize::from(number / 3)];
-            let pass =
-                [Pass::Glow, Pass::DistortFront, Pass::DistortBothSides][usize::from(number % 3)];
+            let carrier = [Carrier::Mesh, Carrier::Bubble, Carrier::Skin][usize::from(number / 4)];
+            let passes = [Pass::Glow, Pass::CalmGlow, Pass::DistortFront, Pass::DistortBothSides];
+            let pass = passes[usize::from(number % 4)];
             ErasedMaterialKey::new(FieldKey { carrier, pass, ..own.to_key() })
         },
     }
@@ -176,6 +178,8 @@ pub struct FieldKey {
     pub(super) cut: Option<Features>,
     /// Whether its images and the mask's have one binding between them.
     pub(super) shares_image: bool,
+    /// Whether the device lets a vertex shader drop whole triangles.
+    pub(super) has_clip_distances: bool,
 }
 
 /// Overlapping ripples lift a vertex by at most this many times `ripple.displacement`.
@@ -226,6 +230,7 @@ impl ForceFieldMaterial {
         let distortion = [Pass::DistortFront, from_inside].map(|pass| key_variant(carrier, pass));
         KeyVariants {
             instead: build.is_shell().then(|| key_variant(carrier, Pass::Glow)),
+            also: (build == Build::Skin).then(|| key_variant(carrier, Pass::CalmGlow)),
             distortion: (self.distortion.strength > 0.0).then_some(distortion),
             ..default()
         }
@@ -263,6 +268,7 @@ impl AsBindGroup for ForceFieldMaterial {
             shades: self.shade > 0.0,
             cut: None,
             shares_image: false,
+            has_clip_distances: false,
         }
     }
 
@@ -351,7 +357,12 @@ impl Material for ForceFieldMaterial {
         field.cut.inspect(|cut| cut.define(descriptor));
         let is_disguise = field.cut.is_some_and(Features::is_second);
 
-        let glow = field.pass == Pass::Glow;
+        if is_disguise && field.has_clip_distances && is_defined(descriptor, "DISSOLVE_SWEEP") {
+            descriptor.vertex.shader_defs.push("FIELD_DROPS_TRIANGLES".into());
+        }
+
+        let glow = matches!(field.pass, Pass::Glow | Pass::CalmGlow);
+        let is_calm = is_disguise || field.pass == Pass::CalmGlow;
         if glow {
             glow::specialize(descriptor, key.mesh_key, field.shades);
         } else if let Some(fragment) = &mut descriptor.fragment {
@@ -363,7 +374,8 @@ impl Material for ForceFieldMaterial {
             descriptor,
             [
                 (glow, "FIELD_GLOW"),
-                ((deforms && !is_disguise) || is_skin, "FIELD_DEFORMS"),
+                (is_calm, "FIELD_CALM"),
+                ((deforms || is_skin) && !is_calm, "FIELD_DEFORMS"),
                 (field.cut.is_some(), "FIELD_CUT"),
                 (is_disguise, "FIELD_DISGUISE"),
                 (is_skin || is_disguise, "FIELD_HUGS"),
@@ -390,8 +402,8 @@ impl Material for ForceFieldMaterial {
                 (pattern(PatternKind::Texture), "FIELD_TEXTURE"),
                 (!glow && field.fringe, "FIELD_FRINGE"),
                 (field.map, "FIELD_MAP"),
-                (field.ripples, "FIELD_RIPPLES"),
-                (field.displaces, "FIELD_DISPLACES"),
+                (field.ripples && !is_calm, "FIELD_RIPPLES"),
+                (field.displaces && !is_calm, "FIELD_DISPLACES"),
                 (field.only_near_hits, "FIELD_ONLY_NEAR_HITS"),
             ],
         );

@@ -17,6 +17,7 @@ use crate::{log, picture::*, props::*, shields::rippling, studio::Studio};
 crate::tests![
     a_skin_is_closed_at_hard_edges_and_between_meshes,
     a_skin_is_drawn_where_rays_meet_it_in_any_pose,
+    a_calm_skin_looks_as_one_that_is_not,
     a_hit_stays_on_its_limb,
     ripples_and_the_front_cross_from_part_to_part,
     a_shell_keeps_to_its_meshes_visibility,
@@ -108,6 +109,21 @@ fn a_skin_is_drawn_where_rays_meet_it_in_any_pose(studio: &mut Studio) {
     let change = pictures[0].minus(&pictures[1]);
     for side in [-1.0, 1.0] {
         assert!(change.share(|at| (at.x - 0.4) * side > 0.0, |apart| apart.z > 100.0) > 0.03);
+    }
+}
+
+/// A skin to which nothing is happening has a cheaper shader.
+fn a_calm_skin_looks_as_one_that_is_not(studio: &mut Studio) {
+    let figure = studio.figure(at(0.0, -1.7, 0.0).with_scale(Vec3::splat(1.8)));
+    let bare = studio.shoot();
+    for look in [default(), ForceFieldMaterial::hex(), ForceFieldMaterial::plasma()] {
+        studio.insert(figure, ForceFieldShell::skin(look));
+        let [calm, scratched] = [1.0, 0.99999].map(|health| {
+            studio.get::<ForceField>(figure).health = health;
+            studio.shoot()
+        });
+        assert!(calm.differences(&bare) > 500);
+        assert_eq!(calm.differences(&scratched), 0);
     }
 }
 

@@ -70,7 +70,7 @@ pub(super) fn batch<P: SortedPhaseItem>(
             while let Some((_, item)) = items.next_if(|(next, _)| *next == Some(material)) {
                 take_pieces(item);
             }
-            pieces.sort_by_key(|(key, _)| (key.mesh, key.vertex_data));
+            pieces.sort_by_key(|(key, _)| (key.mesh, key.vertex_data, key.pipeline));
             let first_draw = draws.len();
             for like in pieces.chunk_by(|a, b| a.0 == b.0) {
                 let start = instances.len() as u32;

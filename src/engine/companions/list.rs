@@ -8,6 +8,7 @@ use bevy::{
         primitives::{Frustum, Sphere},
         visibility::{RenderLayers, VisibilityRange},
     },
+    ecs::entity::{EntityGeneration, EntityIndex},
     math::Affine3A,
     prelude::*,
     render::{sync_world::MainEntity, view::ExtractedView},
@@ -49,6 +50,8 @@ pub(crate) enum CompanionKind {
 #[derive(Clone, Copy)]
 pub(crate) struct ShellDraws {
     pub keys: KeyVariants,
+    /// Whether nothing is happening to it, so that the cheaper of its glows will do.
+    pub is_calm: bool,
     pub has_contact_glow: bool,
     /// The most that it bends the scene, in world units.
     pub greatest_shift: f32,
@@ -105,7 +108,7 @@ impl Companions {
 
     /// `None` if the item with this key is not a companion.
     pub(super) fn material_of(&self, key: (Entity, MainEntity)) -> Option<UntypedAssetId> {
-        let index = key.0.index_u32() as usize;
+        let index = key.1.index_u32() as usize;
         let (companion, _) = self.list.get(index).filter(|_| key == item_key(index))?;
         Some(companion.material)
     }
@@ -135,9 +138,12 @@ pub(super) fn clear(mut companions: ResMut<Companions>) {
     companions.poses.clear();
 }
 
-/// A companion's key in a phase: its place in the list, and no mesh.
+/// A companion's key in a phase: its place in the list, in a generation that no entity reaches. That
+/// is the second half, because a phase hashes only that.
 pub(in crate::engine) fn item_key(index: usize) -> (Entity, MainEntity) {
-    (Entity::from_raw_u32(index as u32).unwrap_or(Entity::PLACEHOLDER), Entity::PLACEHOLDER.into())
+    let index = EntityIndex::from_raw_u32(index as u32).unwrap_or(Entity::PLACEHOLDER.index());
+    let unreal = Entity::from_index_and_generation(index, EntityGeneration::from_bits(u32::MAX));
+    (Entity::PLACEHOLDER, unreal.into())
 }
 
 impl Piece {

@@ -3,6 +3,8 @@
 import bevy_pbr::render::mesh_view_bindings::view;
 import package::textures::textures::{NoiseMap, tiling_sampler};
 
+@if(FIELD_DROPS_TRIANGLES) enable clip_distances;
+
 // Each `vec2` is a width and an intensity.
 struct Field {
     color: vec3<f32>,
@@ -72,7 +74,10 @@ fn pack_state(state: FieldState) -> u32 {
 
 fn unpack_state(bits: u32) -> FieldState {
     let counts = (vec4(bits) >> vec4(0u, 8u, 12u, 16u)) & vec4(255u, 15u, 15u, 15u);
-    return FieldState(counts.x, counts.y, counts.z, counts.w, (bits & (1u << 20u)) != 0u, (bits & (1u << 21u)) != 0u, f32(bits >> 24u) / 255.0);
+    let is_mirrored = (bits & (1u << 21u)) != 0u;
+    // Constants let the driver drop the varyings that only the other cases read.
+    @if(FIELD_CALM) return FieldState(0u, 0u, 0u, 0u, false, is_mirrored, 0.0);
+    @else return FieldState(counts.x, counts.y, counts.z, counts.w, (bits & (1u << 20u)) != 0u, is_mirrored, f32(bits >> 24u) / 255.0);
 }
 
 // What is the same all over a field in this frame.
@@ -94,12 +99,15 @@ fn pack_finish(finish: Finish) -> vec4<u32> {
 fn finish_of(in: FieldVaryings) -> Finish {
     let shares = vec4<f32>(in.finish & vec4(0xffffu)) / 65536.0;
     let floats = bitcast<vec4<f32>>((in.finish >> vec4(16u)) << vec4(15u));
-    return Finish(shares.xyz, shares.w, floats.rgb, floats.w);
+    @if(FIELD_CALM) return Finish(shares.xyz, shares.w, floats.rgb, 0.0);
+    @else return Finish(shares.xyz, shares.w, floats.rgb, floats.w);
 }
 
 // As few as can be, since they are what limits many small shields.
 struct FieldVaryings {
     @builtin(position) position: vec4<f32>,
+    // A triangle is dropped if this is negative at all its corners.
+    @if(FIELD_DROPS_TRIANGLES) @builtin(clip_distances) may_show: array<f32, 1>,
     @location(0) view_normal: vec3<f32>,
     // From the middle of the mesh along the entity's axes, in the look's lengths. Patterns stay on the skin.
     @location(1) rest: vec3<f32>,

@@ -120,7 +120,7 @@ fn varyings_of(in: PosedVertex) -> FieldVaryings {
     @if(FIELD_GLOW) {
         finish.color = glow_color(row, in.shield.tint, health) * in.brightness;
         finish.phase = scrolled(field.pattern_velocity).y;
-        @if(!FIELD_DEFORMS && !FIELD_DISGUISE)
+        @if(!FIELD_DEFORMS && !FIELD_CALM)
         state.inside = inside_share(row, state.form, counts.w, (view.world_position - in.origin) * in.axes / unit - center);
     } @else {
         out.sight = select(world_position - view.world_position, -view.world_from_view[2].xyz, inputs::is_orthographic()) * in.axes;

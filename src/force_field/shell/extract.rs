@@ -121,11 +121,16 @@ pub(crate) fn extract_shells(
         }
         let lift = look.greatest_lift() * impacts.unit;
         let has_ripples = !(impacts.hits.is_empty() && merged.others.is_empty());
+        let is_calm = !has_ripples
+            && impacts.touches.is_empty()
+            && placed.front.side == 0.0
+            && field.health >= 1.0;
         // The pieces of a skin can be under different dissolves, and so need different materials.
         let mut close = |companions: &mut Companions, cut: Option<AssetId<CutField>>| {
             let look = cut.and_then(|cut| cut_fields.get(cut)).map_or(look, |cut| &cut.base);
             let draws = ShellDraws {
                 keys: look.variants_for(placed.build),
+                is_calm,
                 has_contact_glow: look.has_contact_glow() && shell.sphere.is_some(),
                 greatest_shift: look.greatest_shift(placed.build, has_ripples) * impacts.unit,
                 wall: Wall { center: reach.center, ..placed.wall(merged) },

@@ -2,9 +2,9 @@
 
 import bevy_pbr::render::utils::interleaved_gradient_noise;
 import package::mask::rows::look as look_row;
-import package::mask::rows::mesh::SHAPE_SWEEP;
+import package::mask::rows::mesh as mesh_row;
 import package::textures::textures::{random, tiling_sampler};
-import super::inputs::DissolveInput;
+import super::inputs::{DissolveInput, look_of};
 import super::map::{MapPlace, map_at};
 
 @group(constants::EFFECT_BIND_GROUP) @binding(242) var noise_volume: texture_3d<f32>;
@@ -78,7 +78,7 @@ fn mask_at(look: u32, in: DissolveInput, own_noise: f32, map: f32) -> f32 {
         return blend_evenly(saturate(in.shape.w), noise, saturate(in.shape.x));
     } @else {
         @if(DISSOLVE_SHAPED) {
-            if in.shape_code > SHAPE_SWEEP {
+            if in.shape_code > mesh_row::SHAPE_SWEEP {
                 let share = abs(in.shape.w - sphere_cdf(length(in.shape.xyz), in.shape_code));
                 return blend_evenly(share, noise, look_row::noise_amount(look));
             }
@@ -90,6 +90,22 @@ fn mask_at(look: u32, in: DissolveInput, own_noise: f32, map: f32) -> f32 {
         }
         return noise;
     }
+}
+
+// Whether a sweep has yet to touch this vertex, whatever the noise. If so at each corner of a triangle,
+// it is so all over.
+@if(DISSOLVE_SWEEP)
+fn is_ahead_of_sweep(row: u32, in: DissolveInput) -> bool {
+    @if(DISSOLVE_CUTTERS) {
+        if in.cutters.x != 0u {
+            return false;
+        }
+    }
+    var swept = in.shape.w;
+    // A block goes by its middle.
+    @if(DISSOLVE_BLOCKY)
+    swept -= length(mesh_row::shape_terms(row).xyz) * mesh_row::length_unit(row) * 2.0 / (look_row::noise_frequency(look_of(row)) * BLOCKS_PER_TILE);
+    return blend_evenly(saturate(swept), 0.0, saturate(in.shape.x)) > in.progress + 1e-3;
 }
 
 fn block_center(tiles: vec3<f32>) -> vec3<f32> {
