@@ -14,7 +14,8 @@
 //! - A **dissolve** is a [`Dissolve`] component on any entity, with a [`DissolveStyle`] for its look.
 //!   [`DissolveInto`] leaves another material where it has passed.
 //!   [`DissolveMaterial`] is the same effect standing still, and [`Cutter`]s dissolve whatever
-//!   [`Cuttable`] scenery they overlap.
+//!   [`Cuttable`] scenery they overlap. [`SeeThrough`] opens that scenery where it hides an entity,
+//!   and [`Holes`] lets rays pass where something is gone.
 //! - Looks are kept in files as [`Preset`]s, and tuned in the `inspector`.
 //!
 //! Lengths are world units and times are seconds of virtual time, unless a setting says otherwise.
@@ -49,10 +50,10 @@ mod volumes;
 #[cfg(feature = "inspector")]
 pub use bevy_egui;
 pub use dissolve::{
-    Breakup, ClearParticles, Cuttable, Cutter, CutterShape, Displacement, Dissolve,
+    Breakup, CapMaterial, ClearParticles, Cuttable, Cutter, CutterShape, Displacement, Dissolve,
     DissolveFinished, DissolveInto, DissolveMaterial, DissolveNoise, DissolvePlugin,
-    DissolveProgress, DissolveShape, DissolveStyle, Dissolving, Edge, EmberKind, Embers, Interior,
-    MapProjection, Mapping, NoDissolve, Scorch, ShapeKind, StyleSource,
+    DissolveProgress, DissolveShape, DissolveStyle, Dissolving, Edge, EmberKind, Embers, Holes,
+    Interior, MapProjection, Mapping, NoDissolve, Scorch, SeeThrough, ShapeKind, StyleSource,
 };
 pub use force_field::{
     Border, Contact, Damage, Distortion, FieldLook, FieldNoise, ForceField, ForceFieldDown,
@@ -75,11 +76,11 @@ pub mod prelude {
     #[cfg(feature = "inspector")]
     pub use crate::inspector::MaterialFxInspectorPlugin;
     pub use crate::{
-        ClearParticles, Cuttable, Cutter, Dissolve, DissolveFinished, DissolveInto,
+        CapMaterial, ClearParticles, Cuttable, Cutter, Dissolve, DissolveFinished, DissolveInto,
         DissolveMaterial, DissolvePlugin, DissolveProgress, DissolveShape, DissolveStyle,
         ForceField, ForceFieldDown, ForceFieldGroup, ForceFieldHit, ForceFieldMaterial,
         ForceFieldRaised, ForceFieldRayCast, ForceFieldRayHit, ForceFieldShell, ForceFieldTouch,
-        MaterialFxPlugin, MaterialFxReadiness, MaterialFxSystems, NoDissolve, NoForceFieldShell,
-        Preset,
+        Holes, MaterialFxPlugin, MaterialFxReadiness, MaterialFxSystems, NoDissolve,
+        NoForceFieldShell, Preset, SeeThrough,
     };
 }

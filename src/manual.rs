@@ -6,6 +6,7 @@ macro_rules! pages {
         $(#[$condition])*
         #[doc = $summary]
         ///
+        /// [caps]: crate::manual::cutters#caps
         /// [custom-materials]: crate::manual::custom_materials
         /// [depth]: crate::manual::cameras_and_platforms#depth
         /// [reading-meshtag]: crate::manual::custom_materials#reading-meshtag
@@ -22,7 +23,7 @@ macro_rules! pages {
 pages! {
     force_field: "force-field", "Hits, health, shells, rays, groups and every setting.";
     dissolve: "dissolve", "Playback, shapes, embers, warming up and every setting.";
-    cutters: "cutters", "See-through walls and cutaways.";
+    cutters: "cutters", "See-through walls, cutaways, caps and picking.";
     custom_materials: "custom-materials", "Making a game's own shader dissolve.";
     #[cfg(feature = "inspector")]
     inspector_and_presets: "inspector-and-presets", "The panel, preset files and scenes.";

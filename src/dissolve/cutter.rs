@@ -16,6 +16,8 @@ choice! {
         Capsule,
         /// Everything on the +Y side of the entity.
         Plane,
+        /// From a tip at the entity along its -Z, as a spot light shines, to an end of `radius` at `length`.
+        Cone,
     }
 }
 
@@ -29,9 +31,9 @@ settings! {
     pub struct Cutter {
         /// Which shape.
         shape: CutterShape = CutterShape::Sphere,
-        /// For a sphere or a capsule.
+        /// For a sphere, a capsule or a cone.
         radius: f32 = 1.0; 0.0..=100000.0 "world units",
-        /// For a capsule.
+        /// For a capsule or a cone.
         length: f32 = 1.0; 0.0..=100000.0 "world units",
         /// For a box.
         size: Vec3 = Vec3::ONE; 0.0..=100000.0 "world units",
@@ -63,13 +65,18 @@ impl Cutter {
         Self { shape: CutterShape::Capsule, radius, length, ..default() }
     }
 
+    /// A beam along the entity's -Z, which has this radius at its far end.
+    pub fn cone(radius: f32, length: f32) -> Self {
+        Self { shape: CutterShape::Cone, radius, length, ..default() }
+    }
+
     /// Everything on the entity's +Y side.
     pub fn plane() -> Self {
         Self { shape: CutterShape::Plane, ..default() }
     }
 }
 
-/// Lets [`Cutter`]s cut this entity's mesh and every mesh below it.
+/// Lets [`Cutter`]s and [`SeeThrough`](crate::SeeThrough) cut this entity's mesh and every mesh below it.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -83,7 +90,7 @@ impl Cutter {
 #[reflect(Component, Default, Clone)]
 #[type_path = "bevy_material_fx"]
 pub struct Cuttable {
-    /// Gives the cut its noise, edge, scorch and interior.
+    /// Gives a cutter's cut its noise, edge, scorch and interior.
     pub style: StyleSource,
     /// A bit mask. Cutters whose own `layers` share a bit with it act here. Default: 1.
     pub layers: u32,
@@ -101,3 +108,21 @@ impl Cuttable {
         Self { style: style.into(), ..default() }
     }
 }
+
+/// Caps the cuts through this model's closed meshes with a material, in place of the interior's colour.
+/// It goes beside a [`Cuttable`] or a [`Dissolve`](crate::Dissolve).
+///
+/// A cap takes the material's colour, glow, metalness, roughness and reflectance, and whether it is
+/// lit. Its colour texture is laid on along the world's axes, once to a unit.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_material_fx::prelude::*;
+/// fn show_the_masonry(mut commands: Commands, house: Entity, brick: Handle<StandardMaterial>) {
+///     commands.entity(house).insert((Cuttable::default(), CapMaterial(brick)));
+/// }
+/// ```
+#[derive(Component, Clone, Debug, Default, Reflect)]
+#[reflect(Component, Default, Clone)]
+#[type_path = "bevy_material_fx"]
+pub struct CapMaterial(pub Handle<StandardMaterial>);

@@ -20,14 +20,14 @@ use crate::{
 };
 
 /// A style as it is drawn. Its row lasts as long as something holds this.
-pub(super) struct Look {
+pub(crate) struct Look {
     pub style: Handle<DissolveStyle>,
     pub row: Row<LookRow>,
 }
 
 /// What is worked out from a style, until it is edited.
 #[derive(PartialEq)]
-pub(super) struct LookParts {
+pub(crate) struct LookParts {
     pub numbers: LookRow,
     pub features: Features,
     pub textures: MaskTextures,
@@ -60,7 +60,7 @@ impl LookParts {
 }
 
 #[derive(Resource, Default)]
-pub(super) struct Looks {
+pub(crate) struct Looks {
     in_use: HashMap<AssetId<DissolveStyle>, (Arc<Look>, LookParts)>,
 }
 

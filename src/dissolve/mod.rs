@@ -1,13 +1,18 @@
 //! Dissolves. This file holds the order of all their systems.
 
+mod caps;
 mod cutter;
 mod embers;
+mod holes;
 mod lights;
 mod looks;
 mod material;
 mod meshes;
+#[cfg(feature = "picking")]
+mod picking;
 mod playback;
 mod second_look;
+mod see_through;
 mod style;
 
 use core::{hash::Hash, marker::PhantomData};
@@ -25,13 +30,14 @@ use crate::{
     preset, readiness, textures,
 };
 
-pub use cutter::{Cuttable, Cutter, CutterShape};
+pub use cutter::{CapMaterial, Cuttable, Cutter, CutterShape};
 pub use embers::clearing::ClearParticles;
-pub use material::{DissolveMaterial, Dissolving};
+pub use holes::Holes;
 use material::{
-    Paired, StandIn,
+    CapSurface, Paired, StandIn,
     registration::{self, Refusals, Registration},
 };
+pub use material::{DissolveMaterial, Dissolving};
 #[cfg(feature = "inspector")]
 pub(crate) use meshes::members::Model;
 use meshes::{
@@ -40,6 +46,8 @@ use meshes::{
 pub use playback::{Dissolve, DissolveFinished, DissolveProgress, NoDissolve};
 pub use second_look::DissolveInto;
 use second_look::SecondTypes;
+pub use see_through::component::SeeThrough;
+use see_through::watch;
 pub use style::{
     Breakup, Displacement, DissolveNoise, DissolveShape, DissolveStyle, Edge, EmberKind, Embers,
     Interior, MapProjection, Mapping, Scorch, ShapeKind, StyleSource,
@@ -111,6 +119,8 @@ pub(crate) fn plugin(app: &mut App) {
         .register_type::<NoDissolve>()
         .register_type::<Cutter>()
         .register_type::<Cuttable>()
+        .register_type::<CapMaterial>()
+        .register_type::<SeeThrough>()
         .add_plugins((
             playback::clock::plugin,
             readiness::track::<Dissolve>,
@@ -165,10 +175,15 @@ fn drawing_plugin(app: &mut App) {
         .init_resource::<pair::Unpaired>()
         .init_resource::<looks::Looks>()
         .init_resource::<swap::AnyWithheld>()
+        .init_resource::<watch::Watched>()
         .add_plugins((
             members::plugin,
             release::plugin,
             embers::plugin,
+            caps::plugin,
+            derive::plugin::<CapSurface>,
+            #[cfg(feature = "picking")]
+            picking::plugin,
             MeshCache::<SheetTest>::plugin,
             culling::plugin_for::<swap::Vanished>,
             activity::wake_for::<members::Model>,
@@ -207,9 +222,15 @@ fn drawing_plugin(app: &mut App) {
             .in_set(Turn::Dissolves),
     );
 
-    app.add_systems(Stage::Gather, cut::gather_cutters.in_set(Turn::Dissolves));
+    app.add_systems(
+        Stage::Gather,
+        (watch::list_targets, watch::open_holes, cut::gather_cutters)
+            .chain()
+            .in_set(Turn::Dissolves),
+    );
 
     let write_rows = (
+        derive::follow_edits::<CapSurface>,
         target::note_edited_looks,
         cut::assign_cutters,
         followers::write_followers,

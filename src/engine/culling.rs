@@ -79,7 +79,7 @@ pub(crate) fn plugin_for<Marker: Component>(app: &mut App) {
     app.add_systems(Stage::Write, conceal::<Marker>.in_set(Concealing));
 }
 
-pub(crate) fn set_concealed<Marker: Component + Default>(
+pub(crate) fn set_marker<Marker: Component + Default>(
     commands: &mut Commands,
     entity: Entity,
     is: bool,

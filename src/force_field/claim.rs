@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     engine::{
-        culling::{set_concealed, withhold},
+        culling::{set_marker, withhold},
         overrides::MeshOverride,
     },
     frame::warnings::Warnings,
@@ -119,7 +119,7 @@ pub(super) fn choose_materials(
             cut.is_some_and(|(it, _)| it.progress == 1.0 && readiness.is_holding(it.root));
         let is_lowered = (field.is_down() && !readiness.is_holding(entity))
             || (drawn == Drawn::Withheld && !waits_to_appear);
-        set_concealed::<Lowered>(&mut commands, entity, concealed, is_lowered);
+        set_marker::<Lowered>(&mut commands, entity, concealed, is_lowered);
     }
 }
 

@@ -74,6 +74,7 @@ pub(crate) struct EditedLooks(HashMap<UntypedAssetId, LookRow>);
 pub(crate) struct Derived {
     _handle: UntypedHandle,
     pub to_draw: MaterialToDraw,
+    pub features: Features,
     needs: TextureNeeds,
 }
 
@@ -152,7 +153,12 @@ impl<D: Masked> Deriver<'_, '_, D> {
                     name: D::Base::short_type_path(),
                 };
                 Entry {
-                    derived: Arc::new(Derived { _handle: handle, to_draw, needs }),
+                    derived: Arc::new(Derived {
+                        _handle: handle,
+                        to_draw,
+                        features: recipe.features,
+                        needs,
+                    }),
                     pinned_look,
                     loading,
                 }
@@ -235,7 +241,7 @@ pub(crate) fn follow_edits<D: Masked>(
 
 #[cfg(test)]
 impl Derived {
-    pub fn for_tests() -> Arc<Self> {
+    pub fn for_tests(features: Features) -> Arc<Self> {
         let handle = Handle::<StandardMaterial>::default().untyped();
         let to_draw = MaterialToDraw {
             id: handle.id(),
@@ -244,6 +250,6 @@ impl Derived {
             variants: default(),
             name: "",
         };
-        Arc::new(Self { _handle: handle, to_draw, needs: default() })
+        Arc::new(Self { _handle: handle, to_draw, features, needs: default() })
     }
 }

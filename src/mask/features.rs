@@ -29,6 +29,7 @@ pub(crate) struct Features {
     pub order: Order,
     pub map: MapFeatures,
     pub interior: bool,
+    pub cap: Cap,
     pub displaces: bool,
     pub cutters: bool,
     /// Whether the fragment stage may look for its mesh's tint.
@@ -36,6 +37,16 @@ pub(crate) struct Features {
     pub side: Side,
     pub pairing: Pairing,
     pub kept: KeptFeatures,
+}
+
+/// What fills the cut through a closed mesh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Cap {
+    None,
+    /// The interior's colour.
+    Color,
+    /// A material of the game's.
+    Material,
 }
 
 /// What decides, besides noise, the order in which the surface goes.
@@ -125,6 +136,7 @@ impl Features {
             order: Order::NoiseAlone,
             map: default(),
             cutters: false,
+            cap: Cap::None,
             side: Side::Whole,
             pairing: Pairing::Abutting,
             ..self

@@ -5,6 +5,7 @@ pub(crate) mod detail;
 pub(crate) mod features;
 pub(crate) mod follower;
 pub(crate) mod rows;
+pub(crate) mod sample;
 pub(crate) mod textures;
 
 use bevy::{prelude::*, shader::load_shader_library};

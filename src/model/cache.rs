@@ -1,5 +1,7 @@
 //! Facts that are worked out once per mesh asset.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use bevy::{
     asset::AssetEventSystems,
     ecs::system::SystemParam,
@@ -24,18 +26,24 @@ impl EditedMeshes<'_, '_> {
 }
 
 #[derive(Resource)]
-pub(crate) struct MeshCache<T>(HashMap<AssetId<Mesh>, T>);
+pub(crate) struct MeshCache<T> {
+    known: HashMap<AssetId<Mesh>, T>,
+    /// For the systems that may only read this resource.
+    shared: Mutex<HashMap<AssetId<Mesh>, Arc<T>>>,
+}
 
 impl<T: Send + Sync + 'static> MeshCache<T> {
     pub fn plugin(app: &mut App) {
         // A server may have no meshes, or add them later.
-        app.add_message::<AssetEvent<Mesh>>().insert_resource(Self(default())).add_systems(
-            PostUpdate,
-            Self::forget_changed
-                .after(AssetEventSystems)
-                .before(MaterialFxSystems::Upload)
-                .run_if(on_message::<AssetEvent<Mesh>>),
-        );
+        app.add_message::<AssetEvent<Mesh>>()
+            .insert_resource(Self { known: default(), shared: default() })
+            .add_systems(
+                PostUpdate,
+                Self::forget_changed
+                    .after(AssetEventSystems)
+                    .before(MaterialFxSystems::Upload)
+                    .run_if(on_message::<AssetEvent<Mesh>>),
+            );
     }
 
     /// `None` until the mesh has loaded.
@@ -46,18 +54,25 @@ impl<T: Send + Sync + 'static> MeshCache<T> {
         measure: impl FnOnce(&Mesh) -> T,
     ) -> Option<&mut T> {
         let mesh = meshes.get(id)?;
-        Some(self.0.entry(id).or_insert_with(|| measure(mesh)))
+        Some(self.known.entry(id).or_insert_with(|| measure(mesh)))
     }
 
     /// What [`get_or`](Self::get_or) has worked out.
     pub fn get(&self, id: AssetId<Mesh>) -> Option<&T> {
-        self.0.get(&id)
+        self.known.get(&id)
+    }
+
+    /// As [`get_or`](Self::get_or), but with entries of its own.
+    pub fn shared(&self, id: AssetId<Mesh>, measure: impl FnOnce() -> T) -> Arc<T> {
+        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        shared.entry(id).or_insert_with(|| Arc::new(measure())).clone()
     }
 
     fn forget_changed(mut cache: ResMut<Self>, mut events: MessageReader<AssetEvent<Mesh>>) {
         for event in events.read() {
             if let AssetEvent::Modified { id } | AssetEvent::Unused { id } = event {
-                cache.0.remove(id);
+                cache.known.remove(id);
+                cache.shared.get_mut().unwrap_or_else(PoisonError::into_inner).remove(id);
             }
         }
     }

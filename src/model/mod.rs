@@ -7,10 +7,11 @@ pub(crate) mod hull;
 pub(crate) mod inflation;
 pub(crate) mod pose;
 pub(crate) mod posed_mesh;
+pub(crate) mod probe;
 pub(crate) mod sampler;
 pub(crate) mod sheet;
 pub(crate) mod surface;
-mod triangle;
+pub(crate) mod triangle;
 mod triangle_tree;
 pub(crate) mod vertices;
 

@@ -16,6 +16,8 @@ use super::vertices::{Triangles, stratified, weld};
 /// The open edges' length squared, over the area. It is 0 for a closed mesh, 3.2 for a box with no
 /// bottom, 6.3 for a bowl, and at least 12.6 for anything flat.
 const MAX_OPENNESS_OF_A_SOLID: f32 = 4.0;
+/// With room for an edge or two that rounding has split.
+const MAX_OPENNESS_IF_CLOSED: f32 = 1e-3;
 /// In a mesh with more triangles, only a share of the edges is tracked.
 const MAX_TRACKED_TRIANGLES: usize = 1 << 15;
 /// How many triangles are read in one frame, over all meshes.
@@ -24,7 +26,17 @@ pub(crate) const TRIANGLES_PER_FRAME: usize = 1 << 13;
 /// Finds a mesh's open edges. That takes every triangle, so a large mesh takes several frames.
 pub(crate) enum SheetTest {
     Running(OpenEdges),
-    Done { is_sheet: bool },
+    Done(Enclosure),
+}
+
+/// How well a mesh encloses an inside.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Enclosure {
+    #[default]
+    Sheet,
+    /// A solid with an opening, or one that faces inward.
+    Hollow,
+    Closed,
 }
 
 #[derive(Default)]
@@ -32,6 +44,8 @@ pub(crate) struct OpenEdges {
     /// The lengths of the edges that have been met an odd number of times.
     lengths: HashMap<u64, f32>,
     area: f64,
+    /// Six times the volume that it holds. Negative if it faces inward.
+    volume: f64,
     next_triangle: usize,
     /// Roughly the mesh's, for welding.
     size: f32,
@@ -48,17 +62,24 @@ impl SheetTest {
     }
 
     /// Takes the triangles that it reads out of `budget`. `None` until it has read them all.
-    pub fn advance(&mut self, mesh: &Mesh, budget: &mut usize) -> Option<bool> {
-        let is_sheet = match (&mut *self, Triangles::of(mesh)) {
-            (Self::Done { is_sheet }, _) => *is_sheet,
+    pub fn advance(&mut self, mesh: &Mesh, budget: &mut usize) -> Option<Enclosure> {
+        let enclosure = match (&mut *self, Triangles::of(mesh)) {
+            (Self::Done(enclosure), _) => *enclosure,
             // Its data is only on the GPU. As a sheet, it keeps its colour.
-            (_, None) => true,
+            (_, None) => Enclosure::Sheet,
             (Self::Running(edges), Some(triangles)) => {
-                edges.openness(&triangles, budget)? > MAX_OPENNESS_OF_A_SOLID
+                let openness = edges.openness(&triangles, budget)?;
+                // A sheet with its back modelled has no open edge, and no volume.
+                let has_inside = edges.volume > 1e-5 * edges.area * f64::from(edges.size);
+                match openness {
+                    MAX_OPENNESS_OF_A_SOLID.. => Enclosure::Sheet,
+                    ..MAX_OPENNESS_IF_CLOSED if has_inside => Enclosure::Closed,
+                    _ => Enclosure::Hollow,
+                }
             }
         };
-        *self = Self::Done { is_sheet };
-        Some(is_sheet)
+        *self = Self::Done(enclosure);
+        Some(enclosure)
     }
 }
 
@@ -74,6 +95,8 @@ impl OpenEdges {
                 continue;
             }
             self.area += f64::from(area);
+            let [a, b, c] = triangle.vertices.map(|corner| corner.as_dvec3());
+            self.volume += a.dot(b.cross(c));
             let hashes = triangle.vertices.map(|at| FixedHasher.hash_one(weld(at, self.size)));
             for (from, to) in [(0, 1), (1, 2), (2, 0)] {
                 // Both triangles on an edge give it the same key, so both or neither are tracked.
@@ -96,7 +119,7 @@ impl OpenEdges {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{Enclosure::*, *};
 
     #[test]
     fn solids_and_sheets_are_told_apart_at_any_density() {
@@ -105,19 +128,24 @@ mod tests {
             let leaf = Mesh::from(Rectangle::default()).translated_by(Vec3::Z * turn as f32);
             leaves.merge(&leaf.rotated_by(Quat::from_rotation_y(turn as f32))).unwrap();
         }
-        for (name, mesh, is_sheet) in [
-            ("leaves", leaves, true),
-            ("cloth", Plane3d::default().mesh().subdivisions(400).build(), true),
-            ("tube", Cylinder::default().mesh().without_caps().build(), true),
-            ("box", Cuboid::default().into(), false),
-            ("thin wall", Cuboid::new(9.0, 3.0, 0.02).into(), false),
-            ("dense ball", Sphere::new(300.0).mesh().uv(400, 300), false),
-            ("torus", Torus::default().into(), false),
+        let mut cup = Mesh::from(Cuboid::default());
+        let sides = cup.indices().unwrap().iter().take(30).map(|index| index as u32).collect();
+        cup.insert_indices(bevy::mesh::Indices::U32(sides));
+        for (name, mesh, enclosure) in [
+            ("leaves", leaves, Sheet),
+            ("cloth", Plane3d::default().mesh().subdivisions(400).build(), Sheet),
+            ("tube", Cylinder::default().mesh().without_caps().build(), Sheet),
+            ("box", Cuboid::default().into(), Closed),
+            ("thin wall", Cuboid::new(9.0, 3.0, 0.02).into(), Closed),
+            ("dense ball", Sphere::new(300.0).mesh().uv(400, 300), Closed),
+            ("room", Mesh::from(Cuboid::default()).with_inverted_winding().unwrap(), Hollow),
+            ("cup", cup, Hollow),
+            ("torus", Torus::default().into(), Closed),
         ] {
             let mut test = SheetTest::new(&mesh);
             let found = (1..).find_map(|frame| Some((test.advance(&mesh, &mut 1000)?, frame)));
             let frames = Triangles::of(&mesh).unwrap().count.div_ceil(1000);
-            assert_eq!(found, Some((is_sheet, frames)), "{name}");
+            assert_eq!(found, Some((enclosure, frames)), "{name}");
         }
     }
 }

@@ -1,16 +1,19 @@
 //! Finds points on a mesh in any pose: along a ray, or nearest to another point.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, Once, OnceLock};
 
 use bevy::{
     asset::RenderAssetUsages,
     camera::primitives::MeshAabb,
+    math::Affine3A,
     mesh::{VertexAttributeValues, skinning::SkinnedMeshBounds},
     prelude::*,
-    shape::{Aabb3d, BoundingVolume, RayCast3d},
+    shape::{Aabb3d, BoundingSphere, BoundingVolume, RayCast3d},
+    tasks::AsyncComputeTaskPool,
 };
 
 use super::{
+    attributes::Attribute,
     inflation::{Inflation, MAX_MITRE},
     pose::Pose,
     posed_mesh::PosedMesh,
@@ -18,6 +21,9 @@ use super::{
     triangle_tree::{JointBox, TriangleTree},
     vertices::{Triangles, morph_targets},
 };
+
+/// A tree of this many triangles takes a millisecond or two to build.
+const QUICK_TREE: usize = 4096;
 
 /// What is worked out once for a mesh.
 pub(crate) struct MeshSurface {
@@ -28,6 +34,8 @@ pub(crate) struct MeshSurface {
     substitute: Option<Mesh>,
     /// Built for the first search.
     tree: OnceLock<TriangleTree>,
+    /// Has the tree built on another thread.
+    in_background: Once,
 }
 
 impl MeshSurface {
@@ -59,12 +67,43 @@ impl MeshSurface {
             },
             boxes,
             tree: OnceLock::new(),
+            in_background: Once::new(),
         }
+    }
+
+    /// Whether a search would be quick. If not, it will be in some later frame.
+    pub fn prepare(self: &Arc<Self>, mesh: &Mesh) -> bool {
+        let mesh = self.substitute.as_ref().unwrap_or(mesh);
+        if self.tree.get().is_some() || Triangles::of(mesh).is_none_or(|all| all.count < QUICK_TREE)
+        {
+            return true;
+        }
+        self.in_background.call_once(|| {
+            let (surface, mesh) = (self.clone(), mesh.clone());
+            let build = async move { drop(surface.tree.set(TriangleTree::new(&mesh))) };
+            AsyncComputeTaskPool::get().spawn(build).detach();
+        });
+        false
     }
 
     /// Holds the mesh in this pose, grown by `thickness`.
     pub fn bounds(&self, pose: &Pose, thickness: f32) -> Option<Aabb3d> {
         self.posed_bounds(pose, thickness)(&self.boxes)
+    }
+
+    /// What takes the box from -1 to 1 to one that holds the mesh in this pose, and a sphere round that.
+    /// A rigid mesh's turns with it.
+    pub fn oriented_bounds(&self, pose: &Pose) -> Option<(Affine3A, BoundingSphere)> {
+        let in_world = self.bounds(pose, 0.0)?;
+        let (frame, bounds) = match (&pose.joints[..], &self.boxes[..]) {
+            ([frame], [(_, own)]) => (*frame, *own),
+            _ => (Affine3A::IDENTITY, in_world),
+        };
+        let stretch = Affine3A {
+            matrix3: Mat3A::from_diagonal(bounds.half_size().into()),
+            translation: bounds.center(),
+        };
+        Some((frame * stretch, in_world.bounding_sphere()))
     }
 
     fn posed_bounds(&self, pose: &Pose, thickness: f32) -> impl Fn(&[JointBox]) -> Option<Aabb3d> {
@@ -120,7 +159,15 @@ fn mesh_of_boxes(boxes: &[JointBox]) -> Option<Mesh> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct MeshPoint {
     triangle: usize,
-    shares: Vec3,
+    /// The barycentric weights of its corners.
+    pub shares: Vec3,
+}
+
+pub(crate) struct Corners {
+    pub rest: [Vec3; 3],
+    /// In the world.
+    pub posed: [Vec3; 3],
+    pub uvs: Option<[Vec3; 3]>,
 }
 
 pub(crate) struct PosedSurface<'a> {
@@ -181,6 +228,20 @@ impl PosedSurface<'_> {
         ))
     }
 
+    /// The corners of the point's triangle.
+    pub fn corners(&self, point: MeshPoint) -> Option<Corners> {
+        let (vertices, rest) = self.mesh.triangles.get(point.triangle)?;
+        let uvs = Attribute::uvs(self.source).and_then(|uvs| {
+            let [a, b, c] = vertices.map(|vertex| uvs.get(vertex as usize));
+            Some([a?, b?, c?])
+        });
+        Some(Corners {
+            rest: rest.vertices,
+            posed: self.mesh.triangle(point.triangle)?.vertices,
+            uvs,
+        })
+    }
+
     pub fn locate(&self, point: MeshPoint) -> Option<Vec3> {
         let [a, b, c] = self.mesh.triangle(point.triangle)?.vertices;
         Some(Mat3::from_cols(a, b, c) * point.shares)
@@ -189,8 +250,6 @@ impl PosedSurface<'_> {
 
 #[cfg(test)]
 mod tests {
-    use bevy::math::Affine3A;
-
     use super::*;
 
     #[test]

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 const OVERLAP: f32 = 1e-5;
 
 /// The barycentric weights of the point of its plane that is nearest to `point`.
-pub(super) fn shares_at(triangle: &Triangle3d, point: Vec3) -> Vec3 {
+pub(crate) fn shares_at(triangle: &Triangle3d, point: Vec3) -> Vec3 {
     let [a, b, c] = triangle.vertices;
     let (first, second, offset) = (b - a, c - a, point - a);
     let normal = first.cross(second);

@@ -17,7 +17,7 @@ pub(crate) struct Row<L> {
 }
 
 impl<L> Row<L> {
-    pub(super) const fn at(address: u32) -> Self {
+    pub const fn at(address: u32) -> Self {
         Self { address, layout: PhantomData }
     }
 

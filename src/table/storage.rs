@@ -15,7 +15,7 @@ pub(super) const WIDTH: usize = 1024;
 /// The tallest texture that WebGL2 guarantees.
 const MAX_LINES: usize = 2048;
 /// The first page is addressed directly: column 0 is the clock, and the rest are volumes.
-const HEADER_LINES: usize = 4;
+const HEADER_LINES: usize = 13;
 const TICKS_PER_SECOND: f64 = 4096.0;
 crate::shader_checks::same_in_shader!("table.wesl": TICKS_PER_SECOND);
 
@@ -122,6 +122,12 @@ impl InstanceTable {
 
     pub fn write<L: RowLayout>(&mut self, row: Row<L>, content: &L) {
         self.set(row, Cell::at_byte(0), *content);
+    }
+
+    /// How far a tiling texture has scrolled, as the shader's `scrolled` has it.
+    pub fn scrolled(&self, velocity: IVec3) -> Vec3 {
+        let phase = velocity.as_uvec3().wrapping_mul(UVec3::splat(self.texels[0][0]));
+        (phase >> 8_u32).as_vec3() / 16_777_216.0
     }
 
     #[inline]

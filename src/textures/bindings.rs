@@ -12,7 +12,7 @@ use bevy::{
 };
 
 use super::{
-    inspect::CDF_STEPS,
+    inspect::{CDF_SLACK, CDF_STEPS},
     library::ReadyTextures,
     map::{Channel, NoiseMap},
     needs::ImageUse,
@@ -134,17 +134,15 @@ impl<'a> Bindings<'a> {
         let Some((channel, quantiles)) = self.image(&map.image, map.channel) else {
             return default();
         };
-        // Widens each step, so that a run of equal texels lands in the middle of its share.
-        const SLACK: f32 = 2e-4;
         let steps = |value: &dyn Fn(usize) -> f32| {
             core::array::from_fn(|group| Vec4::from(core::array::from_fn(|i| value(group * 4 + i))))
         };
         MapUniform {
             tiling_offset: Vec4::from((map.tiling, map.offset)),
             channel,
-            cdf_starts: steps(&|step| quantiles[step] - SLACK),
+            cdf_starts: steps(&|step| quantiles[step] - CDF_SLACK),
             cdf_slopes: steps(&|step| {
-                (quantiles[step + 1] - quantiles[step] + 2.0 * SLACK).recip()
+                (quantiles[step + 1] - quantiles[step] + 2.0 * CDF_SLACK).recip()
             }),
         }
     }

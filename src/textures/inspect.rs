@@ -13,12 +13,16 @@ use super::{map::Channel, needs::ImageUse};
 
 /// How many straight pieces approximate an image's cumulative distribution function (CDF).
 pub(super) const CDF_STEPS: usize = 16;
+/// Widens each of those, so that a run of equal texels lands in the middle of its share.
+pub(super) const CDF_SLACK: f32 = 2e-4;
 
 #[derive(Clone)]
 pub(super) struct UsableImage {
     /// A filterable copy, for the 16-bit formats that image files load as.
     pub copy: Option<Handle<Image>>,
     pub channel: usize,
+    /// The same in the game's image, of which `copy` has only this one.
+    pub source_channel: usize,
     /// The values below which 0/16, 1/16 … 16/16 of the texels lie.
     pub quantiles: [f32; CDF_STEPS + 1],
 }
@@ -62,13 +66,13 @@ pub(super) fn inspect(
     if format.sample_type(None, Some(features)) == filterable
         && features.contains(format.required_features())
     {
-        return Ok(UsableImage { copy: None, channel, quantiles });
+        return Ok(UsableImage { copy: None, channel, source_channel: channel, quantiles });
     }
     let copy = half_float_copy(image, channel).ok_or(ImageFault::Unfilterable(format))?;
-    Ok(UsableImage { copy: Some(images.add(copy)), channel: 0, quantiles })
+    Ok(UsableImage { copy: Some(images.add(copy)), channel: 0, source_channel: channel, quantiles })
 }
 
-fn texel(image: &Image, at: UVec2, channel: usize) -> Option<f32> {
+pub(super) fn texel(image: &Image, at: UVec2, channel: usize) -> Option<f32> {
     let color = image.get_color_at(at.x, at.y).ok()?;
     Some(color.to_linear().to_f32_array()[channel]).filter(|value| value.is_finite())
 }

@@ -8,6 +8,7 @@ mod inspect;
 mod library;
 mod map;
 mod needs;
+pub(crate) mod read;
 
 use bevy::{
     prelude::*,

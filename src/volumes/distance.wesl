@@ -17,11 +17,25 @@ fn ellipsoid_distance(point: vec3<f32>, radii: vec3<f32>) -> f32 {
     return (share - 1.0) * share / max(length(point / (radii * radii)), 1e-12);
 }
 
-// In world units, and negative inside.
+// With its tip at the origin, along -Z. Past the tip and the rim it is a low estimate.
+fn cone_distance(point: vec3<f32>, sine: f32, cosine: f32, height: f32) -> f32 {
+    return max(length(point.xy) * cosine + point.z * sine, max(point.z, -point.z - height));
+}
+
+fn local_point(number: u32, world_position: vec3<f32>) -> vec3<f32> {
+    return rotate(volume_row::to_local(number), world_position - volume_row::center(number));
+}
+
+// In world units, and negative inside. `volume.rs` has its twin.
 fn distance_to_volume(number: u32, world_position: vec3<f32>) -> f32 {
-    let point = rotate(volume_row::to_local(number), world_position - volume_row::center(number));
-    let to_box = rounded_box_distance(point, volume_row::half_size(number), volume_row::rounding(number));
-    let outside = select(to_box, -point.y, volume_row::is_plane(number) != 0u);
+    let point = local_point(number, world_position);
+    let size = volume_row::half_size(number);
+    var outside = rounded_box_distance(point, size, volume_row::rounding(number));
+    if volume_row::kind(number) == volume_row::HALF_SPACE {
+        outside = -point.y;
+    } else if volume_row::kind(number) == volume_row::CONE {
+        outside = cone_distance(point, size.x, size.y, size.z);
+    }
     return select(outside, -outside, volume_row::is_inverted(number) != 0u);
 }
 

@@ -1,6 +1,7 @@
-//! Shapes in the world that shaders measure signed distances to. Cutters are made of them.
+//! Shapes in the world that shaders measure signed distances to: cutters and sight lines.
 
 mod row;
+mod sight_line;
 mod volume;
 
 use core::num::NonZeroU8;
@@ -13,6 +14,8 @@ use bevy::{
 };
 
 use crate::table::InstanceTable;
+pub(crate) use row::SIGHT_PLANES;
+pub(crate) use sight_line::{SightLine, SightLook, Sighting, Viewpoint};
 use volume::EVERYWHERE;
 pub(crate) use volume::{Action, Solid, Volume};
 
@@ -23,51 +26,113 @@ const MAX_PER_MESH: usize = 8;
 pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "row.wesl");
     load_shader_library!(app, "distance.wesl");
+    load_shader_library!(app, "sight_line.wesl");
     app.init_resource::<Volumes>();
 }
 
-/// This frame's volumes, with their numbers.
+/// This frame's volumes. They are numbered from 1, sight lines first.
 #[derive(Resource, Default)]
-pub(crate) struct Volumes(Vec<(Volume, NonZeroU8)>);
+pub(crate) struct Volumes {
+    /// Those of one entity are together, and a mesh names only the first of them.
+    pub sight_lines: Vec<SightLine>,
+    pub solids: Vec<Volume>,
+}
+
+/// The volumes that can reach a mesh.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Near {
+    /// The numbers of the eight nearest, a byte each.
+    pub list: UVec2,
+    pub has_sight_line: bool,
+}
+
+impl Near {
+    pub fn is_empty(self) -> bool {
+        self.list == UVec2::ZERO
+    }
+}
 
 impl Volumes {
-    /// Takes the first [`MAX_VOLUMES`].
-    pub fn replace(
-        &mut self,
-        volumes: impl IntoIterator<Item = Volume>,
-        table: &mut InstanceTable,
-    ) {
-        self.0 = volumes.into_iter().zip((1..=u8::MAX).filter_map(NonZeroU8::new)).collect();
-        for (volume, number) in &self.0 {
-            table.write(InstanceTable::numbered(*number), &volume.row());
+    /// Drops all but the first [`MAX_VOLUMES`], and returns whether there were more.
+    pub fn upload(&mut self, table: &mut InstanceTable) -> bool {
+        let count = self.sight_lines.len() + self.solids.len();
+        self.sight_lines.truncate(MAX_VOLUMES);
+        self.solids.truncate(MAX_VOLUMES - self.sight_lines.len());
+        let sight_lines = self
+            .of_each_target()
+            .flat_map(|lines| (1..).zip(lines).map(|(count, line)| line.row(count < lines.len())));
+        let rows = sight_lines.chain(self.solids.iter().map(Volume::row));
+        for (row, number) in rows.zip((1..=u8::MAX).filter_map(NonZeroU8::new)) {
+            table.write(InstanceTable::numbered(number), &row);
         }
+        count > MAX_VOLUMES
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.sight_lines.is_empty() && self.solids.is_empty()
     }
 
-    /// The numbers of the eight nearest that can reach a mesh, a byte each. Zero if none can.
-    pub fn near(&self, bounds: Option<&Aabb>, transform: &GlobalTransform, layers: u32) -> UVec2 {
-        let bounds = bounds.map(|bounds| Aabb {
-            center: transform.affine().transform_point3a(bounds.center),
-            half_extents: transform.affine().matrix3.abs() * bounds.half_extents,
-        });
+    fn of_each_target(&self) -> impl Iterator<Item = &[SightLine]> {
+        self.sight_lines.chunk_by(|a, b| a.target == b.target)
+    }
+
+    pub fn near(
+        &self,
+        mesh: Entity,
+        bounds: Option<&Aabb>,
+        transform: &GlobalTransform,
+        layers: u32,
+    ) -> Near {
+        let bounds = bounds.map(|bounds| world_bounds(bounds, transform));
         let region =
             bounds.map_or(EVERYWHERE, |bounds| Aabb3d { min: bounds.min(), max: bounds.max() });
-        let mut near = Vec::new();
-        for (volume, number) in &self.0 {
+        let (mut near, mut number) = (Vec::new(), 1);
+        for lines in self.of_each_target() {
+            let gaps = lines.iter().filter_map(|line| line.gap_if_in_reach(bounds));
+            let acts = |_: &f32| lines[0].layers & layers != 0 && !lines[0].exempt.contains(&mesh);
+            near.extend(gaps.reduce(f32::min).filter(acts).map(|gap| (gap, number)));
+            number += lines.len();
+        }
+        let has_sight_line = !near.is_empty();
+        for (volume, number) in self.solids.iter().zip(number..) {
             // Nearly every pair in a level fails the first test.
             if volume.region.intersects(&region) && volume.action.layers & layers != 0 {
-                near.extend(volume.gap_if_in_reach(bounds).map(|gap| (gap, number.get())));
+                near.extend(volume.gap_if_in_reach(bounds).map(|gap| (gap, number)));
             }
         }
         if near.len() > MAX_PER_MESH {
             near.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
         let numbers: [u8; MAX_PER_MESH] =
-            core::array::from_fn(|slot| near.get(slot).map_or(0, |near| near.1));
+            core::array::from_fn(|slot| near.get(slot).map_or(0, |near| near.1 as u8));
         let packed = u64::from_le_bytes(numbers);
-        UVec2::new(packed as u32, (packed >> 32) as u32)
+        Near { list: UVec2::new(packed as u32, (packed >> 32) as u32), has_sight_line }
+    }
+
+    /// Those of a [`Near::list`] that are solids.
+    pub fn solids_in(&self, list: UVec2) -> impl Iterator<Item = &Volume> {
+        indices(list)
+            .filter_map(|index| self.solids.get(index.checked_sub(self.sight_lines.len())?))
+    }
+
+    /// Those of a [`Near::list`] that are this camera's sight lines.
+    pub fn sight_lines_in(&self, list: UVec2, camera: Entity) -> impl Iterator<Item = &SightLine> {
+        indices(list).filter_map(move |index| {
+            let target = self.sight_lines.get(index)?.target;
+            (self.sight_lines[index..].iter())
+                .find(|line| line.target == target && line.view.camera == camera)
+        })
+    }
+}
+
+fn indices(list: UVec2) -> impl Iterator<Item = usize> {
+    let numbers = list.to_array().into_iter().flat_map(u32::to_le_bytes);
+    numbers.filter_map(|number| usize::from(number).checked_sub(1))
+}
+
+pub(crate) fn world_bounds(bounds: &Aabb, transform: &GlobalTransform) -> Aabb {
+    Aabb {
+        center: transform.affine().transform_point3a(bounds.center),
+        half_extents: transform.affine().matrix3.abs() * bounds.half_extents,
     }
 }

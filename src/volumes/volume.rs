@@ -2,7 +2,7 @@
 
 use bevy::{camera::primitives::Aabb, prelude::*, shape::Aabb3d};
 
-use super::row::VolumeRow;
+use super::row::{Kind, VolumeRow};
 use crate::axes::axis_lengths;
 
 /// In its entity's own space.
@@ -16,6 +16,11 @@ pub(crate) enum Solid {
     },
     /// Along the Y axis.
     Capsule {
+        radius: f32,
+        length: f32,
+    },
+    /// From a tip at the origin along -Z, to a flat end of this radius.
+    Cone {
         radius: f32,
         length: f32,
     },
@@ -40,12 +45,14 @@ pub(super) const EVERYWHERE: Aabb3d = Aabb3d { min: Vec3A::NEG_INFINITY, max: Ve
 pub(crate) struct Volume {
     /// Holds all that it can change.
     pub(super) region: Aabb3d,
-    pub(super) action: Action,
+    pub action: Action,
     center: Vec3,
     to_local: Quat,
     half_size: Vec3,
     rounding: f32,
-    is_plane: bool,
+    kind: Kind,
+    /// For a cone: the sine and cosine of its half angle, and its length.
+    cone: Vec3,
     /// How far from `half_size` it can change a surface.
     reach: f32,
 }
@@ -58,15 +65,25 @@ impl Volume {
         // An inverted volume that is scaled to nothing still covers everything.
         let rotation =
             if axes.determinant().is_normal() { transform.rotation() } else { Quat::IDENTITY };
+        let (mut kind, mut cone) = (Kind::RoundedBox, Vec3::ZERO);
         let (half_size, rounding) = match solid {
             Solid::Sphere { radius } => (Vec3::ZERO, radius * scale.max_element()),
             Solid::Box { size } => (size * scale / 2.0, 0.0),
             Solid::Capsule { radius, length } => {
                 (Vec3::Y * length * scale.y / 2.0, radius * scale.x.max(scale.z))
             }
-            Solid::HalfSpace => (Vec3::ZERO, 0.0),
+            // Meshes are chosen by a box that holds it.
+            Solid::Cone { radius, length } => {
+                let size = Vec2::new(radius * scale.x.max(scale.y), length * scale.z);
+                (kind, cone) = (Kind::Cone, size.normalize_or(Vec2::Y).extend(size.y));
+                (size.xxy(), 0.0)
+            }
+            Solid::HalfSpace => {
+                kind = Kind::HalfSpace;
+                (Vec3::ZERO, 0.0)
+            }
         };
-        let is_plane = solid == Solid::HalfSpace;
+        let is_plane = kind == Kind::HalfSpace;
         // A volume that grows from nothing must not start with a ragged hole.
         let thickness =
             if is_plane { f32::MAX } else { 2.0 * (half_size.min_element() + rounding) };
@@ -85,12 +102,13 @@ impl Volume {
             } else {
                 Aabb3d::new(center, Vec3::splat(half_size.length() + reach))
             },
-            is_plane,
+            kind,
+            cone,
         })
     }
 
     fn is_bounded(&self) -> bool {
-        !self.is_plane && !self.action.is_inverted
+        self.kind != Kind::HalfSpace && !self.action.is_inverted
     }
 
     /// How far from the cut the insides of meshes are drawn. It is limited so that the backs of
@@ -108,13 +126,31 @@ impl Volume {
             center: self.center,
             softness: self.action.softness,
             to_local: self.to_local.into(),
-            half_size: self.half_size,
+            half_size: if self.kind == Kind::Cone { self.cone } else { self.half_size },
             rounding: self.rounding,
-            is_plane: self.is_plane.into(),
+            kind: self.kind as u32,
             is_inverted: self.action.is_inverted.into(),
             acts_on_shadows: self.action.acts_on_shadows.into(),
             interior_reach: self.interior_reach(),
+            ..default()
         }
+    }
+
+    /// In world units, and negative inside. `distance.wesl` has its twin.
+    pub fn distance_to(&self, point: Vec3) -> f32 {
+        let point = self.to_local * (point - self.center);
+        let outside = match self.kind {
+            Kind::HalfSpace => -point.y,
+            Kind::Cone => {
+                let to_side = point.xy().length() * self.cone.y + point.z * self.cone.x;
+                to_side.max(point.z).max(-point.z - self.cone.z)
+            }
+            _ => {
+                let beyond = point.abs() - self.half_size;
+                beyond.max(Vec3::ZERO).length() + beyond.max_element().min(0.0) - self.rounding
+            }
+        };
+        if self.action.is_inverted { -outside } else { outside }
     }
 
     /// A low estimate of the distance to these world bounds, unless they are out of reach.

@@ -32,7 +32,9 @@ fn version_1_files_load_whole() {
     let saved_field = ForceFieldMaterial { depth_bias: 0.0, seam: default(), ..field.clone() };
     let shape =
         DissolveShape { breakup: Breakup::Noise, mapping: default(), ..style.shape.clone() };
-    let saved_style = DissolveStyle { tint: None, keeps_detail: false, shape, ..style.clone() };
+    let interior = Interior { capped: false, ..style.interior.clone() };
+    let saved_style =
+        DissolveStyle { tint: None, keeps_detail: false, shape, interior, ..style.clone() };
     assert_eq!(
         load::<ForceFieldMaterial>(app, "v1/every_field.force_field.ron").unwrap().0,
         saved_field

@@ -60,6 +60,7 @@ fn built_in_presets_parse_differ_and_round_trip() {
         Style::construct(),
         Style::petrify(),
         Style::cloak(),
+        Style::see_through(),
     ]);
 }
 

@@ -208,3 +208,26 @@ fn shells_and_groups_are_saved_with_their_looks() {
     }
     assert_eq!(contents(&mut load(&text)), contents(&mut original));
 }
+
+#[test]
+fn a_see_through_is_saved_with_its_look_and_its_camera() {
+    let mut original = server_with_assets("tests/fixtures");
+    let world = original.world_mut();
+    let camera = world.spawn(Name::new("a")).id();
+    world.spawn((
+        Name::new("b"),
+        SeeThrough::new(2.5).with_style(DissolveStyle::freeze()).only_for(camera),
+    ));
+    let entities = named(&mut original);
+    let text = save(&mut original, &entities);
+    assert!(text.contains("Cellular"), "{text}");
+
+    let mut loaded = load(&text);
+    let [camera, player] = named(&mut loaded)[..] else { panic!("entities are missing") };
+    let found = loaded.world().get::<SeeThrough>(player).unwrap();
+    assert_eq!((found.radius, found.camera), (2.5, Some(camera)));
+
+    // With no picture, there are no holes.
+    let is_gone = move |In(player), holes: Holes| holes.is_gone(player, Vec3::ZERO);
+    assert!(!loaded.world_mut().run_system_cached_with(is_gone, player).unwrap());
+}

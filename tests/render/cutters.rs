@@ -33,7 +33,7 @@ fn clean(cutter: Cutter) -> Cutter {
 fn each_shape_cuts_its_analytic_outline(studio: &mut Studio) {
     scenery(studio, bare_style());
     let turn = Quat::from_rotation_z(0.5);
-    let shapes: [(Cutter, Transform, fn(Vec2) -> f32); 4] = [
+    let shapes: [(Cutter, Transform, fn(Vec2) -> f32); 5] = [
         // The wall is 0.6 from the centre of a sphere of radius 1.
         (Cutter::sphere(0.5), at(0.0, 0.0, 0.6).with_scale(Vec3::splat(2.0)), |at| {
             at.length() - 0.8
@@ -45,6 +45,8 @@ fn each_shape_cuts_its_analytic_outline(studio: &mut Studio) {
             at.with_y((at.y.abs() - 0.8).max(0.0)).length() - 0.4
         }),
         (Cutter::plane(), ORIGIN, |at| -at.y),
+        // The wall is three quarters of the way along it.
+        (Cutter::cone(1.2, 4.0), at(0.0, 0.0, 3.0), |at| at.length() - 0.9),
     ];
     for (cutter, transform, outside) in shapes {
         for inverted in [false, true] {

@@ -19,6 +19,7 @@ mod batching;
 mod binding_limits;
 mod bystanders;
 mod cameras;
+mod caps;
 mod cold_start;
 mod compressed_meshes;
 mod custom_material;
@@ -38,12 +39,15 @@ mod field_sizes;
 mod followers;
 mod game_components;
 mod game_materials;
+mod holes;
 #[cfg(feature = "inspector")]
 mod inspector;
 mod log;
 mod models;
 mod monkey;
 mod on_time;
+#[cfg(feature = "picking")]
+mod picking;
 mod picture;
 mod pipelined;
 mod pooling;
@@ -51,6 +55,7 @@ mod presets;
 mod props;
 mod scene_depth;
 mod second_look;
+mod see_through;
 mod shells;
 mod shields;
 mod studio;
@@ -89,6 +94,8 @@ fn is_core(name: &str) -> bool {
         "game_components",
         "embers",
         "cutters",
+        "caps",
+        "see_through",
         "second_look",
         "followers",
         "tints",
@@ -147,6 +154,11 @@ fn main() -> ExitCode {
         dissolve_surface::TESTS,
         dissolve_shapes::TESTS,
         dissolve_maps::TESTS,
+        see_through::TESTS,
+        caps::TESTS,
+        holes::TESTS,
+        #[cfg(feature = "picking")]
+        picking::TESTS,
         tints::TESTS,
         models::TESTS,
         custom_material::TESTS,

@@ -222,7 +222,12 @@ impl Effects {
         let thing = *rng.choice(&game.things).unwrap();
         let styles = [DissolveStyle::burn, DissolveStyle::teleport, DissolveStyle::fade];
         let style = rng.choice(styles).unwrap()();
-        match rng.u8(..19) {
+        match rng.u8(..22) {
+            19 => studio.insert(thing, SeeThrough::new(0.6)),
+            20 => {
+                studio.insert(thing, (Cuttable::default(), CapMaterial(game.materials[0].clone())))
+            }
+            21 => _ = studio.entity(thing).remove::<(SeeThrough, CapMaterial)>(),
             16 => studio.insert(thing, DissolveInto(rng.choice(&game.materials).unwrap().clone())),
             17 => {
                 let hologram = DissolveInto(studio.add(ForceFieldMaterial::hologram()));
@@ -271,6 +276,8 @@ impl Effects {
                 Cuttable,
                 NoDissolve,
                 SecondLooks,
+                SeeThrough,
+                CapMaterial,
                 ForceFieldShell,
                 ForceFieldGroup,
             )>();

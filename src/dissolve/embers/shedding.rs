@@ -13,6 +13,7 @@ use crate::{
         second_look::SecondLook,
     },
     frame::warnings::Warnings,
+    mask::features::Cap,
     readiness::{MaterialFxReadiness, Obstacle},
 };
 
@@ -54,6 +55,7 @@ pub(crate) fn request_emitters(
             let (look, dissolve) = (&appearance.look, dissolves.get(part.root).ok()?);
             let parts = looks.parts(look.style.id()).filter(|parts| parts.embers.count > 0)?;
             let mut features = parts.features.with_origin(dissolve.has_origin());
+            features.cap = Cap::None;
             features.displaces &= !second_looks.get(part.root).is_ok_and(SecondLook::is_usable);
             Some(Shedding {
                 look: look.clone(),

@@ -9,7 +9,7 @@ use crate::{
     frame::warnings::Warnings,
     mask::{
         derive::{Cutting, Recipe},
-        features::Features,
+        features::{Cap, Features},
         rows::LookRow,
         textures::MaskTextures,
     },
@@ -69,7 +69,7 @@ pub(super) fn must_pin_looks<M: Material>(device: &RenderDevice) -> bool {
 }
 
 /// What the kinds differ in.
-pub(super) trait CutsABase {
+pub(crate) trait CutsABase {
     const IS_GAMES_OWN: bool = false;
     const IS_PAIRED: bool = false;
 
@@ -90,7 +90,7 @@ impl<M: Material> CutsABase for Dissolving<M> {
     fn features(&self) -> (Features, bool) {
         let tints = !may_lose_instance::<M>();
         // It cannot know whether its meshes are `Cuttable`.
-        (Features { cutters: true, tints, ..Features::of(&self.style) }, true)
+        (Features { cutters: true, cap: Cap::None, tints, ..Features::of(&self.style) }, true)
     }
 
     fn cutting(&self) -> Cutting {

@@ -14,7 +14,10 @@ use crate::{
         batching::ADDED_GROUP,
         pipelines::{define, is_defined},
     },
-    mask::{features::Side, textures::mask_entries},
+    mask::{
+        features::{Cap, Side},
+        textures::mask_entries,
+    },
     textures::bind_at,
 };
 
@@ -131,17 +134,19 @@ pub(super) fn specialize<M: Material>(
         && !key.has_transmissive_base
         && reuse_prepass_depth::<M>(descriptor, mesh_key);
     descriptor.primitive.cull_mode = features.kept.wound(descriptor.primitive.cull_mode);
-    let culled =
-        descriptor.primitive.cull_mode.take_if(|_| features.interior || features.kept.back_faces);
-    let has_interior = features.side == Side::Alone || features.interior;
-    let is_two_sided = descriptor.primitive.cull_mode.is_none() && culled.is_none();
-    let standard_prepass = StandardMaterial::prepass_fragment_shader();
     // Among the depth passes, only a light's key has a projection.
     let is_shadow =
         is_depth_pass && mesh_key.intersects(MeshPipelineKey::VIEW_PROJECTION_RESERVED_BITS);
+    let shadows_caps = is_shadow && features.cap != Cap::None;
+    let draws_backs = features.interior || features.kept.back_faces || shadows_caps;
+    let culled = descriptor.primitive.cull_mode.take_if(|_| draws_backs);
+    let has_interior = features.side == Side::Alone || features.interior;
+    let is_two_sided = descriptor.primitive.cull_mode.is_none() && culled.is_none();
+    let standard_prepass = StandardMaterial::prepass_fragment_shader();
     let names = [
         (true, "DISSOLVE"),
         (is_shadow, "DISSOLVE_SHADOW_PASS"),
+        (shadows_caps, "DISSOLVE_SHADOWS_CAPS"),
         (follows_prepass, "DISSOLVE_CUTS_NARROWER"),
         (key.reduced.is_some_and(|kept| !kept.noise), "DISSOLVE_COMPUTES_NOISE"),
         (is_depth_pass && !is_shadow && !has_exact_depth::<M>(), "DISSOLVE_CUTS_WIDER"),

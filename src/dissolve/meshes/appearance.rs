@@ -12,6 +12,15 @@ pub(crate) struct Appearance {
     pub material: Arc<Derived>,
     pub look: Arc<Look>,
     pub second: Option<Arc<SecondSide>>,
+    /// What fills its cuts, if its mesh is closed.
+    pub cap: Option<Caps>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Caps {
+    pub material: Arc<Derived>,
+    /// Whether only the cuts of sight lines have them.
+    pub is_for_sight_lines: bool,
 }
 
 /// What is drawn where a part has dissolved.
@@ -30,9 +39,13 @@ impl PartialEq for Appearance {
     fn eq(&self, other: &Self) -> bool {
         // The rest of a second side follows from its material.
         let second = |it: &Self| it.second.as_ref().map(|second| Arc::as_ptr(&second.material));
+        let cap = |it: &Self| {
+            it.cap.as_ref().map(|cap| (Arc::as_ptr(&cap.material), cap.is_for_sight_lines))
+        };
         Arc::ptr_eq(&self.material, &other.material)
             && Arc::ptr_eq(&self.look, &other.look)
             && second(self) == second(other)
+            && cap(self) == cap(other)
     }
 }
 

@@ -8,13 +8,13 @@ use crate::{
     frame::warnings::Warnings,
     mask::rows::MeshRow,
     table::{InstanceRow, InstanceTable},
-    volumes::{Action, MAX_VOLUMES, Solid, Volume, Volumes},
+    volumes::{Action, MAX_VOLUMES, Near, Solid, Volume, Volumes},
 };
 
-/// Whether a cutter can reach this part.
-#[derive(Component, Default, PartialEq)]
+/// The cutters and sight lines that can reach this part.
+#[derive(Component, Default, PartialEq, Deref)]
 #[component(clone_behavior = Ignore)]
-pub(crate) struct NearCutter(pub bool);
+pub(crate) struct NearCutter(pub Near);
 
 fn volume_of(cutter: &Cutter, transform: &GlobalTransform) -> Option<Volume> {
     let Cutter { radius, length, size, softness, layers, .. } = *cutter;
@@ -22,6 +22,7 @@ fn volume_of(cutter: &Cutter, transform: &GlobalTransform) -> Option<Volume> {
         CutterShape::Sphere => Solid::Sphere { radius },
         CutterShape::Box => Solid::Box { size },
         CutterShape::Capsule => Solid::Capsule { radius, length },
+        CutterShape::Cone => Solid::Cone { radius, length },
         CutterShape::Plane => Solid::HalfSpace,
     };
     let action = Action {
@@ -39,30 +40,37 @@ pub(crate) fn gather_cutters(
     mut table: ResMut<InstanceTable>,
     warnings: Res<Warnings>,
 ) {
-    if cutters.count() > MAX_VOLUMES {
-        warnings.once(format!("there are more than {MAX_VOLUMES} Cutters; the rest cut nothing"));
-    }
     let all = cutters.iter().filter_map(|(cutter, at)| volume_of(&warnings.repaired(cutter), at));
-    volumes.replace(all, &mut table);
+    volumes.solids = all.collect();
+    if volumes.upload(&mut table) {
+        warnings.once(format!(
+            "there are more than {MAX_VOLUMES} Cutters and see-through holes; the rest cut nothing"
+        ));
+    }
 }
 
 pub(crate) fn assign_cutters(
     volumes: Res<Volumes>,
-    mut parts: Query<(&Part, &mut NearCutter, &InstanceRow, &GlobalTransform, Option<&Aabb>)>,
+    mut parts: Query<(
+        Entity,
+        &Part,
+        &mut NearCutter,
+        &InstanceRow,
+        &GlobalTransform,
+        Option<&Aabb>,
+    )>,
     mut table: ResMut<InstanceTable>,
     mut had_cutters: Local<bool>,
 ) {
     if !core::mem::replace(&mut *had_cutters, !volumes.is_empty()) && volumes.is_empty() {
         return;
     }
-    for (part, mut is_near, row, transform, bounds) in &mut parts {
-        if (part.cut_layers != 0 || is_near.0)
-            && let Some(row) = row.get()
-        {
-            let near = volumes.near(bounds, transform, part.cut_layers);
-            if near != UVec2::ZERO || is_near.0 {
-                table.set(row, MeshRow::cutters, near);
-                is_near.set_if_neq(NearCutter(near != UVec2::ZERO));
+    for (entity, part, mut before, row, transform, bounds) in &mut parts {
+        if part.cut_layers != 0 || !before.is_empty() {
+            let near = volumes.near(entity, bounds, transform, part.cut_layers);
+            if let Some(row) = row.get().filter(|_| !(near.is_empty() && before.is_empty())) {
+                table.set(row, MeshRow::cutters, near.list);
+                before.set_if_neq(NearCutter(near));
             }
         }
     }

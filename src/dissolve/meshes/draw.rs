@@ -14,36 +14,47 @@ use super::{
     fitter::{Fit, Measure},
     members::{Model, Ownership, Part},
     own_material::OwnMaterial,
-    sheet::IsSolid,
+    sheet::Solidity,
     swap::{AnyWithheld, Swap},
 };
 use crate::{
     axes::unit_axes,
     dissolve::{playback::Dissolve, second_look::SecondLook},
-    engine::{culling::withhold, overrides::MeshOverride, second_draws::list::SecondDraw},
+    engine::{
+        culling::{set_marker, withhold},
+        overrides::MeshOverride,
+        second_draws::list::SecondDraw,
+    },
     mask::rows::{MeshRow, mesh_tag},
-    model::hierarchy::DirtySubtrees,
+    model::{hierarchy::DirtySubtrees, sheet::Enclosure},
     readiness::MaterialFxReadiness,
     table::{InstanceRow, InstanceTable},
 };
+
+/// On a closed mesh that is drawn cut, and whose look has caps or may be given them by a sight line.
+#[derive(Component, Default)]
+#[component(storage = "SparseSet", clone_behavior = Ignore)]
+pub(crate) struct Capped;
 
 pub(crate) fn write_overrides(
     mut commands: Commands,
     mut meshes: Query<
         (
-            (Entity, &Swap, &Fit, &IsSolid, Has<OwnMaterial>, &InstanceRow),
-            (&mut MeshOverride, Option<&SecondDraw>),
+            (Entity, &Swap, &Fit, &Solidity, Has<OwnMaterial>, &InstanceRow),
+            (&mut MeshOverride, Option<&SecondDraw>, Has<Capped>),
         ),
-        Or<(Changed<Swap>, Changed<Fit>, Changed<IsSolid>, Changed<InstanceRow>)>,
+        Or<(Changed<Swap>, Changed<Fit>, Changed<Solidity>, Changed<InstanceRow>)>,
     >,
     mut table: ResMut<InstanceTable>,
 ) {
-    for ((entity, swap, fit, is_solid, has_own_material, row), (mut values, drawn)) in &mut meshes {
+    for ((entity, swap, fit, solidity, has_own_material, row), (mut values, drawn, is_capped)) in
+        &mut meshes
+    {
         let Some(row) = row.get() else {
             continue;
         };
         let (mut material, mut second_draw, mut reads_row) = (None, None, has_own_material);
-        if let Some(Appearance { material: first, look, second }) = swap.appearance() {
+        if let Some(Appearance { material: first, look, second, .. }) = swap.appearance() {
             table.set(row, MeshRow::look, look.row.address());
             (material, reads_row) = (Some(first.to_draw.id), true);
             match (swap, second.as_deref()) {
@@ -61,7 +72,14 @@ pub(crate) fn write_overrides(
                 }
             }
         }
-        let tag = reads_row.then(|| mesh_tag(row, !is_solid.0));
+        let has_caps = matches!(swap, Swap::StandIn(shown) if shown.cap.is_some());
+        set_marker::<Capped>(
+            &mut commands,
+            entity,
+            is_capped,
+            has_caps && solidity.0 == Enclosure::Closed,
+        );
+        let tag = reads_row.then(|| mesh_tag(row, solidity.0 == Enclosure::Sheet));
         values.set_if_neq(MeshOverride { material, tag, margin: fit.margin });
         match second_draw {
             _ if second_draw.as_ref() == drawn => {}

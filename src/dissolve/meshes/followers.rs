@@ -14,7 +14,7 @@ use crate::{
         playback::Dissolve,
     },
     mask::{
-        features::Features,
+        features::{Cap, Features},
         follower::{IsDissolved, Maskable, Masking},
         rows::MeshRow,
     },
@@ -88,7 +88,12 @@ pub(crate) fn find_followers(
         let look = found.map(|(look, _)| look.clone());
         let recipe =
             found.map(|(_, parts)| parts.recipe(dissolve, cut_layers)).map(|mut recipe| {
-                recipe.features = Features { interior: false, displaces: false, ..recipe.features };
+                recipe.features = Features {
+                    interior: false,
+                    cap: Cap::None,
+                    displaces: false,
+                    ..recipe.features
+                };
                 recipe
             });
         match current {
@@ -114,12 +119,19 @@ pub(crate) fn find_followers(
 }
 
 pub(crate) fn write_followers(
-    mut followers: Query<(&Maskable, &mut Masking, &mut Follower, &GlobalTransform, Option<&Aabb>)>,
+    mut followers: Query<(
+        Entity,
+        &Maskable,
+        &mut Masking,
+        &mut Follower,
+        &GlobalTransform,
+        Option<&Aabb>,
+    )>,
     dissolves: Query<&Dissolve>,
     volumes: Res<Volumes>,
     mut table: ResMut<InstanceTable>,
 ) {
-    for (maskable, mut masking, mut follower, transform, bounds) in &mut followers {
+    for (entity, maskable, mut masking, mut follower, transform, bounds) in &mut followers {
         let progress = dissolves.get(masking.root).map_or(0.0, Dissolve::progress);
         // A shield that rises or falls half-way must not make the front jump.
         let is_under_way = follower.mesh.is_some() && progress > 0.0 && progress < 1.0;
@@ -131,10 +143,11 @@ pub(crate) fn write_followers(
             center: place.translation,
             half_extents: place.matrix3.abs() * Vec3A::ONE,
         });
-        let near = volumes.near(round_bubble.as_ref().or(bounds), transform, follower.cut_layers);
-        (masking.progress, masking.is_near_cutter) = (progress, near != UVec2::ZERO);
+        let near =
+            volumes.near(entity, round_bubble.as_ref().or(bounds), transform, follower.cut_layers);
+        (masking.progress, masking.is_near_cutter) = (progress, !near.is_empty());
         table.set(masking.row, MeshRow::progress, progress);
-        table.set(masking.row, MeshRow::cutters, near);
+        table.set(masking.row, MeshRow::cutters, near.list);
         if let Some(look) = &follower.look {
             table.set(masking.row, MeshRow::look, look.row.address());
         }

@@ -7,7 +7,7 @@ use bevy::{
 
 use crate::{
     dissolve::{
-        cutter::Cuttable,
+        cutter::{CapMaterial, Cuttable},
         playback::{Dissolve, NoDissolve, Origin},
         second_look::SecondLook,
         style::{DissolveStyle, StyleSource},
@@ -109,11 +109,12 @@ impl Ownership<'_, '_> {
 
 /// Finds the roots that were changed in place, which no observer sees.
 pub(crate) fn note_edited_roots(
-    replaced: Query<Entity, Or<(Changed<Cuttable>, Changed<SecondLook>)>>,
+    replaced: Query<Entity, Or<(Changed<Cuttable>, Changed<CapMaterial>, Changed<SecondLook>)>>,
+    mut uncapped: RemovedComponents<CapMaterial>,
     dissolves: Query<(Entity, &Dissolve, &Model), Changed<Dissolve>>,
     mut dirty: ResMut<DirtySubtrees<Model>>,
 ) {
-    dirty.0.extend(&replaced);
+    dirty.0.extend(replaced.iter().chain(uncapped.read()));
     let edited = dissolves.iter().filter(|(_, dissolve, model)| !model.is_made_from(dissolve));
     dirty.0.extend(edited.map(|(root, ..)| root));
 }

@@ -1,10 +1,11 @@
 //! Takes each mesh under a dissolve from "belongs to it" to "is drawn with it".
 //!
-//! `members` finds the meshes. `target` chooses what each should be drawn with, and `pair` adds
-//! its second look. `fit`, `cut` and `sheet` measure it, `swap` decides what is drawn in this frame,
-//! and `draw` has that done. `followers` does the like for force fields.
+//! `members` finds the meshes. `target` chooses what each should be drawn with, and `pair` and `cap`
+//! add its second look and its caps. `fit`, `cut` and `sheet` measure it, `swap` decides what is drawn
+//! in this frame, and `draw` has that done. `followers` does the like for force fields.
 
 pub(super) mod appearance;
+mod cap;
 pub(super) mod cut;
 pub(super) mod draw;
 pub(super) mod fit;

@@ -8,10 +8,13 @@ use super::{
     shape::ShapeRequest,
 };
 use crate::{
-    dissolve::{material::Dissolving, style::DissolveStyle},
+    dissolve::{
+        material::{CutsABase, Dissolving},
+        style::DissolveStyle,
+    },
     engine::{culling::withhold, overrides::MeshOverride},
     frame::warnings::Warnings,
-    mask::rows::MeshRow,
+    mask::{derive::Cutting, rows::MeshRow},
     table::{InstanceRow, InstanceTable, release_row},
 };
 
@@ -20,6 +23,8 @@ use crate::{
 #[component(clone_behavior = Ignore)]
 pub(crate) struct OwnMaterial {
     pub progress: f32,
+    /// `None` until the material has loaded.
+    pub cutting: Option<Box<Cutting>>,
     pub(super) request: ShapeRequest,
     pub(super) measure: Measure,
     pub(super) is_fitted: bool,
@@ -35,6 +40,7 @@ pub(crate) fn claim<M: Material>(
         if let Some(row) = table.allocate::<MeshRow>(&warnings) {
             let own = OwnMaterial {
                 progress: 0.0,
+                cutting: None,
                 request: (&DissolveStyle::default()).into(),
                 measure: default(),
                 is_fitted: false,
@@ -72,9 +78,10 @@ pub(crate) fn follow_edits<M: Material>(
     materials: Res<Assets<Dissolving<M>>>,
 ) {
     for (material, mut own) in &mut meshes {
-        if let Some(Dissolving { style, progress, .. }) = materials.get(material) {
+        if let Some(material @ Dissolving { style, progress, .. }) = materials.get(material) {
             own.progress = if progress.is_nan() { 0.0 } else { progress.clamp(0.0, 1.0) };
             own.request = style.into();
+            own.cutting = Some(material.cutting().into());
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::{
     mask::{
         derive::{Derivations, Derived, Deriver, Masked, Pair, Recipe},
         detail::Detail,
-        features::{Features, KeptFeatures, Pairing, Side},
+        features::{Cap, Features, KeptFeatures, Pairing, Side},
         rows::LookRow,
     },
     readiness::{Checks, Compiled, MaterialToDraw, MeshToDraw, MeshToDrawItem},
@@ -59,7 +59,7 @@ pub(super) fn pair_up<M: Material>(
         false => Pairing::Abutting,
     };
     // The two sides must stay in one surface.
-    let both = Features { pairing, displaces: false, ..plain.features };
+    let both = Features { pairing, displaces: false, cap: Cap::None, ..plain.features };
     let interior = both.interior && first.is_solid() && !second.passes.is_solid();
     let pair = Some(Arc::new(Pair { sources: [source.untyped(), second.id], detail }));
     let side = |features| Recipe { features, pair: pair.clone(), ..plain.clone() };

@@ -5,10 +5,11 @@ use bevy::prelude::*;
 use super::{
     appearance::Target,
     cut::NearCutter,
+    draw::Capped,
     fitter::{Fit, Measure},
     members::{Model, Part},
     own_material::OwnMaterial,
-    sheet::IsSolid,
+    sheet::Solidity,
     swap::{Swap, Vanished},
 };
 use crate::{
@@ -19,7 +20,7 @@ use crate::{
 
 pub(crate) fn plugin(app: &mut App) {
     app.register_required_components::<Swap, Fit>()
-        .register_required_components::<Swap, IsSolid>()
+        .register_required_components::<Swap, Solidity>()
         .register_required_components::<Model, Measure>()
         .register_required_components::<Part, Target>()
         .register_required_components::<Part, NearCutter>()
@@ -38,14 +39,14 @@ pub(crate) fn release_former_members(
         commands.entity(model).try_remove::<Measure>();
     }
     for (part, row) in &parts {
-        commands.entity(part).try_remove::<(Target, NearCutter, SecondDraw)>();
+        commands.entity(part).try_remove::<(Target, NearCutter, SecondDraw, Capped)>();
         // A mesh whose own material dissolves keeps its row.
         if let Some(row) = row.and_then(InstanceRow::get) {
             table.set(row, MeshRow::cutters, UVec2::ZERO);
         }
     }
     for mesh in &meshes {
-        commands.entity(mesh).try_remove::<(Swap, Fit, IsSolid, Vanished)>();
+        commands.entity(mesh).try_remove::<(Swap, Fit, Solidity, Vanished)>();
         commands.queue(release_row::<MeshRow>(mesh));
     }
 }

@@ -1,14 +1,14 @@
-//! Notes which dissolving meshes are sheets, whose backs keep their colour.
+//! Notes which dissolving meshes are sheets, whose backs keep their colour, and which can be capped.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{members::Part, own_material::OwnMaterial, swap::Swap};
+use super::{appearance::Target, members::Part, own_material::OwnMaterial, swap::Swap};
 use crate::{
     dissolve::playback::Dissolve,
     frame::warnings::Warnings,
     model::{
         cache::MeshCache,
-        sheet::{SheetTest, TRIANGLES_PER_FRAME},
+        sheet::{Enclosure, SheetTest, TRIANGLES_PER_FRAME},
     },
     readiness::{MaterialFxReadiness, Obstacle},
 };
@@ -16,9 +16,9 @@ use crate::{
 /// A mesh counts as a sheet until it is known to be a solid.
 #[derive(Component, Default, PartialEq)]
 #[component(clone_behavior = Ignore)]
-pub(crate) struct IsSolid(pub bool);
+pub(crate) struct Solidity(pub Enclosure);
 
-/// The meshes whose [`IsSolid`] may be wrong.
+/// The meshes whose [`Solidity`] may be wrong.
 #[derive(SystemParam)]
 pub(crate) struct Untested<'w, 's> {
     changed: Query<
@@ -29,7 +29,7 @@ pub(crate) struct Untested<'w, 's> {
             With<Swap>,
             Or<(
                 Changed<Swap>,
-                Changed<Part>,
+                Changed<Target>,
                 Changed<Mesh3d>,
                 AssetChanged<Mesh3d>,
                 Added<OwnMaterial>,
@@ -53,10 +53,17 @@ impl Untested<'_, '_> {
     }
 }
 
-/// Scenery can be a whole level, so it is tested only once it is drawn cut.
+/// Scenery can be a whole level, so it is tested only once it is drawn cut, unless it may need caps.
 pub(crate) fn find_solids(
     mut untested: Untested,
-    mut drawn: Query<(&Mesh3d, &Swap, Option<&Part>, Has<OwnMaterial>, &mut IsSolid)>,
+    mut drawn: Query<(
+        &Mesh3d,
+        &Swap,
+        Option<&Part>,
+        Option<&Target>,
+        Has<OwnMaterial>,
+        &mut Solidity,
+    )>,
     dissolves: Query<(), With<Dissolve>>,
     meshes: Res<Assets<Mesh>>,
     mut tests: ResMut<MeshCache<SheetTest>>,
@@ -65,14 +72,19 @@ pub(crate) fn find_solids(
 ) {
     let mut budget = TRIANGLES_PER_FRAME;
     for entity in untested.take() {
-        if let Ok((handle, swap, part, has_own_material, mut is_solid)) = drawn.get_mut(entity)
+        if let Ok((handle, swap, part, target, has_own_material, mut solidity)) =
+            drawn.get_mut(entity)
             && let root = part.map_or(entity, |part| part.root)
-            && (has_own_material || dissolves.contains(root) || matches!(swap, Swap::StandIn(_)))
+            && let has_caps = target.and_then(Target::appearance).is_some_and(|it| it.cap.is_some())
+            && (has_own_material
+                || has_caps
+                || dissolves.contains(root)
+                || matches!(swap, Swap::StandIn(_)))
             && let Some(mesh) = meshes.get(handle)
             && let Some(test) = tests.get_or(handle.id(), &meshes, SheetTest::new)
         {
-            if let Some(is_sheet) = test.advance(mesh, &mut budget) {
-                is_solid.set_if_neq(IsSolid(!is_sheet));
+            if let Some(enclosure) = test.advance(mesh, &mut budget) {
+                solidity.set_if_neq(Solidity(enclosure));
             } else {
                 readiness.report(root, Obstacle::Refining, &warnings);
                 untested.unfinished.push(entity);

@@ -13,7 +13,7 @@ use crate::{
         playback::Dissolve,
         second_look::{SecondLook, State},
     },
-    engine::culling::set_concealed,
+    engine::culling::set_marker,
     mask::rows::{MeshRow, pack_tint},
     readiness::MaterialFxReadiness,
     table::{InstanceRow, InstanceTable},
@@ -127,8 +127,9 @@ pub(crate) fn update_swaps(
     *any_withheld = false;
     for SwappedItem { entity, mut swap, part, own, row, is_concealed } in &mut meshes {
         // Most of a level, in most frames.
-        if let (Some((part, _, NearCutter(false))), Swap::Own, None) = (part, &*swap, own)
+        if let (Some((part, _, near)), Swap::Own, None) = (part, &*swap, own)
             && part.is_scenery
+            && near.is_empty()
             && !part.is_changed()
         {
             continue;
@@ -139,7 +140,7 @@ pub(crate) fn update_swaps(
             progress: dissolve.map_or(0.0, Dissolve::progress),
             is_playing: dissolve.is_some_and(Dissolve::is_playing),
             is_held: root.is_some_and(|root| readiness.is_holding(root)),
-            is_near_cutter: part.is_some_and(|(.., is_near)| is_near.0),
+            is_near_cutter: part.is_some_and(|(.., near)| !near.is_empty()),
             has_second_look: root.is_some_and(|root| {
                 second_looks.get(root).is_ok_and(|second| second.state != State::Unusable)
             }),
@@ -150,7 +151,7 @@ pub(crate) fn update_swaps(
             *swap = next;
         }
         *any_withheld |= matches!(*swap, Swap::Withheld);
-        set_concealed::<Vanished>(&mut commands, entity, is_concealed, matches!(*swap, Swap::Gone));
+        set_marker::<Vanished>(&mut commands, entity, is_concealed, matches!(*swap, Swap::Gone));
         if let Some(row) = row.and_then(InstanceRow::get) {
             let own = own.filter(|_| dissolve.is_none());
             table.set(row, MeshRow::progress, own.map_or(now.progress, |own| own.progress));

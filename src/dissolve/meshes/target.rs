@@ -9,6 +9,7 @@ use bevy::{
 
 use super::{
     appearance::{Appearance, Target},
+    cap::Capper,
     members::{DirtyParts, Model, Part, Scenes},
     own_material::OwnMaterial,
     pair::{Unpaired, pair_up},
@@ -23,9 +24,10 @@ use crate::{
         playback::Dissolve,
         second_look::{SecondLook, State},
     },
-    engine::{materials::PluginMaterial, overrides::MeshOverride},
+    engine::{materials::PluginMaterial, overrides::MeshOverride, pipelines::is_solid},
     mask::{
         derive::{Deriver, EditedLooks},
+        features::Cap,
         follower::Maskable,
         rows::MeshRow,
     },
@@ -73,12 +75,13 @@ pub(crate) struct Chooser<'w, 's, M: PluginMaterial> {
     unpaired: ResMut<'w, Unpaired>,
     looks: LookWriter<'w, 's>,
     derivers: (Deriver<'w, 's, StandIn<M>>, Deriver<'w, 's, Paired<M>>),
+    capper: Capper<'w, 's>,
     checks: Checks<'w, 's>,
 }
 
 impl<M: PluginMaterial> Chooser<'_, '_, M> {
     fn choose(&mut self, candidate: &CandidateItem<M>) -> (Option<Appearance>, Compiled) {
-        let Self { checks, .. } = self;
+        let Self { checks, capper, .. } = self;
         let Part { root, cut_layers, .. } = *candidate.part;
         if let Verdict::Missing(what) = &self.registration.verdict {
             let waits = checks.wait_for(root, Obstacle::ShaderMissing(what.clone()));
@@ -105,6 +108,7 @@ impl<M: PluginMaterial> Chooser<'_, '_, M> {
         recipe.pinned_style = alone.pins_looks().then_some(style.untyped());
 
         let source = candidate.material.id();
+        let (mut cap, mut cap_compiled) = (None, Compiled::Yes);
         let (derived, second_recipe) = match (second, alone.sources.get(source)) {
             (State::Usable(second), Some(own)) => {
                 recipe.features.tints &= has_tint || !second.may_lose_instance;
@@ -119,21 +123,36 @@ impl<M: PluginMaterial> Chooser<'_, '_, M> {
                     pair_up(recipe, (source, own), second, parts.keeps_detail, is_mirrored);
                 (paired.derive(source, first, Some(&parts.numbers)), Some(wanted))
             }
-            _ => (alone.derive(source, recipe, Some(&parts.numbers)), None),
+            (_, own) => {
+                if own.is_some_and(can_be_capped) {
+                    (cap, cap_compiled) =
+                        capper.choose(candidate.part, &mut recipe, candidate.mesh.id(), checks);
+                } else {
+                    recipe.features.cap = Cap::None;
+                }
+                (alone.derive(source, recipe, Some(&parts.numbers)), None)
+            }
         };
         let Some((material, loading)) = derived else {
             checks.note_absent(root, source.untyped());
             return (None, Compiled::NotYet);
         };
         let mesh = (candidate.mesh.id(), candidate.mesh.entity_bits());
-        let mut compiled = checks.derived(root, (&material, loading), None, mesh);
+        let mut compiled = checks.derived(root, (&material, loading), None, mesh).max(cap_compiled);
         if let Some(wanted) = second_recipe.filter(|_| compiled != Compiled::No) {
             // Both sides compile at once. The second makes the part ready.
             self.unpaired.0.push((candidate.entity, wanted, compiled == Compiled::Yes));
             compiled = Compiled::NotYet;
         }
-        (Some(Appearance { material, look: look.clone(), second: None }), compiled)
+        (Some(Appearance { material, look: look.clone(), second: None, cap }), compiled)
     }
+}
+
+/// A cap is opaque, and is drawn where the mesh's own vertices are.
+fn can_be_capped<M: Material>(own: &M) -> bool {
+    is_solid(own.alpha_mode())
+        && !own.reads_view_transmission_texture()
+        && !may_lose_instance::<M>()
 }
 
 /// For the parts whose material is an `M`.
@@ -147,11 +166,17 @@ pub(crate) fn choose_targets<M: PluginMaterial>(
     let mut due: Vec<_> = backlog.changed.iter().collect();
     let paired = backlog.edited.iter().filter(|(_, part)| chooser.second_looks.contains(part.root));
     due.extend(paired.map(|(entity, _)| entity));
-    let superseded = &chooser.derivers.0.known.superseded;
-    let is_outdated = chooser.checks.are_outdated() || chooser.registration.is_changed();
+    let is_outdated = chooser.capper.is_outdated()
+        || chooser.checks.are_outdated()
+        || chooser.registration.is_changed();
+    let superseded =
+        &chooser.derivers.0.known.superseded | &chooser.capper.deriver.known.superseded;
     if is_outdated || !superseded.is_empty() {
         let is_superseded = |target: &Target| {
-            target.appearance().is_some_and(|used| superseded.contains(&used.material.to_draw.id))
+            target.appearance().is_some_and(|used| {
+                let cap = used.cap.iter().map(|cap| &cap.material);
+                cap.chain([&used.material]).any(|each| superseded.contains(&each.to_draw.id))
+            })
         };
         let outdated = parts.iter().filter(|each| is_outdated || is_superseded(each.target));
         due.extend(outdated.map(|each| each.entity));

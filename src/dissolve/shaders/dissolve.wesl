@@ -54,6 +54,7 @@ fn dissolve_measure(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -
     var uv = vec2(0.0);
     @if(DISSOLVE_MAP) uv = both_uvs(in).xy;
     let found = depth_in_cut(cut.look, dissolve, uv, in.world_position.xyz, in.position.xy);
+    cut.look = found.look;
     cut.depth = max(found.depth, 0.0);
     @if(!PREPASS_PIPELINE && !DISSOLVE_BLOCKY && !DISSOLVE_DITHERED) cut.blur = fwidth(found.depth);
 
@@ -65,7 +66,10 @@ fn dissolve_measure(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -
         @if(DISSOLVE_MIRRORED_VIEW) is_outside = !is_outside;
         cut.interior = select(saturate(found.openness), 0.0, is_outside || is_sheet(in.instance_index));
     }
-    cut.is_gone = found.is_gone || (cut.is_turned && !found.shows_inside);
+    var shows_inside = found.shows_inside;
+    // Caps cast no shadow, so the faces behind them do.
+    @if(DISSOLVE_SHADOWS_CAPS) shows_inside |= !is_sheet(in.instance_index);
+    cut.is_gone = found.is_gone || (cut.is_turned && !shows_inside);
     @if(DISSOLVE_KEEPS_CUT_OUT) cut.is_gone = is_cut_out(both_uvs(in)) || cut.is_gone;
     return cut;
 }

@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     mask::{
-        features::{Cut, Features, MapFeatures, Order, Pairing, Side},
-        rows::{BLOCKS_PER_TILE, LookRow, pack_tint},
+        features::{Cap, Cut, Features, MapFeatures, Order, Pairing, Side},
+        rows::{BLOCKS_PER_TILE, IS_CAPPED, LookRow, MAP_IS_INVERTED, pack_tint},
         textures::MaskTextures,
     },
     settings::MAX_GRADIENT_COLORS,
@@ -36,6 +36,7 @@ impl Features {
             },
             map: if shape.uses_map() { map } else { default() },
             interior: style.interior.visible,
+            cap: if style.interior.capped { Cap::Color } else { Cap::None },
             displaces: style.displacement.moves_vertices(),
             cutters: false,
             tints: true,
@@ -93,7 +94,8 @@ impl LookRow {
             ember_steps: embers.colors.len() as f32 - 1.0,
             ember_colors: gradient(&embers.colors),
             map_velocity: scroll_velocity(style.shape.mapping.scroll.extend(0.0)).truncate(),
-            map_is_inverted: style.shape.mapping.inverted.into(),
+            flags: (MAP_IS_INVERTED * u32::from(style.shape.mapping.inverted))
+                | (IS_CAPPED * u32::from(interior.capped)),
             tint: pack_tint(style.tint),
         }
     }

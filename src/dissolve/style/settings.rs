@@ -74,6 +74,8 @@ presets! {
     petrify,
     /// Ripples outward and leaves a shimmer, if it dissolves into a force field.
     cloak,
+    /// A quiet, brushed edge with solid caps. It is the look of a [`SeeThrough`](crate::SeeThrough).
+    see_through,
 }
 
 /// The model size of scenery, which can be a whole level. That says nothing about how large its holes
@@ -133,7 +135,7 @@ settings! {
 }
 
 settings! {
-    /// The back faces of a dissolving mesh.
+    /// The inside of a dissolving mesh.
     pub struct Interior {
         /// Draws the faces that the base material culls. They come in with the first holes.
         visible: bool = true,
@@ -143,6 +145,8 @@ settings! {
         tint: f32 = 0.85; 0.0..=1.0 "",
         /// Light that they give off.
         glow: Color = Color::BLACK,
+        /// Fills the cut through a closed mesh with a solid cross-section in `color` and `glow`.
+        capped: bool = false,
     }
 }
 

@@ -45,14 +45,33 @@ impl Default for Batches {
     }
 }
 
-/// Joins each run of companions that have one material. Within it, like pieces share a draw,
-/// whichever is nearer: a crowd's heads are drawn together, and then its bodies.
+impl Batches {
+    /// Empties `pieces` into a new run, and returns its place. Like pieces share a draw, whichever
+    /// is nearer: a crowd's heads are drawn together, and then its bodies.
+    pub(super) fn add_run(
+        &mut self,
+        material: UntypedAssetId,
+        pieces: &mut Vec<(DrawKey, Instance)>,
+    ) -> usize {
+        pieces.sort_by_key(|(key, _)| (key.mesh, key.vertex_data, key.pipeline));
+        let first_draw = self.draws.len();
+        for like in pieces.chunk_by(|a, b| a.0 == b.0) {
+            let start = self.instances.len() as u32;
+            self.instances.extend(like.iter().map(|(_, instance)| *instance));
+            self.draws.push((like[0].0, start..self.instances.len() as u32));
+        }
+        pieces.clear();
+        self.runs.push((material, first_draw..self.draws.len()));
+        self.runs.len() - 1
+    }
+}
+
+/// Joins each run of a phase's companions that have one material.
 pub(super) fn batch<P: SortedPhaseItem>(
     mut phases: ResMut<ViewSortedRenderPhases<P>>,
     companions: Res<Companions>,
-    batches: ResMut<Batches>,
+    mut batches: ResMut<Batches>,
 ) {
-    let Batches { queued, runs, draws, instances } = batches.into_inner();
     let mut pieces: Vec<(DrawKey, Instance)> = Vec::new();
     for phase in phases.values_mut() {
         let mut items = (phase.items.iter_mut())
@@ -64,22 +83,14 @@ pub(super) fn batch<P: SortedPhaseItem>(
             };
             let mut take_pieces = |item: &mut P| {
                 let range = core::mem::take(item.batch_range_mut());
-                pieces.extend(&queued[range.start as usize..range.end as usize]);
+                pieces.extend(&batches.queued[range.start as usize..range.end as usize]);
             };
             take_pieces(first);
             while let Some((_, item)) = items.next_if(|(next, _)| *next == Some(material)) {
                 take_pieces(item);
             }
-            pieces.sort_by_key(|(key, _)| (key.mesh, key.vertex_data, key.pipeline));
-            let first_draw = draws.len();
-            for like in pieces.chunk_by(|a, b| a.0 == b.0) {
-                let start = instances.len() as u32;
-                instances.extend(like.iter().map(|(_, instance)| *instance));
-                draws.push((like[0].0, start..instances.len() as u32));
-            }
-            pieces.clear();
-            *first.batch_range_mut() = runs.len() as u32..runs.len() as u32 + 1;
-            runs.push((material, first_draw..draws.len()));
+            let run = batches.add_run(material, &mut pieces) as u32;
+            *first.batch_range_mut() = run..run + 1;
         }
     }
 }
@@ -110,5 +121,5 @@ pub(super) fn forget(
     batches.runs.clear();
     batches.draws.clear();
     batches.instances.clear();
-    groups.0.clear();
+    *groups = default();
 }

@@ -5,7 +5,7 @@ use core::ops::Range;
 use bevy::{
     asset::UntypedAssetId,
     camera::{
-        primitives::{Frustum, Sphere},
+        primitives::{Aabb, Frustum, Sphere},
         visibility::{RenderLayers, VisibilityRange},
     },
     ecs::entity::{EntityGeneration, EntityIndex},
@@ -30,10 +30,10 @@ crate::shader_checks::same_in_shader!("poses.wesl": POSES_PER_LINE, VERTEX_DATA_
 /// The rows of a matrix, or twelve other numbers.
 pub(super) type PackedPose = [[f32; 4]; 3];
 
-/// One item of a phase. Its pieces are drawn together.
+/// Its pieces are drawn together.
 pub(crate) struct Companion {
     pub kind: CompanionKind,
-    /// Its address in the table.
+    /// Its address in the table, or a cap's channel of the count.
     pub row: u32,
     pub material: UntypedAssetId,
     pub center: Vec3,
@@ -45,6 +45,8 @@ pub(crate) struct Companion {
 pub(crate) enum CompanionKind {
     Particles,
     Shell(ShellDraws),
+    /// With the keys of its two passes.
+    Cap(KeyVariants),
 }
 
 #[derive(Clone, Copy)]
@@ -87,6 +89,14 @@ pub(crate) struct Companions {
 }
 
 impl Companions {
+    pub fn count(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Companion> {
+        self.list.iter_mut().map(|(companion, _)| companion)
+    }
+
     /// Returns the places of the matrices.
     pub fn add_poses(&mut self, matrices: impl IntoIterator<Item = Affine3A>) -> Range<u32> {
         let first = self.poses.len() as u32;
@@ -126,10 +136,22 @@ impl Companions {
         let pieces = self.list.last().map_or(0, |(_, pieces)| pieces.end)..self.pieces.len();
         if !pieces.is_empty() {
             let Companion { center, radius, depth_bias, .. } = companion;
-            glows.push(Glow { item: item_key(self.list.len()), center, radius, depth_bias });
+            if !matches!(companion.kind, CompanionKind::Cap(_)) {
+                glows.push(Glow { item: item_key(self.list.len()), center, radius, depth_bias });
+            }
             self.list.push((companion, pieces));
         }
     }
+}
+
+/// A mesh's range, as a [`Piece`] holds it.
+pub(crate) fn ranged_from(
+    range: &VisibilityRange,
+    bounds: Option<&Aabb>,
+    transform: &GlobalTransform,
+) -> (VisibilityRange, Vec3A) {
+    let origin = bounds.filter(|_| range.use_aabb).map_or(Vec3A::ZERO, |bounds| bounds.center);
+    (range.clone(), transform.affine().transform_point3a(origin))
 }
 
 pub(super) fn clear(mut companions: ResMut<Companions>) {

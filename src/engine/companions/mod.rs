@@ -1,9 +1,10 @@
-//! Draws that go with a game's meshes and have no entity: embers, and the shells of force fields.
+//! Draws that go with a game's meshes and have no entity: embers, caps, and the shells of force fields.
 //!
 //! So a game's queries, picking and saved scenes never meet them. Bevy poses and batches only
 //! entities, so companions bring their own poses and are batched here.
 
 mod batch;
+pub(crate) mod caps;
 pub(crate) mod draw;
 pub(crate) mod list;
 mod particles;
@@ -23,6 +24,7 @@ use list::Companions;
 
 pub(super) fn plugin(app: &mut App) {
     load_shader_library!(app, "poses.wesl");
+    app.add_plugins(caps::plugin);
     app.sub_app_mut(RenderApp)
         .init_resource::<Companions>()
         .init_gpu_resource::<batch::Batches>()

@@ -17,14 +17,28 @@ pub(super) const POSE_GROUP: usize = 2;
 /// As in `poses.wesl`.
 const BINDINGS: [u32; 2] = [100, 101];
 
-/// One for each image of vertex data that is on the GPU, and one for the pieces that have none.
 #[derive(Resource, Default)]
-pub(crate) struct PoseGroups(pub(super) HashMap<Option<AssetId<Image>>, BindGroup>);
+pub(crate) struct PoseGroups {
+    /// One for each image of vertex data that is on the GPU, and one for the pieces that have none.
+    pub(super) by_data: HashMap<Option<AssetId<Image>>, BindGroup>,
+    pub(super) poses: Option<TextureView>,
+}
 
-pub(super) fn layout() -> BindGroupLayoutDescriptor {
+/// The poses, and a second texture that is read in this stage.
+pub(super) fn layout(data_stage: ShaderStages) -> BindGroupLayoutDescriptor {
     let texture = texture_2d(TextureSampleType::Float { filterable: false });
-    let entries = BINDINGS.map(|binding| texture.build(binding, ShaderStages::VERTEX));
+    let entries =
+        [texture.build(BINDINGS[0], ShaderStages::VERTEX), texture.build(BINDINGS[1], data_stage)];
     BindGroupLayoutDescriptor::new("companion_poses", &entries)
+}
+
+pub(super) fn group(
+    device: &RenderDevice,
+    layout: &BindGroupLayout,
+    [poses, data]: [&TextureView; 2],
+) -> BindGroup {
+    let entries = BindGroupEntries::with_indices(((BINDINGS[0], poses), (BINDINGS[1], data)));
+    device.create_bind_group("companion_poses", layout, &entries)
 }
 
 pub(super) fn upload(
@@ -63,16 +77,12 @@ pub(super) fn upload(
         size(lines),
     );
 
-    let layout = pipelines.get_bind_group_layout(&layout());
+    let layout = pipelines.get_bind_group_layout(&layout(ShaderStages::VERTEX));
     for id in pieces.iter().map(|piece| piece.vertex_data) {
         if let Some(data) = id.map_or(Some(&**no_data), |id| images.get(id)) {
-            groups.0.entry(id).or_insert_with(|| {
-                let entries = BindGroupEntries::with_indices((
-                    (BINDINGS[0], &texture.default_view),
-                    (BINDINGS[1], &data.texture_view),
-                ));
-                device.create_bind_group("companion_poses", &layout, &entries)
-            });
+            let textures = [&texture.default_view, &data.texture_view];
+            groups.by_data.entry(id).or_insert_with(|| group(&device, &layout, textures));
         }
     }
+    groups.poses = Some(texture.default_view);
 }

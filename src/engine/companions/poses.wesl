@@ -1,5 +1,7 @@
 // What a companion's vertex shader has in place of Bevy's transforms and joints.
 
+import bevy_render::utils::decompress_vertex_position;
+
 const POSES_PER_LINE: u32 = 512u;
 const VERTEX_DATA_WIDTH: u32 = 2048u;
 
@@ -30,6 +32,18 @@ fn skinned_rows(first: u32, last: u32, joints: vec4<u32>, weights: vec4<f32>) ->
         }
     }
     return rows;
+}
+
+// A compressed mesh has the ranges of its attributes just before its `extras`.
+fn unpacked_position(position: vec3<f32>, extras: u32) -> vec3<f32> {
+    @if(VERTEX_POSITIONS_COMPRESSED)
+    return decompress_vertex_position(vec4(position, 0.0), pose_texel(extras - 1u, 0u).xyz, pose_texel(extras - 1u, 1u).xyz);
+    @else return position;
+}
+
+// For caps, the second texture holds the count. Only the fragment stage can read it.
+fn count_at(pixel: vec2<f32>) -> vec4<f32> {
+    return textureLoad(vertex_data, vec2<u32>(pixel), 0);
 }
 
 // Zero where a piece has no data.

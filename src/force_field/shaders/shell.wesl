@@ -1,7 +1,7 @@
 // Poses a vertex of a skin or a bubble. `model/posed_mesh.rs` does the same for rays.
 
-import bevy_render::utils::{decompress_vertex_normal, decompress_vertex_position, decompress_vertex_uv};
-import package::engine::companions::poses::{pose_number, pose_rows, pose_texel, skinned_rows, vertex_texel};
+import bevy_render::utils::{decompress_vertex_normal, decompress_vertex_uv};
+import package::engine::companions::poses::{pose_number, pose_rows, pose_texel, skinned_rows, unpacked_position, vertex_texel};
 import package::force_field::rows::shield as field_row;
 import super::inputs::safe_normalize;
 import super::varyings::{PosedVertex, shield_of};
@@ -28,10 +28,7 @@ fn turned_normal(normal: vec3<f32>, rows: mat3x4<f32>) -> vec3<f32> {
 }
 
 fn rest_position(in: ShellVertex) -> vec3<f32> {
-    let ranges = in.piece.w - 1u;
-    @if(VERTEX_POSITIONS_COMPRESSED)
-    return decompress_vertex_position(vec4(in.position, 0.0), pose_texel(ranges, 0u).xyz, pose_texel(ranges, 1u).xyz);
-    @elif(VERTEX_POSITIONS) return in.position;
+    @if(VERTEX_POSITIONS) return unpacked_position(in.position, in.piece.w);
     @else return vec3(0.0);
 }
 

@@ -61,11 +61,7 @@ impl Audiences<'_, '_> {
     fn of(&self, piece: &Piece) -> Option<Audience> {
         let (layers, range, bounds, transform) =
             self.meshes.get(piece.entity).ok().filter(|_| piece.is_shown)?;
-        let range = range.map(|range| {
-            let origin =
-                bounds.filter(|_| range.use_aabb).map_or(Vec3A::ZERO, |bounds| bounds.center);
-            (range.clone(), transform.affine().transform_point3a(origin))
-        });
+        let range = range.map(|range| list::ranged_from(range, bounds, transform));
         Some((layers.cloned().unwrap_or_default(), range))
     }
 

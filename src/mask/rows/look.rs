@@ -35,10 +35,19 @@ row_layout! {
         ember_steps: f32,
         ember_colors: [Vec4; MAX_GRADIENT_COLORS],
         map_velocity: IVec2,
-        map_is_inverted: u32,
+        /// [`MAP_IS_INVERTED`] and [`IS_CAPPED`].
+        flags: u32,
         /// As a mesh's, which comes first.
         tint: u32,
     }
+}
+
+pub(crate) const MAP_IS_INVERTED: u32 = 1;
+pub(crate) const IS_CAPPED: u32 = 2;
+mod flags {
+    crate::shader_checks::same_in_shader!(
+        "look.wesl": MAP_IS_INVERTED = super::MAP_IS_INVERTED, IS_CAPPED = super::IS_CAPPED,
+    );
 }
 
 /// Blocks across one tile of noise.

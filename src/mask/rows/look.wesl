@@ -3,6 +3,9 @@
 import package::table::table;
 import package::textures::textures::NoiseMap;
 
+const MAP_IS_INVERTED: u32 = 1u;
+const IS_CAPPED: u32 = 2u;
+
 struct Bound {
     map: NoiseMap,
     look: array<vec4<u32>, 26>,
@@ -11,6 +14,12 @@ struct Bound {
 @group(constants::EFFECT_BIND_GROUP) @binding(243) var<uniform> bound: Bound;
 
 fn row_words(row: u32, line_index: u32) -> vec4<u32> {
+    // A sight line's look is never pinned.
+    @if(DISSOLVE_PINNED_LOOK && DISSOLVE_CUTTERS) {
+        if row != 0u {
+            return table::row_words(row, line_index);
+        }
+    }
     @if(DISSOLVE_PINNED_LOOK) return bound.look[line_index];
     @else return table::row_words(row, line_index);
 }
@@ -42,5 +51,5 @@ fn ember_kind(row: u32) -> u32 { return row_words(row, 16u).z; }
 fn ember_steps(row: u32) -> f32 { return bitcast<f32>(row_words(row, 16u).w); }
 fn ember_colors(row: u32, index: u32) -> vec4<f32> { return bitcast<vec4<f32>>(row_words(row, 17u + index)); }
 fn map_velocity(row: u32) -> vec2<i32> { return bitcast<vec2<i32>>(row_words(row, 25u).xy); }
-fn map_is_inverted(row: u32) -> u32 { return row_words(row, 25u).z; }
+fn flags(row: u32) -> u32 { return row_words(row, 25u).z; }
 fn tint(row: u32) -> u32 { return row_words(row, 25u).w; }

@@ -1,7 +1,7 @@
 // Where a fragment is against the mask and the cutters.
 
 import package::mask::rows::look as look_row;
-import super::cutter::{cutter_depth, cutter_noise};
+import super::cutter::cutter_depth;
 import super::inputs::DissolveInput;
 import super::map::{MapPlace, map_at};
 import super::mask::{block_center, mask_at, pixels_to_block_center, source_noise};
@@ -20,12 +20,14 @@ struct CutDepth {
     is_gone: bool,
     // Whether a back face would be drawn here.
     shows_inside: bool,
+    // The look that the cut has here, which may be a sight line's.
+    look: u32,
 }
 
 // Call it from uniform control flow.
 fn depth_in_cut(look: u32, input: DissolveInput, uv: vec2<f32>, world_position: vec3<f32>, pixel: vec2<f32>) -> CutDepth {
     @if(DISSOLVE_UNCUT) {
-        return CutDepth(FAR, 0.0, false, true);
+        return CutDepth(FAR, 0.0, false, true, look);
     } @else {
         var at = input;
         let across = dpdx(at.noise);
@@ -47,12 +49,12 @@ fn depth_in_cut(look: u32, input: DissolveInput, uv: vec2<f32>, world_position: 
         growth = saturate(progress / max(look_row::edge_width(look) + 0.5 * look_row::scorch_width(look), 1e-6));
         var depth = select(min((mask - progress) / max(growth, 1e-9), FAR), FAR, progress <= 0.0);
         var openness = progress * INTERIOR_PACE;
+        var shown_look = look;
         @if(DISSOLVE_CUTTERS) {
             let pixel_size = min(length(dpdx(world_position)), length(dpdy(world_position)));
             if at.cutters.x != 0u {
-                let noise = cutter_noise(look, world_position, pixel_size, pixel);
-                @if(DISSOLVE_SHADOW_PASS) let cutters = cutter_depth(at.cutters, world_position, noise, true);
-                @else let cutters = cutter_depth(at.cutters, world_position, noise, false);
+                let cutters = cutter_depth(at.cutters, look, world_position, pixel_size, pixel);
+                shown_look = select(look, cutters.look, cutters.depth < depth);
                 depth = min(depth, cutters.depth);
                 openness += 2.0 * f32(cutters.shows_interior);
             }
@@ -63,7 +65,7 @@ fn depth_in_cut(look: u32, input: DissolveInput, uv: vec2<f32>, world_position: 
         var margin = 0.0;
         @if(DISSOLVE_CUTS_WIDER) margin += PASS_MARGIN;
         @if(DISSOLVE_CUTS_NARROWER) margin -= PASS_MARGIN;
-        @if(DISSOLVE_SECOND_SIDE) return CutDepth(FAR, 0.0, depth >= -margin && progress < 1.0, true);
-        @else return CutDepth(depth, openness, depth < margin || progress >= 1.0, mask + margin < openness);
+        @if(DISSOLVE_SECOND_SIDE) return CutDepth(FAR, 0.0, depth >= -margin && progress < 1.0, true, look);
+        @else return CutDepth(depth, openness, depth < margin || progress >= 1.0, mask + margin < openness, shown_look);
     }
 }

@@ -57,7 +57,7 @@ fn map_at(look: u32, place: MapPlace, seconds: f32) -> f32 {
             }
             @if(DISSOLVE_MAP_PROJECTED) let level = projected(tiles / look_row::noise_frequency(look), place.normal, placement);
             @else let level = laid_on(place.uv, placement);
-            return select(level, 1.0 - level, look_row::map_is_inverted(look) != 0u);
+            return select(level, 1.0 - level, (look_row::flags(look) & look_row::MAP_IS_INVERTED) != 0u);
         }
     }
     return -1.0;

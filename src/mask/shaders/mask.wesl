@@ -1,4 +1,4 @@
-// The mask: for each point of the surface, the progress at which it goes.
+// The mask: for each point of the surface, the progress at which it goes. `mask/sample.rs` has its twin.
 
 import bevy_pbr::render::utils::interleaved_gradient_noise;
 import package::mask::rows::look as look_row;
@@ -38,19 +38,27 @@ fn style_noise(tiles: vec3<f32>, tiles_per_pixel: f32) -> vec2<f32> {
     }
 }
 
+fn block_noise(tiles: vec3<f32>) -> f32 {
+    let block = bitcast<vec3<u32>>(vec3<i32>(floor(tiles * BLOCKS_PER_TILE))) & vec3(63u);
+    return random(block.x | (block.y << 6u) | (block.z << 12u)).x;
+}
+
+fn dither_noise(pixel: vec2<f32>) -> f32 {
+    return interleaved_gradient_noise(floor(pixel), 0u);
+}
+
+// Each of the 256 levels stands for the middle of its share, so that none goes at once.
+fn smooth_noise(tiles: vec3<f32>, tiles_per_pixel: f32) -> f32 {
+    return (style_noise(tiles, tiles_per_pixel).x * 255.0 + 0.5) / 256.0;
+}
+
 // Spread evenly from 0 to 1, whichever the cut. `tiles_per_pixel` picks a coarser copy of the noise
 // once its texels are smaller than a pixel, which keeps a distant crowd in the texture cache. Passes
 // that pick different copies then differ only in what none of them can resolve.
 fn source_noise(tiles: vec3<f32>, tiles_per_pixel: f32, pixel: vec2<f32>) -> f32 {
-    @if(DISSOLVE_BLOCKY) {
-        let block = bitcast<vec3<u32>>(vec3<i32>(floor(tiles * BLOCKS_PER_TILE))) & vec3(63u);
-        return random(block.x | (block.y << 6u) | (block.z << 12u)).x;
-    } @elif(DISSOLVE_DITHERED) {
-        return interleaved_gradient_noise(floor(pixel), 0u);
-    } @else {
-        // Each of the 256 levels stands for the middle of its share, so that none goes at once.
-        return (style_noise(tiles, tiles_per_pixel).x * 255.0 + 0.5) / 256.0;
-    }
+    @if(DISSOLVE_BLOCKY) return block_noise(tiles);
+    @elif(DISSOLVE_DITHERED) return dither_noise(pixel);
+    @else return smooth_noise(tiles, tiles_per_pixel);
 }
 
 // A blend of two uniform distributions bunches in the middle. Its CDF makes it uniform again, which

@@ -6,7 +6,12 @@ use crate::{dissolve::looks::Look, mask::derive::Derived};
 fn appearance() -> Appearance {
     let row = InstanceTable::default().allocate(&default()).unwrap();
     let look = Arc::new(Look { style: default(), row });
-    Appearance { material: Derived::for_tests(), look, second: None }
+    Appearance {
+        material: Derived::for_tests(crate::mask::features::Features::of(&default())),
+        look,
+        second: None,
+        cap: None,
+    }
 }
 
 fn pending(was_on_screen: bool) -> Target {

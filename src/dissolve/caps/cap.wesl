@@ -1,0 +1,186 @@
+// The two passes of caps: the count under CAP_COUNT, and otherwise the fill.
+
+import bevy_pbr::render::mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT;
+import bevy_pbr::render::mesh_view_bindings::view;
+import bevy_pbr::render::pbr_functions::{apply_pbr_lighting, calculate_view, main_pass_post_lighting_processing};
+import bevy_pbr::render::pbr_types;
+import bevy_pbr::render::view_transformations::position_world_to_clip;
+import package::engine::companions::poses::{count_at, pose_rows, skinned_rows, unpacked_position};
+import package::engine::glow::pixel_size;
+import package::mask::rows::look as look_row;
+import package::mask::rows::mesh as mesh_row;
+import package::mask::shaders::cut::depth_in_cut;
+import package::mask::shaders::inputs::{input_of_row, tint_of, tinted};
+import super::march::{Face, cap_normal, distance_to_cap, probe};
+
+struct Cap {
+    color: vec3<f32>,
+    roughness: f32,
+    emissive: vec4<f32>,
+    reflectance: vec3<f32>,
+    metallic: f32,
+    uv_axes: vec4<f32>,
+    uv_offset: vec2<f32>,
+    // Those of a `StandardMaterial`.
+    flags: u32,
+    padding: u32,
+}
+
+@group(constants::EFFECT_BIND_GROUP) @binding(0) var<uniform> cap: Cap;
+@group(constants::EFFECT_BIND_GROUP) @binding(1) var cap_texture: texture_2d<f32>;
+@group(constants::EFFECT_BIND_GROUP) @binding(2) var cap_sampler: sampler;
+
+// At the locations that Bevy gives these attributes.
+struct Vertex {
+    @location(0) position: vec3<f32>,
+    @if(SKINNED) @location(6) joint_indices: vec4<u32>,
+    @if(SKINNED) @location(7) joint_weights: vec4<f32>,
+    // The channel of the count, and the places of the first and last joint and of the extras.
+    @location(8) piece: vec4<u32>,
+    @location(10) mask_row: u32,
+}
+
+struct Varyings {
+    @builtin(position) position: vec4<f32>,
+    @location(0) world_position: vec3<f32>,
+    @location(1) rest_position: vec3<f32>,
+    // In the mesh's box, and how that changes along the way from the eye.
+    @location(2) in_box: vec3<f32>,
+    @location(3) sight_in_box: vec3<f32>,
+    // The rows of a matrix that takes an offset from the world to the rest pose.
+    @location(4) to_rest_x: vec3<f32>,
+    @location(5) to_rest_y: vec3<f32>,
+    @location(6) to_rest_z: vec3<f32>,
+    // The mesh's row, and the channel.
+    @location(7) @interpolate(flat) state: vec2<u32>,
+}
+
+fn is_orthographic() -> bool {
+    return view.clip_from_view[3].w == 1.0;
+}
+
+fn sight_to(world_position: vec3<f32>) -> vec3<f32> {
+    return select(world_position - view.world_position, -view.world_from_view[2].xyz, is_orthographic());
+}
+
+@vertex
+fn vertex(in: Vertex) -> Varyings {
+    @if(SKINNED) let pose = skinned_rows(in.piece.y, in.piece.z, in.joint_indices, in.joint_weights);
+    @else let pose = pose_rows(in.piece.y);
+    var out: Varyings;
+    out.rest_position = unpacked_position(in.position, in.piece.w);
+    out.world_position = vec4(out.rest_position, 1.0) * pose;
+    out.position = position_world_to_clip(out.world_position);
+    let box_from_world = pose_rows(in.piece.w);
+    out.in_box = vec4(out.world_position, 1.0) * box_from_world;
+    out.sight_in_box = vec4(sight_to(out.world_position), 0.0) * box_from_world;
+    let axes = transpose(pose);
+    let volume = dot(axes[0], cross(axes[1], axes[2]));
+    out.to_rest_x = cross(axes[1], axes[2]) / volume;
+    out.to_rest_y = cross(axes[2], axes[0]) / volume;
+    out.to_rest_z = cross(axes[0], axes[1]) / volume;
+    out.state = vec2(in.mask_row, in.piece.x);
+    return out;
+}
+
+fn face_of(in: Varyings) -> Face {
+    let to_rest = mat3x3(in.to_rest_x, in.to_rest_y, in.to_rest_z);
+    let size = min(length(dpdx(in.world_position)), length(dpdy(in.world_position)));
+    return Face(in.state.x, mesh_row::cutters(in.state.x), in.world_position, in.rest_position, to_rest, in.position.xy, size);
+}
+
+// As the mesh's own draw has it. Call it from uniform control flow.
+fn is_cut_away(in: Varyings) -> bool {
+    let input = input_of_row(in.state.x, in.rest_position, in.world_position);
+    return depth_in_cut(mesh_row::look(in.state.x), input, vec2(0.0), in.world_position, in.position.xy).is_gone;
+}
+
+fn distance_from(in: Varyings, face: Face) -> f32 {
+    let sight = sight_to(in.world_position);
+    let pace = select(in.sight_in_box, vec3(1e-20), abs(in.sight_in_box) < vec3(1e-20)) / length(sight);
+    let enters = (-sign(pace) - in.in_box) / pace;
+    let leaves = (sign(pace) - in.in_box) / pace;
+    let span = vec2(max(enters.x, max(enters.y, enters.z)), min(leaves.x, min(leaves.y, leaves.z)));
+    return distance_to_cap(face, normalize(sight), span);
+}
+
+@if(CAP_COUNT)
+@fragment
+fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
+    let face = face_of(in);
+    if !is_cut_away(in) || distance_from(in, face) < 0.0 {
+        discard;
+    }
+    return select(vec4(0.0), vec4(select(-1.0, 1.0, is_front)), vec4(0u, 1u, 2u, 3u) == vec4(in.state.y));
+}
+
+// Along the world's axes, once to a unit, and upright on the sides.
+fn texture_color(point: vec3<f32>, normal: vec3<f32>, footprint: f32) -> vec3<f32> {
+    let axes = mat2x2(cap.uv_axes.xy, cap.uv_axes.zw);
+    let weights = pow(abs(normal) + 1e-3, vec3(8.0));
+    var sum = vec3(0.0);
+    for (var axis = 0u; axis < 3u; axis++) {
+        let uv = axes * vec2(select(point.x, -point.z, axis == 0u), select(-point.y, point.z, axis == 1u)) + cap.uv_offset;
+        sum += weights[axis] * textureSampleGrad(cap_texture, cap_sampler, uv, axes[0] * footprint, axes[1] * footprint).rgb;
+    }
+    return sum / (weights.x + weights.y + weights.z);
+}
+
+struct Filled {
+    @location(0) color: vec4<f32>,
+    @builtin(frag_depth) depth: f32,
+}
+
+@if(!CAP_COUNT)
+@fragment
+fn fragment(in: Varyings) -> Filled {
+    let face = face_of(in);
+    var distance = -1.0;
+    if is_cut_away(in) && count_at(in.position.xy)[in.state.y] > 0.5 {
+        distance = distance_from(in, face);
+    }
+    if distance < 0.0 {
+        discard;
+    }
+    let forward = normalize(sight_to(in.world_position));
+    let point = vec4(in.world_position + forward * distance, 1.0);
+    let here = probe(face, forward * distance);
+    let clip = position_world_to_clip(point.xyz);
+    // A noise with no slope gives no normal.
+    var normal = normalize(cap_normal(face, forward * distance, here) - forward * 1e-4 * face.pixel_size);
+    // A sight line's cap is seen almost edge on, where its true normal would sparkle.
+    if here.look != mesh_row::look(face.row) {
+        normal = normalize(normal - 1.5 * forward);
+    }
+
+    var pbr = pbr_types::pbr_input_new();
+    pbr.flags = select(0u, MESH_FLAGS_SHADOW_RECEIVER_BIT, here.lets_light_in);
+    pbr.is_orthographic = is_orthographic();
+    pbr.frag_coord = vec4(in.position.xy, clip.z / clip.w, 1.0 / clip.w);
+    pbr.world_position = point;
+    pbr.world_normal = normal;
+    pbr.N = normal;
+    pbr.V = calculate_view(point, pbr.is_orthographic);
+    pbr.material.flags = cap.flags;
+    pbr.material.perceptual_roughness = cap.roughness;
+    pbr.material.metallic = cap.metallic;
+    pbr.material.reflectance = cap.reflectance;
+    pbr.material.emissive = cap.emissive;
+    var glow = vec3(0.0);
+    @if(CAP_HAS_MATERIAL) {
+        pbr.material.base_color = vec4(cap.color * texture_color(point.xyz, normal, pixel_size(clip.w)), 1.0);
+    } @else {
+        if (look_row::flags(here.look) & look_row::IS_CAPPED) == 0u {
+            discard;
+        }
+        pbr.material.base_color = vec4(look_row::interior_color(here.look), 1.0);
+        glow = tinted(look_row::interior_glow(here.look), tint_of(face.row, here.look));
+    }
+    var color = pbr.material.base_color;
+    if (cap.flags & pbr_types::STANDARD_MATERIAL_FLAGS_UNLIT_BIT) == 0u {
+        color = apply_pbr_lighting(pbr);
+    }
+    // Where unlike solids overlap, the later channel's cap is a little nearer.
+    let lifted = position_world_to_clip(point.xyz - forward * (0.25 * f32(in.state.y) * pixel_size(clip.w)));
+    return Filled(main_pass_post_lighting_processing(pbr, color + vec4(glow, 0.0)), lifted.z / lifted.w);
+}

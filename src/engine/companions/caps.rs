@@ -1,0 +1,220 @@
+//! The two passes that draw caps, just after the opaque one.
+//!
+//! Bevy's depth buffer has no stencil, so the first pass counts in a texture how many solids each
+//! pixel's cut lies in. The second draws where that is more than none, and writes depth.
+
+use core::ops::Range;
+
+use bevy::{
+    camera::{MainPassResolutionOverride, Viewport},
+    core_pipeline::{Core3d, Core3dSystems, core_3d::main_opaque_pass_3d},
+    ecs::{entity::EntityHashMap, system::StaticSystemParam},
+    pbr::{MeshPipelineKey, MeshViewBindGroup, main_transmissive_pass_3d},
+    prelude::*,
+    render::{
+        Render, RenderApp, RenderSystems,
+        camera::ExtractedCamera,
+        diagnostic::RecordDiagnostics,
+        render_resource::*,
+        renderer::{RenderContext, RenderDevice, ViewQuery},
+        texture::TextureCache,
+        view::{ViewDepthStencilTexture, ViewTarget},
+    },
+};
+
+use super::{
+    batch::Batches,
+    draw::{self, Drawing, draw_runs},
+    list::{CompanionKind, Companions},
+    poses::{self, POSE_GROUP, PoseGroups},
+    queue::{Queuer, Seen, Views, seen_companions},
+};
+use crate::engine::scene_copy::SceneCopy;
+
+/// The only format that can go below zero and be blended everywhere.
+const COUNT_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+/// Caps that differ are counted apart, each kind in one of these.
+pub(crate) const COUNT_CHANNELS: u32 = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum CapPass {
+    Count,
+    Fill,
+}
+
+/// The views that have caps in this frame.
+#[derive(Resource, Default)]
+struct CappedViews(EntityHashMap<CappedView>);
+
+struct CappedView {
+    /// For each pass.
+    runs: [Range<usize>; 2],
+    /// With the group that binds it.
+    count: Option<(TextureView, BindGroup)>,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    let has_caps = |views: Res<CappedViews>| !views.0.is_empty();
+    let is_cap = |kind| matches!(kind, CompanionKind::Cap(_));
+    app.sub_app_mut(RenderApp)
+        .init_resource::<CappedViews>()
+        .add_systems(
+            Render,
+            (
+                queue.in_set(RenderSystems::QueueMeshes).run_if(move |all: Res<Companions>| {
+                    all.list.iter().any(|(companion, _)| is_cap(companion.kind))
+                }),
+                prepare_counts.in_set(RenderSystems::PrepareBindGroups).run_if(has_caps),
+                (|mut views: ResMut<CappedViews>| views.0.clear())
+                    .in_set(RenderSystems::Cleanup)
+                    .run_if(has_caps),
+            ),
+        )
+        .add_systems(
+            Core3d,
+            (draw_pass::<0>, draw_pass::<1>)
+                .chain()
+                .in_set(Core3dSystems::MainPass)
+                .after(main_opaque_pass_3d)
+                .before(SceneCopy)
+                .before(main_transmissive_pass_3d)
+                .run_if(has_caps),
+        );
+}
+
+/// Turns an opaque mesh's pipeline into that of one of the passes.
+pub(crate) fn specialize(
+    descriptor: &mut RenderPipelineDescriptor,
+    key: MeshPipelineKey,
+    pass: CapPass,
+) {
+    draw::specialize(descriptor);
+    if key.contains(MeshPipelineKey::INVERT_CULLING) {
+        descriptor.primitive.front_face = FrontFace::Cw;
+    }
+    if pass == CapPass::Fill {
+        descriptor.layout[POSE_GROUP] = poses::layout(ShaderStages::FRAGMENT);
+    } else if let Some(fragment) = &mut descriptor.fragment {
+        let sum = BlendComponent { dst_factor: BlendFactor::One, ..BlendComponent::REPLACE };
+        let blend = Some(BlendState { color: sum, alpha: sum });
+        fragment.targets = vec![Some(ColorTargetState { blend, ..COUNT_FORMAT.into() })];
+        descriptor.primitive.cull_mode = None;
+        (descriptor.depth_stencil, descriptor.multisample) = (None, default());
+    }
+}
+
+/// Exclusive, because Bevy specialises materials through the whole world.
+fn queue(world: &mut World, views: &mut Views) {
+    let companion = |world: &World, seen: &Seen| {
+        let (companion, _) = &world.resource::<Companions>().list[seen.index];
+        (companion.material, companion.kind)
+    };
+    let mut seen = seen_companions(world, views, |kind| matches!(kind, CompanionKind::Cap(_)));
+    seen.sort_by_key(|each| (each.camera, companion(world, each).0));
+    let mut queuer = Queuer::default();
+    for in_view in seen.chunk_by(|a, b| a.camera == b.camera) {
+        let runs = [CapPass::Count, CapPass::Fill].map(|pass| {
+            let first_run = world.resource::<Batches>().runs.len();
+            let is_like = |a: &Seen, b: &Seen| companion(world, a).0 == companion(world, b).0;
+            for like in in_view.chunk_by(is_like).collect::<Vec<_>>() {
+                let (material, CompanionKind::Cap(keys)) = companion(world, &like[0]) else {
+                    continue;
+                };
+                let first = world.resource::<Batches>().queued.len();
+                for each in like {
+                    queuer.item(
+                        world,
+                        each,
+                        if pass == CapPass::Count { keys.also } else { keys.instead },
+                    );
+                }
+                let mut batches = world.resource_mut::<Batches>();
+                let mut pieces = batches.queued[first..].to_vec();
+                batches.add_run(material, &mut pieces);
+            }
+            first_run..world.resource::<Batches>().runs.len()
+        });
+        world
+            .resource_mut::<CappedViews>()
+            .0
+            .insert(in_view[0].camera, CappedView { runs, count: None });
+    }
+}
+
+fn prepare_counts(
+    mut views: ResMut<CappedViews>,
+    targets: Query<&ViewTarget>,
+    groups: Res<PoseGroups>,
+    mut textures: ResMut<TextureCache>,
+    pipelines: Res<PipelineCache>,
+    device: Res<RenderDevice>,
+) {
+    let layout = pipelines.get_bind_group_layout(&poses::layout(ShaderStages::FRAGMENT));
+    for (&view, capped) in &mut views.0 {
+        let (Ok(target), Some(poses)) = (targets.get(view), &groups.poses) else {
+            continue;
+        };
+        let descriptor = TextureDescriptor {
+            label: Some("material_fx_cap_count"),
+            size: target.main_texture().size(),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: TextureDimension::D2,
+            format: COUNT_FORMAT,
+            usage: TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT,
+            view_formats: &[],
+        };
+        let count = textures.get(&device, descriptor).default_view;
+        let group = poses::group(&device, &layout, [poses, &count]);
+        capped.count = Some((count, group));
+    }
+}
+
+/// `PASS` is a [`CapPass`].
+fn draw_pass<const PASS: usize>(
+    view: ViewQuery<(
+        &ExtractedCamera,
+        (&ViewTarget, &ViewDepthStencilTexture),
+        &MeshViewBindGroup,
+        Option<&MainPassResolutionOverride>,
+    )>,
+    views: Res<CappedViews>,
+    drawing: StaticSystemParam<Drawing>,
+    mut context: RenderContext,
+) {
+    let Some(CappedView { runs, count: Some((count, count_group)) }) = views.0.get(&view.entity())
+    else {
+        return;
+    };
+    let (camera, (target, depth), groups, resolution) = view.into_inner();
+    let (label, color, depth, poses) = if PASS == CapPass::Count as usize {
+        let cleared = RenderPassColorAttachment {
+            view: count,
+            depth_slice: None,
+            resolve_target: None,
+            ops: default(),
+        };
+        ("material_fx_cap_count", cleared, None, None)
+    } else {
+        let depth = depth.get_attachment(StoreOp::Store);
+        ("material_fx_cap_fill", target.get_color_attachment(), Some(depth), Some(count_group))
+    };
+    let diagnostics = context.diagnostic_recorder();
+    let diagnostics = diagnostics.as_deref();
+    let mut pass = context.begin_tracked_render_pass(RenderPassDescriptor {
+        label: Some(label),
+        color_attachments: &[Some(color)],
+        depth_stencil_attachment: depth,
+        ..default()
+    });
+    let span = diagnostics.pass_span(&mut pass, label);
+    if let Some(viewport) =
+        Viewport::from_viewport_and_override(camera.viewport.as_ref(), resolution)
+    {
+        pass.set_camera_viewport(&viewport);
+    }
+    pass.set_bind_group(0, &groups.main, &groups.main_offsets);
+    pass.set_bind_group(1, &groups.binding_array, &[]);
+    draw_runs(runs[PASS].clone(), poses, drawing.into_inner(), &mut pass);
+    span.end(&mut pass);
+}

@@ -1,0 +1,150 @@
+//! The mask on the CPU, for asking whether a point is gone. It is the twin of `shaders/mask.wesl`,
+//! `map.wesl` and `cutter.wesl`, and `tests/render/holes.rs` holds the two together.
+
+use bevy::prelude::*;
+
+use super::{
+    features::{Cut, Features, Order},
+    rows::{BLOCKS_PER_TILE, LookRow, MAP_IS_INVERTED, MeshRow, SHAPE_SWEEP},
+    textures::MaskTextures,
+};
+use crate::{
+    table::{InstanceTable, Row},
+    textures::read::{TextureReader, random},
+    volumes::{SightLine, Sighting, Volume},
+};
+
+/// A sight line's smooth noise is stretched along one diagonal by this, and squeezed along the other.
+const STROKE: f32 = 1.6;
+crate::shader_checks::same_in_shader!(
+    "shaders/cutter.wesl": STROKE, BLOCKY = Cut::Blocky as u32, DITHERED = Cut::Dithered as u32,
+);
+
+/// All that one mesh's cut depends on.
+pub(crate) struct Mask<'a> {
+    pub mesh: MeshRow,
+    pub look: LookRow,
+    pub features: Features,
+    pub textures: &'a MaskTextures,
+    pub table: &'a InstanceTable,
+    pub reader: &'a TextureReader<'a>,
+}
+
+/// A point of a mesh.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    /// From [`Mask::tiles`].
+    pub tiles: Vec3,
+    pub world: Vec3,
+    pub uv: Option<Vec2>,
+    /// Among the tiles, of any length.
+    pub normal: Vec3,
+}
+
+pub(crate) fn block_center(tiles: Vec3) -> Vec3 {
+    ((tiles * BLOCKS_PER_TILE).floor() + 0.5) / BLOCKS_PER_TILE
+}
+
+fn blend_evenly(shape: f32, noise: f32, amount: f32) -> f32 {
+    let blend = shape.lerp(noise, amount);
+    let minor = amount.min(1.0 - amount).clamp(1e-6, 0.5);
+    let from_end = blend.min(1.0 - blend);
+    let ramp = from_end.min(minor);
+    let cdf = (0.5 * ramp * ramp / minor + from_end - ramp) / (1.0 - minor);
+    if blend < 0.5 { cdf } else { 1.0 - cdf }
+}
+
+fn sphere_cdf(radius: f32, code: u32) -> f32 {
+    let starts = Vec4::from(code.to_le_bytes().map(f32::from)) / 255.0;
+    let widths = (starts.yzw().extend(1.0) - starts).max(Vec4::splat(1e-3));
+    ((radius - starts) / widths).saturate().element_sum() / 4.0
+}
+
+impl Mask<'_> {
+    /// Where a point of the rest pose is in the noise.
+    pub fn tiles(&self, rest: Vec3) -> Vec3 {
+        let Self { mesh, look, .. } = self;
+        let frequency = look.noise_frequency / mesh.length_unit.max(1e-20);
+        (rest * mesh.rest_scale + mesh.rest_offset) * frequency + random(mesh.seed)
+            - self.table.scrolled(look.noise_velocity)
+    }
+
+    /// A dither counts as gone where more than half of its pixels are.
+    fn noise(&self, cut: u32, tiles: Vec3) -> f32 {
+        if cut == Cut::Blocky as u32 {
+            let block = (tiles * BLOCKS_PER_TILE).floor().as_ivec3().as_uvec3() & 63;
+            random(block.x | block.y << 6 | block.z << 12).x
+        } else if cut == Cut::Dithered as u32 {
+            0.5
+        } else {
+            self.reader
+                .noise(&self.textures.noise, tiles)
+                .map_or(0.5, |level| (level * 255.0 + 0.5) / 256.0)
+        }
+    }
+
+    fn map(&self, place: Place) -> Option<f32> {
+        let Self { look, features, table, .. } = self;
+        let map = self.reader.map(&self.textures.map).filter(|_| features.reads_map())?;
+        let tiling = self.textures.map.tiling;
+        let offset = self.textures.map.offset - table.scrolled(look.map_velocity.extend(0)).xy();
+        let level = if features.map.is_projected {
+            let point = (place.tiles + table.scrolled(look.noise_velocity)) / look.noise_frequency;
+            let facing = place.normal.abs() / place.normal.abs().max_element().max(1e-36);
+            let weights = (4.0 * facing - 3.0).saturate().max(Vec3::Z * 1e-9);
+            let planes = [-point.zy(), point.xz(), point.xy() * Vec2::new(1.0, -1.0)];
+            let levels = Vec3::from(planes.map(|uv| map.level(uv * tiling + offset) - 0.5));
+            (0.5 + weights.dot(levels) / weights.length()).clamp(1e-4, 0.9999)
+        } else if (tiling, offset) == (Vec2::ONE, Vec2::ZERO)
+            && (place.uv? - 0.5).abs().max_element() < 0.501
+        {
+            map.level(place.uv?.clamp(map.half_texel(), 1.0 - map.half_texel()))
+        } else {
+            map.level(place.uv? * tiling + offset)
+        };
+        Some(if look.flags & MAP_IS_INVERTED != 0 { 1.0 - level } else { level })
+    }
+
+    /// For a blocky cut, `place` is as near to the middle of its block as the surface comes.
+    pub fn has_dissolved(&self, place: Place) -> bool {
+        let MeshRow { progress, shape_code, shape_terms: terms, sphere_shrinks, .. } = self.mesh;
+        if progress <= 0.0 || progress >= 1.0 {
+            return progress > 0.0;
+        }
+        let (order, amount) = (self.features.order, self.look.noise_amount);
+        let (own_noise, map) = (self.noise(self.features.cut as u32, place.tiles), self.map(place));
+        let noise = map.filter(|_| order != Order::Map).unwrap_or(own_noise);
+        let shape = match order {
+            Order::Map => map,
+            Order::Sweep if shape_code == SHAPE_SWEEP => {
+                Some(terms.dot(place.world.extend(1.0)).clamp(0.0, 1.0))
+            }
+            Order::Sphere if shape_code > SHAPE_SWEEP => {
+                let share = sphere_cdf(place.world.distance(terms.xyz()) * terms.w, shape_code);
+                Some((sphere_shrinks as f32 - share).abs())
+            }
+            _ => None,
+        };
+        shape.map_or(noise, |shape| blend_evenly(shape, noise, amount)) < progress
+    }
+
+    pub fn is_in_cutter(&self, cutter: &Volume, point: Vec3) -> bool {
+        let look = &self.look;
+        let tiles = point * look.cutter_frequency + look.cutter_shift
+            - self.table.scrolled(look.noise_velocity);
+        let noise = self.noise(self.features.cut as u32, tiles);
+        cutter.distance_to(point) + (noise - 0.5) * cutter.action.softness < 0.0
+    }
+
+    pub fn is_in_sight_line(&self, line: &SightLine, point: Vec3) -> bool {
+        let Sighting { seen_at, outside_funnel, outside_planes } = line.sighting_of(point);
+        let look: LookRow = self.table.read(Row::at(line.look.address));
+        let mut at = seen_at * look.cutter_frequency;
+        if line.look.cut == Cut::Smooth as u32 {
+            at = Vec2::new((at.x + at.y) / STROKE, (at.x - at.y) * STROKE) * 0.7;
+        }
+        let tiles = at.extend(0.0) + line.look.shift - self.table.scrolled(look.noise_velocity);
+        outside_planes < 0.0
+            && outside_funnel + (self.noise(line.look.cut, tiles) - 0.5) * line.softness < 0.0
+    }
+}

@@ -1,0 +1,79 @@
+//! Reads the textures on the CPU, as the first mip of a shader's would be.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+use super::{
+    inspect::{CDF_SLACK, CDF_STEPS, UsableImage, texel},
+    library::ReadyTextures,
+    map::NoiseMap,
+    needs::ImageUse,
+};
+use crate::noise::NoiseSettings;
+
+/// A server has neither.
+#[derive(SystemParam)]
+pub(crate) struct TextureReader<'w> {
+    ready: Option<Res<'w, ReadyTextures>>,
+    images: Option<Res<'w, Assets<Image>>>,
+}
+
+pub(crate) struct MapReader<'a> {
+    image: &'a Image,
+    usable: &'a UsableImage,
+}
+
+/// Three unrelated values from 0 to 1, as in `textures.wesl`.
+pub(crate) fn random(seed: u32) -> Vec3 {
+    let salts: [(u32, u32); 3] =
+        [(0x9e37_79b1, 0x68e3_1da4), (0x85eb_ca6b, 0xb529_7a4d), (0xc2b2_ae35, 0x1b56_c4e9)];
+    Vec3::from(salts.map(|(factor, term)| {
+        let bits = seed.wrapping_mul(factor).wrapping_add(term);
+        let bits = (bits ^ bits >> 16).wrapping_mul(0x7feb_352d);
+        ((bits ^ bits >> 15).wrapping_mul(0x846c_a68b) >> 8) as f32 / 16_777_216.0
+    }))
+}
+
+/// Linear filtering of a texture that tiles.
+fn filtered(size: UVec3, at: Vec3, texel: impl Fn(UVec3) -> Option<f32>) -> Option<f32> {
+    let at = (at - at.floor()) * size.as_vec3() - 0.5;
+    let corners = (0..8).map(|corner| {
+        let side = IVec3::new(corner, corner >> 1, corner >> 2) & 1;
+        let weights = (1.0 - side.as_vec3() - (at - at.floor())).abs();
+        let cell = (at.floor().as_ivec3() + side).rem_euclid(size.as_ivec3().max(IVec3::ONE));
+        Some(texel(cell.as_uvec3())? * weights.element_product())
+    });
+    corners.sum()
+}
+
+impl TextureReader<'_> {
+    pub fn noise(&self, noise: &NoiseSettings, tiles: Vec3) -> Option<f32> {
+        let image = self.images.as_ref()?.get(self.ready.as_ref()?.nearest_noise(noise.into())?)?;
+        filtered(UVec3::splat(image.width()), tiles, |cell| {
+            Some(f32::from(*image.pixel_bytes(cell).ok()?.first()?) / 255.0)
+        })
+    }
+
+    /// `None` where a shader would use the noise in its place.
+    pub fn map(&self, map: &NoiseMap) -> Option<MapReader<'_>> {
+        let used = ImageUse::of(&map.image, map.channel)?;
+        let usable = self.ready.as_ref()?.images.get(&used)?;
+        Some(MapReader { image: self.images.as_ref()?.get(used.image)?, usable })
+    }
+}
+
+impl MapReader<'_> {
+    pub fn half_texel(&self) -> Vec2 {
+        0.5 / self.image.size_f32().max(Vec2::ONE)
+    }
+
+    /// The share of the image that is darker than it is here. One that cannot be read counts as grey.
+    pub fn level(&self, uv: Vec2) -> f32 {
+        let UsableImage { source_channel, quantiles, .. } = *self.usable;
+        let read = |cell: UVec3| texel(self.image, cell.xy(), source_channel);
+        let value = filtered(self.image.size().extend(1), uv.extend(0.0), read).unwrap_or(0.5);
+        let steps = quantiles.array_windows().map(|&[from, to]| {
+            f32::inverse_lerp(from - CDF_SLACK, to + CDF_SLACK, value).clamp(0.0, 1.0)
+        });
+        steps.sum::<f32>() / CDF_STEPS as f32
+    }
+}
