@@ -85,10 +85,12 @@ fn dissolves(
     figure: Res<Figure>,
     server: Res<AssetServer>,
 ) {
-    for (index, (name, _)) in DissolveStyle::BUILT_IN.iter().enumerate() {
-        let at =
-            Transform::from_xyz(from_middle(index, DissolveStyle::BUILT_IN.len()) * 1.4, 0.0, 0.0)
-                .with_rotation(Quat::from_rotation_y(0.3));
+    // That one is for walls, and has an example of its own.
+    let presets: Vec<_> =
+        DissolveStyle::BUILT_IN.iter().filter(|(name, _)| *name != "see_through").collect();
+    for (index, (name, _)) in presets.iter().enumerate() {
+        let at = Transform::from_xyz(from_middle(index, presets.len()) * 1.4, 0.0, 0.0)
+            .with_rotation(Quat::from_rotation_y(0.3));
         let entity = figure.spawn(&mut commands, at);
         let style: Handle<DissolveStyle> = server.load(format!("presets/{name}.dissolve.ron"));
         commands

@@ -5,6 +5,7 @@ pub mod bounds;
 pub mod figure;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod headless;
+pub mod house;
 pub mod input;
 pub mod orbit;
 #[cfg(not(target_arch = "wasm32"))]
