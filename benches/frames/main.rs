@@ -12,6 +12,7 @@ mod gpu_timer;
 mod overheads;
 mod rays;
 mod rig;
+mod see_through;
 mod shells;
 mod transitions;
 mod usual;
@@ -40,6 +41,7 @@ fn main() {
     let bench = Bench::new(filters, pictures, !no_prepass);
     dissolves::run(&bench);
     transitions::run(&bench);
+    see_through::run(&bench);
     fields::run(&bench);
     shells::run(&bench);
     rays::run(&bench);
