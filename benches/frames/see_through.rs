@@ -3,37 +3,51 @@
 use bevy::prelude::*;
 use bevy_material_fx::prelude::*;
 
-use crate::rig::{Bench, Variant, grid};
+use crate::rig::{Bench, Variant};
 
-/// With `is_hidden`, the four walk among the walls, and otherwise along their tops.
-fn level(app: &mut App, count: usize, is_hidden: bool, sees_through: bool) {
+/// Rows of walls that run on beyond the view.
+#[derive(Clone, Copy)]
+struct Level {
+    walls: usize,
+    /// Between the middles of two walls, along a row and from row to row.
+    spacing: f32,
+    wall_height: f32,
+    hole_radius: f32,
+}
+
+/// With `is_hidden`, the four walk just behind a row, and otherwise along its top.
+fn build(app: &mut App, level: Level, is_hidden: bool, sees_through: bool) {
+    let Level { walls, spacing, wall_height, hole_radius } = level;
     let world = app.world_mut();
-    let spacing = grid(count).next().map_or(1.0, |cell| cell.scale.x);
     let root = world.spawn((Transform::default(), Visibility::default())).id();
     let wall = (
-        Mesh3d(world.add_asset(Cuboid::new(1.0, 5.0, 0.2))),
+        Mesh3d(world.add_asset(Cuboid::new(spacing, wall_height, 0.1 * spacing))),
         MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::srgb(0.3, 0.45, 0.7))),
         ChildOf(root),
     );
-    for cell in grid(count) {
-        world.spawn((wall.clone(), cell.with_translation(cell.translation.with_y(2.5 * spacing))));
+    let side = walls.isqrt();
+    for index in 0..walls {
+        let [x, z] =
+            [index % side, index / side].map(|place| (place as f32 - (side / 2) as f32) * spacing);
+        world.spawn((wall.clone(), Transform::from_xyz(x, wall_height / 2.0, z)));
     }
 
+    let (girth, height) = (0.1 * wall_height.min(spacing), 0.55 * wall_height);
     let walker = (
-        Mesh3d(world.add_asset(Capsule3d::new(0.3 * spacing, 2.0 * spacing))),
+        Mesh3d(world.add_asset(Capsule3d::new(girth, height - 2.0 * girth))),
         MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::srgb(0.9, 0.3, 0.2))),
     );
-    let height = spacing * if is_hidden { 1.3 } else { 6.3 };
-    let walkers = [(-4.0, 0.25), (3.0, 0.4), (-2.0, 0.6), (4.0, 0.8)].map(
-        |(x, share_of_depth): (f32, f32)| {
-            let z = (9.0 * share_of_depth / spacing).floor() * spacing - 4.5;
-            world.spawn((walker.clone(), Transform::from_xyz(x, height, z))).id()
-        },
-    );
+    let y = height / 2.0 + if is_hidden { 0.0 } else { wall_height };
+    let walkers = [(-4.0, -2.0), (3.0, -2.0), (-2.0, 2.0), (3.5, 2.0)].map(|(x, z): (f32, f32)| {
+        let behind_row = ((z / spacing).round() - 0.06) * spacing - girth;
+        world.spawn((walker.clone(), Transform::from_xyz(x, y, behind_row))).id()
+    });
     if sees_through {
         world.entity_mut(root).insert(Cuttable::default());
         for walker in walkers {
-            world.entity_mut(walker).insert(SeeThrough { duration: 0.0, ..SeeThrough::new(0.8) });
+            world
+                .entity_mut(walker)
+                .insert(SeeThrough { duration: 0.0, ..SeeThrough::new(hole_radius) });
         }
     }
     app.add_systems(Update, move |mut places: Query<&mut Transform>| {
@@ -44,22 +58,33 @@ fn level(app: &mut App, count: usize, is_hidden: bool, sees_through: bool) {
 }
 
 pub fn run(bench: &Bench) {
-    for walls in [1000, 10_000, 100_000] {
-        let build = |is_hidden, sees_through| {
-            move |app: &mut App| level(app, bench.count(walls), is_hidden, sees_through)
+    // The entities are a twelfth as tall as the view, as in an isometric game.
+    let rooms = |walls| {
+        (
+            format!("{walls} walls"),
+            Level { walls, spacing: 2.0, wall_height: 1.5, hole_radius: 0.7 },
+        )
+    };
+    let maze = Level { walls: 10_000, spacing: 0.12, wall_height: 0.6, hole_radius: 0.7 };
+    for (name, level) in
+        [rooms(1000), rooms(10_000), rooms(100_000), ("a maze all in view".into(), maze)]
+    {
+        let level = Level { walls: bench.count(level.walls), ..level };
+        let scene = |is_hidden, sees_through| {
+            move |app: &mut App| build(app, level, is_hidden, sees_through)
         };
         bench.compare(
-            &format!("see-through in {walls} walls, four hidden"),
+            &format!("see-through in {name}, four hidden"),
             &[
-                Variant { name: "plain", build: &build(true, false) },
-                Variant { name: "see-through", build: &build(true, true) },
+                Variant { name: "plain", build: &scene(true, false) },
+                Variant { name: "see-through", build: &scene(true, true) },
             ],
         );
-        if bench.wants(&format!("see-through in {walls} walls, none hidden")) {
+        if bench.wants(&format!("see-through in {name}, none hidden")) {
             let variants = [("plain", false), ("see-through", true)];
             bench.time(
                 &mut variants
-                    .map(|(name, sees_through)| (name, bench.rig(&build(false, sees_through)))),
+                    .map(|(name, sees_through)| (name, bench.rig(&scene(false, sees_through)))),
             );
         }
     }
