@@ -22,11 +22,11 @@ crate::table::row_layout! {
         front_radius: f32,
         front_travel: f32,
         center: Vec3,
-        /// Whether ripples push the surface out from the centre, and not along its normals.
-        has_creases: u32,
-        half_size: Vec3,
         /// The look's length of 1, in world units.
         unit: f32,
+        half_size: Vec3,
+        /// Whether ripples push the surface out from the centre, and not along its normals.
+        has_creases: u32,
         /// The addresses of its other rows, while it has them.
         impacts_row: u32,
         group_row: u32,

@@ -62,11 +62,13 @@ fn pose_shell(in: ShellVertex, index: u32) -> PosedVertex {
         position += outward * inverseSqrt(axis_squares(pose)) * field_row::thickness(out.row);
     }
 
-    let frame = transpose(pose_rows(in.piece.w));
+    @if(!FIELD_CALM) {
+        let frame = transpose(pose_rows(in.piece.w));
+        out.axes = mat3x3(frame[0], frame[1], frame[2]);
+        out.origin = frame[3];
+        out.is_mirrored = determinant(out.axes) < 0.0;
+    }
     let pattern = pose_rows(in.piece.w + 1u);
-    out.axes = mat3x3(frame[0], frame[1], frame[2]);
-    out.origin = frame[3];
-    out.is_mirrored = determinant(out.axes) < 0.0;
     out.world_position = vec4(position, 1.0) * pose;
     out.world_normal = turned_normal(outward, pose);
     out.rest = vec4(at_rest, 1.0) * pattern / out.shield.unit;

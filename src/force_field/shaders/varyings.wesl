@@ -49,7 +49,8 @@ struct Shield {
 }
 
 fn shield_of(row: u32) -> Shield {
-    return Shield(
+    @if(FIELD_CALM) return Shield(1.0, field_row::tint(row), 0u, 0u, false, field_row::center(row), field_row::unit(row));
+    @else return Shield(
         field_row::health(row),
         field_row::tint(row),
         field_row::counts(row),
