@@ -71,7 +71,6 @@ pub(super) fn plugin(app: &mut App) {
             copy_scene
                 .pipe(distortion_pass)
                 .in_set(Core3dSystems::MainPass)
-                .in_set(scene_copy::SceneCopy)
                 .after(main_opaque_pass_3d)
                 .before(main_transmissive_pass_3d)
                 .run_if(scene_copy::is_read),

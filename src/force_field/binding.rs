@@ -178,8 +178,6 @@ pub struct FieldKey {
     pub(super) cut: Option<Features>,
     /// Whether its images and the mask's have one binding between them.
     pub(super) shares_image: bool,
-    /// Whether the device lets a vertex shader drop whole triangles.
-    pub(super) has_clip_distances: bool,
 }
 
 /// Overlapping ripples lift a vertex by at most this many times `ripple.displacement`.
@@ -268,7 +266,6 @@ impl AsBindGroup for ForceFieldMaterial {
             shades: self.shade > 0.0,
             cut: None,
             shares_image: false,
-            has_clip_distances: false,
         }
     }
 
@@ -356,10 +353,6 @@ impl Material for ForceFieldMaterial {
         }
         field.cut.inspect(|cut| cut.define(descriptor));
         let is_disguise = field.cut.is_some_and(Features::is_second);
-
-        if is_disguise && field.has_clip_distances && is_defined(descriptor, "DISSOLVE_SWEEP") {
-            descriptor.vertex.shader_defs.push("FIELD_DROPS_TRIANGLES".into());
-        }
 
         let glow = matches!(field.pass, Pass::Glow | Pass::CalmGlow);
         let is_calm = is_disguise || field.pass == Pass::CalmGlow;

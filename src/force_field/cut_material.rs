@@ -36,7 +36,6 @@ pub(crate) struct CutField {
     pub(super) base: ForceFieldMaterial,
     cutting: Cutting,
     shares_image: bool,
-    has_clip_distances: bool,
 }
 
 /// On such a device it binds one image, and so no more textures than a `StandardMaterial` does.
@@ -80,9 +79,8 @@ impl Masked for CutField {
     fn new(base: ForceFieldMaterial, mut cutting: Cutting, device: &RenderDevice) -> Self {
         let features = &mut cutting.recipe.features;
         features.kept = KeptFeatures { cut_out: features.kept.cut_out, ..default() };
-        let has_clip_distances = device.features().contains(WgpuFeatures::CLIP_DISTANCES);
-        let mut field =
-            Self { base, cutting, shares_image: must_share_image(device), has_clip_distances };
+        *features = features.on(device);
+        let mut field = Self { base, cutting, shares_image: must_share_image(device) };
         if field.shares_image {
             field.drop_spare_images();
         }
@@ -101,7 +99,6 @@ impl AsBindGroup for CutField {
     fn bind_group_data(&self) -> FieldKey {
         let mut key = self.base.bind_group_data();
         (key.cut, key.shares_image) = (Some(self.cutting.recipe.features), self.shares_image);
-        key.has_clip_distances = self.has_clip_distances;
         key
     }
 

@@ -15,7 +15,7 @@ use crate::engine::overrides::MeshOverride;
 
 /// Owns a row of the table. A mesh has one tag, so it has one row, of whichever effect came last.
 ///
-/// It comes and goes with a [`MeshOverride`], which is written by the effect that the row is for.
+/// A [`MeshOverride`] comes and goes with it, and is written by the effect that the row is for.
 #[derive(Component)]
 #[component(immutable, clone_behavior = Ignore, on_discard = free_row)]
 pub(crate) struct InstanceRow {

@@ -47,3 +47,7 @@ fn first_volume(list: vec2<u32>) -> u32 {
 fn other_volumes(list: vec2<u32>) -> vec2<u32> {
     return vec2((list.x >> 8u) | (list.y << 24u), list.y >> 8u);
 }
+
+fn with_volume(list: vec2<u32>, number: u32) -> vec2<u32> {
+    return vec2((list.x << 8u) | number, (list.y << 8u) | (list.x >> 24u));
+}

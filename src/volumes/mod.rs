@@ -14,8 +14,7 @@ use bevy::{
 };
 
 use crate::table::InstanceTable;
-pub(crate) use row::SIGHT_PLANES;
-pub(crate) use sight_line::{SightLine, SightLook, Sighting, Viewpoint};
+pub(crate) use sight_line::{SightLine, SightLook, Sighting, Viewpoint, reach_of_funnel};
 use volume::EVERYWHERE;
 pub(crate) use volume::{Action, Solid, Volume};
 
@@ -35,6 +34,8 @@ pub(crate) fn plugin(app: &mut App) {
 pub(crate) struct Volumes {
     /// Those of one entity are together, and a mesh names only the first of them.
     pub sight_lines: Vec<SightLine>,
+    /// Among these are all the meshes that those can reach.
+    pub near_sight_lines: Vec<Entity>,
     pub solids: Vec<Volume>,
 }
 
@@ -66,10 +67,6 @@ impl Volumes {
             table.write(InstanceTable::numbered(number), &row);
         }
         count > MAX_VOLUMES
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.sight_lines.is_empty() && self.solids.is_empty()
     }
 
     fn of_each_target(&self) -> impl Iterator<Item = &[SightLine]> {

@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 
-/// How many planes bound a sight line.
-pub(crate) const SIGHT_PLANES: usize = 6;
+/// How many planes can bound a sight line.
+const SIGHT_PLANES: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -15,7 +15,7 @@ pub(super) enum Kind {
 }
 crate::shader_checks::same_in_shader!(
     "row.wesl": HALF_SPACE = Kind::HalfSpace as u32, CONE = Kind::Cone as u32,
-    SIGHT_LINE = Kind::SightLine as u32, SIGHT_PLANES,
+    SIGHT_LINE = Kind::SightLine as u32,
 );
 
 crate::table::row_layout! {
@@ -24,7 +24,8 @@ crate::table::row_layout! {
         softness: f32,
         /// A quaternion.
         to_local: Vec4,
-        /// For a cone: the sine and cosine of its half angle, and its length.
+        /// For a cone: the sine and cosine of its half angle, and its length. For a sight line, each
+        /// is the inverse of the distance to the eye, or 0 if the view is orthographic.
         half_size: Vec3,
         /// For a sight line, its radius.
         rounding: f32,
@@ -35,8 +36,7 @@ crate::table::row_layout! {
         interior_reach: f32,
         /// The rest is for a sight line. It acts in the view that has this position and Z axis.
         eye: Vec3,
-        /// The inverse of the distance to the eye, or 0 if the view is orthographic.
-        convergence: f32,
+        _unused: u32,
         view_back: Vec3,
         /// Whether the next volume is the same entity's, in another view.
         has_next: u32,
@@ -46,7 +46,7 @@ crate::table::row_layout! {
         cut: u32,
         /// Of its noise, in tiles.
         shift: f32,
-        _padding: u32,
+        plane_count: u32,
         /// It lies on the positive side of each. They are measured from `center`.
         planes: [Vec4; SIGHT_PLANES],
     }

@@ -7,12 +7,14 @@ use std::sync::Arc;
 
 use bevy::{camera::primitives::Aabb, ecs::entity::EntityHashSet, prelude::*};
 
-use super::row::{Kind, SIGHT_PLANES, VolumeRow};
+use super::row::{Kind, VolumeRow};
 
 /// The funnel's width at the entity and how fast it widens toward the camera, in radii.
 const THROAT: f32 = 0.9;
 const FLARE: f32 = 0.2;
-crate::shader_checks::same_in_shader!("sight_line.wesl": THROAT, FLARE);
+/// The bands can be twice as wide as the soft zone, from its outer side.
+const BAND_REACH: f32 = 2.5;
+crate::shader_checks::same_in_shader!("sight_line.wesl": THROAT, FLARE, BAND_REACH);
 
 /// Where a camera is.
 #[derive(Clone, Copy)]
@@ -46,8 +48,8 @@ pub(crate) struct SightLine {
     /// More than 0.
     pub radius: f32,
     pub softness: f32,
-    /// It lies on the positive side of each. They are measured from `center`.
-    pub planes: [Vec4; SIGHT_PLANES],
+    /// It lies on the positive side of each. They are measured from `center`, and are at most six.
+    pub planes: Vec<Vec4>,
     pub layers: u32,
     /// The entity's own meshes.
     pub exempt: Arc<EntityHashSet>,
@@ -73,11 +75,16 @@ pub(crate) struct Sighting {
     pub outside_planes: f32,
 }
 
-impl SightLine {
-    fn radius_at(&self, height: f32) -> f32 {
-        self.radius * (THROAT + FLARE * (height.max(0.0) / self.radius).ln_1p())
-    }
+fn funnel_radius(radius: f32, height: f32) -> f32 {
+    radius * (THROAT + FLARE * (height.max(0.0) / radius).ln_1p())
+}
 
+/// How far from its middle a sight line can change a surface, at this height toward the eye.
+pub(crate) fn reach_of_funnel(radius: f32, softness: f32, height: f32) -> f32 {
+    funnel_radius(radius, height) + BAND_REACH * softness
+}
+
+impl SightLine {
     /// How large a length is at this height toward the eye, if it is seen as 1 at the entity.
     fn shrinkage_at(&self, height: f32) -> f32 {
         (1.0 - height * self.convergence).max(1e-3)
@@ -90,7 +97,7 @@ impl SightLine {
         let beyond = self.planes.iter().map(|plane| -plane.dot(offset.extend(1.0)));
         Sighting {
             seen_at,
-            outside_funnel: seen_at.length() - self.radius_at(local.z),
+            outside_funnel: seen_at.length() - funnel_radius(self.radius, local.z),
             outside_planes: beyond.fold(f32::MIN, f32::max),
         }
     }
@@ -109,8 +116,7 @@ impl SightLine {
             return None;
         }
         let local = self.to_local * offset;
-        // The bands can be twice as wide as the zone, from its outer side.
-        let widest = self.radius_at(local.z + size) + 2.5 * self.softness;
+        let widest = reach_of_funnel(self.radius, self.softness, local.z + size);
         let gap = local.xy().length() - size;
         (gap < widest * self.shrinkage_at(local.z - size)).then_some(gap - self.radius)
     }
@@ -124,13 +130,16 @@ impl SightLine {
             rounding: self.radius,
             kind: Kind::SightLine as u32,
             eye: self.view.transform.translation(),
-            convergence: self.convergence,
+            half_size: Vec3::splat(self.convergence),
             view_back: self.view.transform.affine().matrix3.z_axis.into(),
             has_next: has_next.into(),
             look: address,
             cut,
             shift,
-            planes: self.planes,
+            plane_count: self.planes.len() as u32,
+            planes: core::array::from_fn(|index| {
+                self.planes.get(index).copied().unwrap_or_default()
+            }),
             ..default()
         }
     }

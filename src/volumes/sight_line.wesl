@@ -5,14 +5,13 @@ import super::row as volume_row;
 
 const THROAT: f32 = 0.9;
 const FLARE: f32 = 0.2;
+const BAND_REACH: f32 = 2.5;
 
 struct Sighting {
     // Where the point is seen, on the plane through the entity.
     seen_at: vec2<f32>,
     // In world units on that plane, and negative inside.
     outside_funnel: f32,
-    // In world units, and negative inside them all.
-    outside_planes: f32,
 }
 
 // Of an entity's sight lines, the one for this view, or 0.
@@ -33,12 +32,17 @@ fn sight_line_of_view(first: u32, world_from_view: mat4x4<f32>) -> u32 {
 fn sighting_of(number: u32, world_position: vec3<f32>) -> Sighting {
     let point = local_point(number, world_position);
     let radius = volume_row::rounding(number);
-    let seen_at = point.xy / max(1.0 - point.z * volume_row::convergence(number), 1e-3);
-    let outside_funnel = length(seen_at) - radius * (THROAT + FLARE * log(1.0 + max(point.z, 0.0) / radius));
-    var outside_planes = -1e9;
+    let seen_at = point.xy / max(1.0 - point.z * volume_row::half_size(number).x, 1e-3);
+    return Sighting(seen_at, length(seen_at) - radius * (THROAT + FLARE * log(1.0 + max(point.z, 0.0) / radius)));
+}
+
+// In world units, and negative inside them all.
+fn outside_planes(number: u32, world_position: vec3<f32>) -> f32 {
     let offset = vec4(world_position - volume_row::center(number), 1.0);
-    for (var index = 0u; index < volume_row::SIGHT_PLANES; index++) {
-        outside_planes = max(outside_planes, -dot(volume_row::planes(number, index), offset));
+    let count = volume_row::plane_count(number);
+    var outside = -1e9;
+    for (var index = 0u; index < count; index++) {
+        outside = max(outside, -dot(volume_row::planes(number, index), offset));
     }
-    return Sighting(seen_at, outside_funnel, outside_planes);
+    return outside;
 }

@@ -9,9 +9,9 @@ import package::engine::companions::poses::{count_at, pose_rows, skinned_rows, u
 import package::engine::glow::pixel_size;
 import package::mask::rows::look as look_row;
 import package::mask::rows::mesh as mesh_row;
-import package::mask::shaders::cut::depth_in_cut;
-import package::mask::shaders::inputs::{input_of_row, tint_of, tinted};
-import super::march::{Face, cap_normal, distance_to_cap, probe};
+import package::mask::shaders::cut::{PASS_MARGIN, depth_in_cut};
+import package::mask::shaders::inputs::{cutters_of, mask_input, tint_of, tinted};
+import super::march::{Face, Probe, cap_normal, distance_to_cap, probe};
 
 struct Cap {
     color: vec3<f32>,
@@ -43,16 +43,17 @@ struct Vertex {
 struct Varyings {
     @builtin(position) position: vec4<f32>,
     @location(0) world_position: vec3<f32>,
-    @location(1) rest_position: vec3<f32>,
     // In the mesh's box, and how that changes along the way from the eye.
     @location(2) in_box: vec3<f32>,
     @location(3) sight_in_box: vec3<f32>,
+    // The mesh's row, the channel, and the mesh's look.
+    @location(4) @interpolate(flat) state: vec3<u32>,
+    @location(5) @interpolate(flat) cutters: vec2<u32>,
+    @if(CAP_DISSOLVES) @location(6) rest_position: vec3<f32>,
     // The rows of a matrix that takes an offset from the world to the rest pose.
-    @location(4) to_rest_x: vec3<f32>,
-    @location(5) to_rest_y: vec3<f32>,
-    @location(6) to_rest_z: vec3<f32>,
-    // The mesh's row, and the channel.
-    @location(7) @interpolate(flat) state: vec2<u32>,
+    @if(CAP_DISSOLVES) @location(7) to_rest_x: vec3<f32>,
+    @if(CAP_DISSOLVES) @location(8) to_rest_y: vec3<f32>,
+    @if(CAP_DISSOLVES) @location(9) to_rest_z: vec3<f32>,
 }
 
 fn is_orthographic() -> bool {
@@ -68,47 +69,64 @@ fn vertex(in: Vertex) -> Varyings {
     @if(SKINNED) let pose = skinned_rows(in.piece.y, in.piece.z, in.joint_indices, in.joint_weights);
     @else let pose = pose_rows(in.piece.y);
     var out: Varyings;
-    out.rest_position = unpacked_position(in.position, in.piece.w);
-    out.world_position = vec4(out.rest_position, 1.0) * pose;
+    let rest_position = unpacked_position(in.position, in.piece.w);
+    out.world_position = vec4(rest_position, 1.0) * pose;
     out.position = position_world_to_clip(out.world_position);
     let box_from_world = pose_rows(in.piece.w);
     out.in_box = vec4(out.world_position, 1.0) * box_from_world;
     out.sight_in_box = vec4(sight_to(out.world_position), 0.0) * box_from_world;
-    let axes = transpose(pose);
-    let volume = dot(axes[0], cross(axes[1], axes[2]));
-    out.to_rest_x = cross(axes[1], axes[2]) / volume;
-    out.to_rest_y = cross(axes[2], axes[0]) / volume;
-    out.to_rest_z = cross(axes[0], axes[1]) / volume;
-    out.state = vec2(in.mask_row, in.piece.x);
+    out.state = vec3(in.mask_row, in.piece.x, mesh_row::look(in.mask_row));
+    @if(DISSOLVE_CUTTERS) out.cutters = cutters_of(in.mask_row);
+    @if(CAP_DISSOLVES) {
+        let axes = transpose(pose);
+        let volume = dot(axes[0], cross(axes[1], axes[2]));
+        out.rest_position = rest_position;
+        out.to_rest_x = cross(axes[1], axes[2]) / volume;
+        out.to_rest_y = cross(axes[2], axes[0]) / volume;
+        out.to_rest_z = cross(axes[0], axes[1]) / volume;
+    }
     return out;
 }
 
 fn face_of(in: Varyings) -> Face {
-    let to_rest = mat3x3(in.to_rest_x, in.to_rest_y, in.to_rest_z);
     let size = min(length(dpdx(in.world_position)), length(dpdy(in.world_position)));
-    return Face(in.state.x, mesh_row::cutters(in.state.x), in.world_position, in.rest_position, to_rest, in.position.xy, size);
+    var face = Face(in.state.x, in.state.z, in.cutters, in.world_position, in.position.xy, size, vec3(0.0), mat3x3<f32>());
+    @if(CAP_DISSOLVES) {
+        face.rest_position = in.rest_position;
+        face.rest_from_world = mat3x3(in.to_rest_x, in.to_rest_y, in.to_rest_z);
+    }
+    return face;
 }
 
-// As the mesh's own draw has it. Call it from uniform control flow.
-fn is_cut_away(in: Varyings) -> bool {
-    let input = input_of_row(in.state.x, in.rest_position, in.world_position);
-    return depth_in_cut(mesh_row::look(in.state.x), input, vec2(0.0), in.world_position, in.position.xy).is_gone;
+// As the mesh's own draw has it, and a hair more, so that rounding leaves no gap between the two.
+fn is_cut_away(face: Face, here: Probe) -> bool {
+    @if(CAP_DISSOLVES) {
+        var input = mask_input(face.row, face.rest_position, face.world_position);
+        @if(DISSOLVE_CUTTERS) input.cutters = face.cutters;
+        return depth_in_cut(face.look, input, vec2(0.0), face.world_position, face.pixel).is_gone;
+    } @else {
+        return here.clearance < PASS_MARGIN * here.grain;
+    }
 }
 
+// To the face's cap. Negative if it has none. Call it from uniform control flow.
 fn distance_from(in: Varyings, face: Face) -> f32 {
+    let here = probe(face, vec3(0.0));
+    if !is_cut_away(face, here) {
+        return -1.0;
+    }
     let sight = sight_to(in.world_position);
     let pace = select(in.sight_in_box, vec3(1e-20), abs(in.sight_in_box) < vec3(1e-20)) / length(sight);
     let enters = (-sign(pace) - in.in_box) / pace;
     let leaves = (sign(pace) - in.in_box) / pace;
     let span = vec2(max(enters.x, max(enters.y, enters.z)), min(leaves.x, min(leaves.y, leaves.z)));
-    return distance_to_cap(face, normalize(sight), span);
+    return distance_to_cap(face, here, normalize(sight), span);
 }
 
 @if(CAP_COUNT)
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    let face = face_of(in);
-    if !is_cut_away(in) || distance_from(in, face) < 0.0 {
+    if distance_from(in, face_of(in)) < 0.0 {
         discard;
     }
     return select(vec4(0.0), vec4(select(-1.0, 1.0, is_front)), vec4(0u, 1u, 2u, 3u) == vec4(in.state.y));
@@ -134,11 +152,11 @@ struct Filled {
 @if(!CAP_COUNT)
 @fragment
 fn fragment(in: Varyings) -> Filled {
-    let face = face_of(in);
-    var distance = -1.0;
-    if is_cut_away(in) && count_at(in.position.xy)[in.state.y] > 0.5 {
-        distance = distance_from(in, face);
+    if count_at(in.position.xy)[in.state.y] < 0.5 {
+        discard;
     }
+    let face = face_of(in);
+    let distance = distance_from(in, face);
     if distance < 0.0 {
         discard;
     }
@@ -149,7 +167,7 @@ fn fragment(in: Varyings) -> Filled {
     // A noise with no slope gives no normal.
     var normal = normalize(cap_normal(face, forward * distance, here) - forward * 1e-4 * face.pixel_size);
     // A sight line's cap is seen almost edge on, where its true normal would sparkle.
-    if here.look != mesh_row::look(face.row) {
+    if here.look != face.look {
         normal = normalize(normal - 1.5 * forward);
     }
 

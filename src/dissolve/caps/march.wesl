@@ -3,26 +3,29 @@
 import package::mask::rows::look as look_row;
 import package::mask::rows::mesh as mesh_row;
 import package::mask::shaders::cutter::cutter_depth;
-import package::mask::shaders::inputs::input_of_row;
+import package::mask::shaders::inputs::mask_input;
 import package::mask::shaders::mask::{blend_evenly, mask_at, source_noise};
 
 // The ray is tried only at this many places across the mesh's box. They are the same for each face in
 // a pixel, so that all faces agree on whether the cut ends.
 const PLACES: f32 = 256.0;
-// The least stride doubles after this many, so that a ray along the side of a cut gets to the end.
-const STRIDES_PER_DOUBLING: u32 = 6u;
-const BISECTIONS: u32 = 7u;
+// The least stride, in places. It doubles after so many, so that a ray along the side of a cut gets to
+// the end.
+const FIRST_STRIDE: u32 = 4u;
+const STRIDES_PER_DOUBLING: u32 = 3u;
+const BISECTIONS: u32 = 6u;
 
 // A point of a face, with all that is needed to measure the cut near it.
 struct Face {
     row: u32,
+    look: u32,
     cutters: vec2<u32>,
     world_position: vec3<f32>,
-    rest_position: vec3<f32>,
-    // Multiply an offset by it from the left.
-    rest_from_world: mat3x3<f32>,
     pixel: vec2<f32>,
     pixel_size: f32,
+    // These two only under CAP_DISSOLVES. Multiply an offset by the matrix from the left.
+    rest_position: vec3<f32>,
+    rest_from_world: mat3x3<f32>,
 }
 
 struct Probe {
@@ -38,7 +41,7 @@ struct Probe {
 }
 
 fn probe(face: Face, offset: vec3<f32>) -> Probe {
-    let look = mesh_row::look(face.row);
+    let look = face.look;
     let point = face.world_position + offset;
     var found = Probe(false, 1e9, 0.0, 0.0, look, true);
     @if(DISSOLVE_CUTTERS) {
@@ -47,8 +50,8 @@ fn probe(face: Face, offset: vec3<f32>) -> Probe {
             found = Probe(cut.depth < 0.0, cut.depth * cut.softness, cut.free_run, cut.softness, cut.look, cut.acts_on_shadows);
         }
     }
-    if mesh_row::progress(face.row) > 0.0 {
-        let at = input_of_row(face.row, face.rest_position + offset * face.rest_from_world, point);
+    @if(CAP_DISSOLVES) if mesh_row::progress(face.row) > 0.0 {
+        let at = mask_input(face.row, face.rest_position + offset * face.rest_from_world, point);
         let unit = mesh_row::length_unit(face.row);
         let noise = source_noise(at.noise, face.pixel_size * look_row::noise_frequency(look) / unit, face.pixel);
         let clearance = (mask_at(look, at, noise, -1.0) - at.progress) * unit;
@@ -66,8 +69,8 @@ fn probe(face: Face, offset: vec3<f32>) -> Probe {
 }
 
 // How far along `direction` the cut ends, on its near side. Negative if it does not within `span`,
-// which gives where the ray enters and leaves the mesh's box.
-fn distance_to_cap(face: Face, direction: vec3<f32>, span: vec2<f32>) -> f32 {
+// which gives where the ray enters and leaves the mesh's box. `here` is the probe of the face itself.
+fn distance_to_cap(face: Face, here: Probe, direction: vec3<f32>, span: vec2<f32>) -> f32 {
     let spacing = (span.y - span.x) / PLACES;
     if !(span.y > 0.25 * spacing && spacing > 0.0) {
         return -1.0;
@@ -75,10 +78,10 @@ fn distance_to_cap(face: Face, direction: vec3<f32>, span: vec2<f32>) -> f32 {
     var place = floor(-span.x / spacing);
     var gone = 0.0;
     var kept = -1.0;
-    var free_run = probe(face, vec3(0.0)).free_run;
+    var free_run = here.free_run;
     for (var stride = 0u; place < PLACES && gone + free_run < span.y && kept < 0.0; stride++) {
-        let least = f32(1u << (stride / STRIDES_PER_DOUBLING));
-        place = min(place + max(floor(free_run / spacing), least), PLACES);
+        let least = f32(FIRST_STRIDE << (stride / STRIDES_PER_DOUBLING));
+        place = min(max(floor((place + free_run / spacing) / least), floor(place / least) + 1.0) * least, PLACES);
         let distance = span.x + place * spacing;
         let found = probe(face, direction * distance);
         if found.is_gone {
@@ -89,7 +92,7 @@ fn distance_to_cap(face: Face, direction: vec3<f32>, span: vec2<f32>) -> f32 {
         }
     }
     @if(!CAP_COUNT) {
-        for (var step = 0u; step < BISECTIONS && kept >= 0.0; step++) {
+        for (var step = 0u; step < BISECTIONS && kept - gone > 0.05 * face.pixel_size; step++) {
             let middle = 0.5 * (gone + kept);
             if probe(face, direction * middle).is_gone {
                 gone = middle;

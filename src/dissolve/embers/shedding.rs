@@ -8,7 +8,7 @@ use super::material::EmberMaterial;
 use crate::{
     dissolve::{
         looks::{Look, Looks},
-        meshes::{appearance::Target, members::Part},
+        meshes::{appearance::Target, dormant::Dormant, members::Part},
         playback::Dissolve,
         second_look::SecondLook,
     },
@@ -40,7 +40,10 @@ pub(super) enum Supply {
 
 pub(crate) fn request_emitters(
     mut commands: Commands,
-    mut parts: Query<(Entity, &Part, &Target, Option<&mut Shedding>), Changed<Target>>,
+    mut parts: Query<
+        (Entity, &Part, &Target, Option<&mut Shedding>),
+        (Changed<Target>, Without<Dormant>),
+    >,
     former: Query<Entity, (With<Shedding>, Without<Part>)>,
     dissolves: Query<&Dissolve>,
     second_looks: Query<&SecondLook>,

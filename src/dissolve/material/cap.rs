@@ -189,8 +189,8 @@ impl Material for CapSurface {
             descriptor,
             [
                 (pass == CapPass::Count, "CAP_COUNT"),
+                (features.dissolves, "CAP_DISSOLVES"),
                 (features.cap == Cap::Material, "CAP_HAS_MATERIAL"),
-                // So that rounding leaves no gap between a cap and the face that it meets.
                 (true, "DISSOLVE_CUTS_WIDER"),
             ],
         );

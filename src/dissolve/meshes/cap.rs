@@ -51,6 +51,7 @@ impl Capper<'_, '_> {
         let mut derive = |source, cap| {
             let features = Features {
                 cap,
+                dissolves: !part.is_scenery,
                 interior: false,
                 displaces: false,
                 tints: true,

@@ -1,8 +1,11 @@
 //! Turns cutters into volumes, and tells each mesh which of them come near it.
 
-use bevy::{camera::primitives::Aabb, prelude::*};
+use bevy::{camera::primitives::Aabb, ecs::entity::EntityHashSet, prelude::*};
 
-use super::members::Part;
+use super::{
+    dormant::{self, Dormant},
+    members::Part,
+};
 use crate::{
     dissolve::cutter::{Cutter, CutterShape},
     frame::warnings::Warnings,
@@ -50,28 +53,39 @@ pub(crate) fn gather_cutters(
 }
 
 pub(crate) fn assign_cutters(
+    mut commands: Commands,
     volumes: Res<Volumes>,
     mut parts: Query<(
         Entity,
-        &Part,
-        &mut NearCutter,
-        &InstanceRow,
-        &GlobalTransform,
-        Option<&Aabb>,
+        (&Part, &mut NearCutter, &InstanceRow, Has<Dormant>),
+        (&GlobalTransform, Option<&Aabb>),
     )>,
     mut table: ResMut<InstanceTable>,
-    mut had_cutters: Local<bool>,
+    mut in_reach: Local<Vec<Entity>>,
 ) {
-    if !core::mem::replace(&mut *had_cutters, !volumes.is_empty()) && volumes.is_empty() {
-        return;
-    }
-    for (entity, part, mut before, row, transform, bounds) in &mut parts {
-        if part.cut_layers != 0 || !before.is_empty() {
-            let near = volumes.near(entity, bounds, transform, part.cut_layers);
-            if let Some(row) = row.get().filter(|_| !(near.is_empty() && before.is_empty())) {
-                table.set(row, MeshRow::cutters, near.list);
-                before.set_if_neq(NearCutter(near));
+    let before = core::mem::take(&mut *in_reach);
+    let mut assign = |(entity, (part, mut known, row, is_dormant), (transform, bounds)): (
+        Entity,
+        (&Part, Mut<NearCutter>, &InstanceRow, bool),
+        (&GlobalTransform, Option<&Aabb>),
+    )| {
+        if part.cut_layers == 0 && known.is_empty() {
+            return;
+        }
+        let near = volumes.near(entity, bounds, transform, part.cut_layers);
+        if let Some(row) = row.get().filter(|_| !(near.is_empty() && known.is_empty())) {
+            table.set(row, MeshRow::cutters, near.list);
+            known.set_if_neq(NearCutter(near));
+            in_reach.push(entity);
+            if is_dormant {
+                dormant::wake(&mut commands, entity);
             }
         }
+    };
+    if volumes.solids.is_empty() {
+        let due: EntityHashSet = before.iter().chain(&volumes.near_sight_lines).copied().collect();
+        parts.iter_many_unique_mut(&due).matched().for_each(assign);
+    } else {
+        parts.iter_mut().for_each(&mut assign);
     }
 }

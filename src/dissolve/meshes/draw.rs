@@ -43,7 +43,13 @@ pub(crate) fn write_overrides(
             (Entity, &Swap, &Fit, &Solidity, Has<OwnMaterial>, &InstanceRow),
             (&mut MeshOverride, Option<&SecondDraw>, Has<Capped>),
         ),
-        Or<(Changed<Swap>, Changed<Fit>, Changed<Solidity>, Changed<InstanceRow>)>,
+        Or<(
+            Changed<Swap>,
+            Changed<Fit>,
+            Changed<Solidity>,
+            Changed<InstanceRow>,
+            Added<MeshOverride>,
+        )>,
     >,
     mut table: ResMut<InstanceTable>,
 ) {

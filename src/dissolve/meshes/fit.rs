@@ -10,6 +10,7 @@ use bevy::{
 
 use super::{
     appearance::Target,
+    dormant::Dormant,
     fitter::{Fit, Fitter, Measure, Member, Role},
     followers::Follower,
     members::{Model, Part},
@@ -86,10 +87,13 @@ pub(crate) struct Models<'w, 's> {
 
 pub(crate) fn fit_models(
     mut parts: ParamSet<(
-        Query<(&Part, &Fit, &Swap), Or<(Changed<GlobalTransform>, With<SkinnedMesh>)>>,
+        Query<
+            (&Part, &Fit, &Swap),
+            (Or<(Changed<GlobalTransform>, With<SkinnedMesh>)>, Without<Dormant>),
+        >,
         Query<(&Part, Fitted), Without<OwnMaterial>>,
     )>,
-    retargeted: Query<&Part, Changed<Target>>,
+    retargeted: Query<&Part, (Changed<Target>, Without<Dormant>)>,
     mut followers: Query<(Entity, &Maskable, &Masking, &mut Follower, Ref<GlobalTransform>)>,
     mut models: Models,
     mut fitter: Fitter,

@@ -7,6 +7,7 @@
 pub(super) mod appearance;
 mod cap;
 pub(super) mod cut;
+pub(super) mod dormant;
 pub(super) mod draw;
 pub(super) mod fit;
 pub(super) mod fitter;

@@ -4,6 +4,7 @@
 use bevy::prelude::*;
 
 use super::{
+    dormant,
     fitter::{Fit, Measure},
     shape::ShapeRequest,
 };
@@ -45,6 +46,7 @@ pub(crate) fn claim<M: Material>(
                 measure: default(),
                 is_fitted: false,
             };
+            dormant::wake(&mut commands, entity);
             commands.entity(entity).try_insert((
                 own,
                 InstanceRow::from(row),

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::{
     appearance::Target,
     cut::NearCutter,
+    dormant,
     draw::Capped,
     fitter::{Fit, Measure},
     members::{Model, Part},
@@ -39,6 +40,7 @@ pub(crate) fn release_former_members(
         commands.entity(model).try_remove::<Measure>();
     }
     for (part, row) in &parts {
+        dormant::wake(&mut commands, part);
         commands.entity(part).try_remove::<(Target, NearCutter, SecondDraw, Capped)>();
         // A mesh whose own material dissolves keeps its row.
         if let Some(row) = row.and_then(InstanceRow::get) {

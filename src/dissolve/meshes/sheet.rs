@@ -2,7 +2,9 @@
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 
-use super::{appearance::Target, members::Part, own_material::OwnMaterial, swap::Swap};
+use super::{
+    appearance::Target, dormant::Dormant, members::Part, own_material::OwnMaterial, swap::Swap,
+};
 use crate::{
     dissolve::playback::Dissolve,
     frame::warnings::Warnings,
@@ -27,6 +29,7 @@ pub(crate) struct Untested<'w, 's> {
         Entity,
         (
             With<Swap>,
+            Without<Dormant>,
             Or<(
                 Changed<Swap>,
                 Changed<Target>,

@@ -5,6 +5,7 @@ use bevy::{ecs::query::QueryData, prelude::*};
 use super::{
     appearance::{Appearance, Target},
     cut::NearCutter,
+    dormant::{self, Dormant},
     members::Part,
     own_material::OwnMaterial,
 };
@@ -108,7 +109,7 @@ pub(crate) struct Swapped {
     entity: Entity,
     swap: &'static mut Swap,
     /// A mesh whose own material dissolves need not be a part.
-    part: Option<(Ref<'static, Part>, &'static Target, &'static NearCutter)>,
+    part: Option<(&'static Part, Ref<'static, Target>, &'static NearCutter)>,
     own: Option<&'static OwnMaterial>,
     row: Option<&'static InstanceRow>,
     is_concealed: Has<Vanished>,
@@ -116,7 +117,7 @@ pub(crate) struct Swapped {
 
 pub(crate) fn update_swaps(
     mut commands: Commands,
-    mut meshes: Query<Swapped>,
+    mut meshes: Query<Swapped, Without<Dormant>>,
     dissolves: Query<&Dissolve>,
     second_looks: Query<&SecondLook>,
     readiness: Res<MaterialFxReadiness>,
@@ -126,12 +127,14 @@ pub(crate) fn update_swaps(
     let any_withheld = &mut any_withheld.0;
     *any_withheld = false;
     for SwappedItem { entity, mut swap, part, own, row, is_concealed } in &mut meshes {
-        // Most of a level, in most frames.
-        if let (Some((part, _, near)), Swap::Own, None) = (part, &*swap, own)
+        if let (Some((part, target, near)), Swap::Own, None) = (part, &*swap, own)
+            && matches!(*target, Target::Ready(_))
             && part.is_scenery
             && near.is_empty()
-            && !part.is_changed()
+            && !target.is_changed()
+            && row.and_then(InstanceRow::get::<MeshRow>).is_some()
         {
+            dormant::put_to_sleep(&mut commands, entity);
             continue;
         }
         let root = part.map(|(part, ..)| part.root);
@@ -146,7 +149,7 @@ pub(crate) fn update_swaps(
             }),
         };
         if let Some(next) =
-            swap.next(part.map_or(&Target::OwnMaterial, |(_, target, _)| target), now)
+            swap.next(part.map_or(&Target::OwnMaterial, |(_, target, _)| target.into_inner()), now)
         {
             *swap = next;
         }

@@ -10,6 +10,7 @@ use bevy::{
 use super::{
     appearance::{Appearance, Target},
     cap::Capper,
+    dormant::{self, Dormant},
     members::{DirtyParts, Model, Part, Scenes},
     own_material::OwnMaterial,
     pair::{Unpaired, pair_up},
@@ -46,6 +47,7 @@ pub(crate) struct Candidate<M: Material> {
     row: Option<&'static InstanceRow>,
     in_view: Option<&'static ViewVisibility>,
     is_disabled: Has<Disabled>,
+    is_dormant: Has<Dormant>,
 }
 
 /// The parts with an `M` whose target may have to change.
@@ -164,8 +166,11 @@ pub(crate) fn choose_targets<M: PluginMaterial>(
 ) {
     let waiting = core::mem::take(&mut *backlog.unfinished);
     let mut due: Vec<_> = backlog.changed.iter().collect();
-    let paired = backlog.edited.iter().filter(|(_, part)| chooser.second_looks.contains(part.root));
-    due.extend(paired.map(|(entity, _)| entity));
+    if !chooser.second_looks.is_empty() {
+        let paired =
+            backlog.edited.iter().filter(|(_, part)| chooser.second_looks.contains(part.root));
+        due.extend(paired.map(|(entity, _)| entity));
+    }
     let is_outdated = chooser.capper.is_outdated()
         || chooser.checks.are_outdated()
         || chooser.registration.is_changed();
@@ -190,6 +195,9 @@ pub(crate) fn choose_targets<M: PluginMaterial>(
     let mut edited = parts.iter_many_mut(&due).matched();
     while let Some(mut candidate) = edited.fetch_next() {
         candidate.target.set_changed();
+        if candidate.is_dormant {
+            dormant::wake(&mut commands, candidate.entity);
+        }
     }
     due.extend(waiting);
     // Rows are handed out in this order, which keeps a crowd's writes close together.
@@ -251,6 +259,7 @@ pub(crate) fn note_edited_looks(
 
 /// For the parts that no type of material has taken.
 pub(crate) fn keep_own_materials(
+    mut commands: Commands,
     mut dirty: ResMut<DirtyParts>,
     mut parts: Query<(&mut Target, Has<OwnMaterial>, Option<&Maskable>)>,
     explainer: Explainer,
@@ -258,6 +267,7 @@ pub(crate) fn keep_own_materials(
     for entity in dirty.0.drain(..) {
         if let Ok((mut target, has_own_material, maskable)) = parts.get_mut(entity) {
             *target = Target::OwnMaterial;
+            dormant::wake(&mut commands, entity);
             if !(has_own_material || maskable.is_some_and(|maskable| maskable.is_field)) {
                 explainer.warn(entity);
             }

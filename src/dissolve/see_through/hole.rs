@@ -7,7 +7,7 @@ use super::{
     component::SeeThrough,
     scenery::{Corridor, Obstacles, Scenery},
 };
-use crate::volumes::{SIGHT_PLANES, Viewpoint};
+use crate::volumes::{Viewpoint, reach_of_funnel};
 
 /// Where the entity is looked at: across it and up it, in half sizes, and how much each place counts.
 const SIGHTS: [(Vec2, u32); 5] = [
@@ -68,8 +68,13 @@ impl Hole {
         SmoothStepCurve.sample_clamped(self.progress)
     }
 
+    /// Among these are all the parts that it can reach.
+    pub fn parts(&self) -> &[Entity] {
+        &self.corridor.parts
+    }
+
     /// Returns the planes that bound it, if it is open at all.
-    pub fn update(&mut self, now: Situation, scenery: &Scenery) -> Option<[Vec4; SIGHT_PLANES]> {
+    pub fn update(&mut self, now: Situation, scenery: &Scenery) -> Option<Vec<Vec4>> {
         let Situation { settings, body, view, seconds, .. } = now;
         let Some((sight, distance)) =
             view.ray_from(body.center()).filter(|_| now.is_wanted || self.progress > 0.0)
@@ -78,7 +83,9 @@ impl Hole {
             return None;
         };
         let mut corridor = core::mem::take(&mut self.corridor);
-        let reach = (WALL_REACH * settings.radius).max(body.half_size.length());
+        let funnel =
+            reach_of_funnel(settings.radius, settings.softness * settings.radius, distance);
+        let reach = funnel.max(WALL_REACH * settings.radius).max(body.half_size.length());
         scenery.update(&mut corridor, [sight.origin, sight.get_point(distance)], reach);
         let obstacles = Obstacles {
             corridor: &corridor,
@@ -109,7 +116,7 @@ impl Hole {
         sight: Ray3d,
         scenery: &Scenery,
         obstacles: Obstacles,
-    ) -> [Vec4; SIGHT_PLANES] {
+    ) -> Vec<Vec4> {
         let Situation { settings: &SeeThrough { radius, up, .. }, body, view, seconds, .. } = now;
         let (center, half_height) = (body.center(), body.reach(*up));
         let rise = sight.direction.dot(*up);
@@ -157,9 +164,10 @@ impl Hole {
         let floor =
             self.floor_normal.extend(feet * self.floor_normal.dot(*up) - FLOOR_MARGIN * radius);
 
-        let [a, b, c, d] =
-            self.walls.map(|wall| wall.normal.extend(wall.gap_to(center) - WALL_MARGIN * radius));
-        [front.extend(0.0), floor, a, b, c, d]
+        let walls = self.walls.iter().filter(|wall| wall.gap_to(center) < 1.9 * reach);
+        let walls =
+            walls.map(|wall| wall.normal.extend(wall.gap_to(center) - WALL_MARGIN * radius));
+        [front.extend(0.0), floor].into_iter().chain(walls).collect()
     }
 }
 

@@ -19,13 +19,13 @@ use crate::{
 const FRAMES_BETWEEN_SEARCHES: u32 = 8;
 
 /// The parts that are near a segment. A level is too large to search in every frame, so this reaches
-/// twice as far as it must, and lasts until the segment has moved by the difference.
+/// farther than it must, and lasts until the segment has moved by the difference.
 #[derive(Default)]
 pub(super) struct Corridor {
     ends: [Vec3; 2],
     reach: f32,
     frames_left: u32,
-    parts: Vec<Entity>,
+    pub parts: Vec<Entity>,
 }
 
 /// What a ray can meet.
@@ -70,7 +70,7 @@ impl Scenery<'_, '_> {
             return;
         }
         let (start, along) = (Vec3A::from(ends[0]), Vec3A::from(ends[1] - ends[0]));
-        let (reach, per_length) = (2.0 * reach, along / along.length_squared().max(1e-30));
+        let (reach, per_length) = (1.25 * reach, along / along.length_squared().max(1e-30));
         let near = self.bounds.iter().filter(|(_, part, transform, bounds)| {
             part.cut_layers != 0
                 && bounds.is_none_or(|bounds| {

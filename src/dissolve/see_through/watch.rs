@@ -147,6 +147,7 @@ pub(crate) fn open_holes(
     time: Res<Time<Real>>,
 ) {
     volumes.sight_lines.clear();
+    volumes.near_sight_lines.clear();
     let seconds = time.delta_secs();
     for (&entity, target) in &mut watched.0 {
         let is_loading =
@@ -182,6 +183,7 @@ pub(crate) fn open_holes(
                 && let radius = settings.radius * hole.opening()
                 && radius > 0.0
             {
+                volumes.near_sight_lines.extend(hole.parts());
                 volumes.sight_lines.push(SightLine {
                     target: entity,
                     view,

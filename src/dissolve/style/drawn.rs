@@ -39,6 +39,8 @@ impl Features {
             cap: if style.interior.capped { Cap::Color } else { Cap::None },
             displaces: style.displacement.moves_vertices(),
             cutters: false,
+            dissolves: true,
+            drops_triangles: false,
             tints: true,
             side: Side::Alone,
             pairing: Pairing::Abutting,

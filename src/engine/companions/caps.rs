@@ -1,35 +1,45 @@
-//! The two passes that draw caps, just after the opaque one.
+//! The two draws of caps.
 //!
-//! Bevy's depth buffer has no stencil, so the first pass counts in a texture how many solids each
-//! pixel's cut lies in. The second draws where that is more than none, and writes depth.
+//! Bevy's depth buffer has no stencil, so a pass of ours counts in a texture how many solids each
+//! pixel's cut lies in. The fill then draws where that is more than none, and writes depth. It is the
+//! last item of Bevy's opaque pass, as a pass of its own would resolve the picture's samples again.
 
 use core::ops::Range;
 
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
-    core_pipeline::{Core3d, Core3dSystems, core_3d::main_opaque_pass_3d},
-    ecs::{entity::EntityHashMap, system::StaticSystemParam},
-    pbr::{MeshPipelineKey, MeshViewBindGroup, main_transmissive_pass_3d},
+    core_pipeline::{
+        Core3d, Core3dSystems,
+        core_3d::{AlphaMask3d, main_opaque_pass_3d},
+        prepass::{OpaqueNoLightmap3dBatchSetKey, OpaqueNoLightmap3dBinKey},
+    },
+    ecs::{
+        entity::EntityHashMap,
+        system::{StaticSystemParam, SystemParamItem, lifetimeless::SRes},
+    },
+    pbr::{
+        MeshPipelineKey, MeshViewBindGroup, SetMeshViewBindGroup, SetMeshViewBindingArrayBindGroup,
+    },
     prelude::*,
     render::{
         Render, RenderApp, RenderSystems,
         camera::ExtractedCamera,
         diagnostic::RecordDiagnostics,
+        render_phase::*,
         render_resource::*,
         renderer::{RenderContext, RenderDevice, ViewQuery},
         texture::TextureCache,
-        view::{ViewDepthStencilTexture, ViewTarget},
+        view::ViewTarget,
     },
 };
 
 use super::{
     batch::Batches,
     draw::{self, Drawing, draw_runs},
-    list::{CompanionKind, Companions},
+    list::{CompanionKind, Companions, item_key},
     poses::{self, POSE_GROUP, PoseGroups},
     queue::{Queuer, Seen, Views, seen_companions},
 };
-use crate::engine::scene_copy::SceneCopy;
 
 /// The only format that can go below zero and be blended everywhere.
 const COUNT_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
@@ -53,11 +63,14 @@ struct CappedView {
     count: Option<(TextureView, BindGroup)>,
 }
 
+type DrawFill = (SetMeshViewBindGroup<0>, SetMeshViewBindingArrayBindGroup<1>, FillCaps);
+
 pub(super) fn plugin(app: &mut App) {
     let has_caps = |views: Res<CappedViews>| !views.0.is_empty();
     let is_cap = |kind| matches!(kind, CompanionKind::Cap(_));
     app.sub_app_mut(RenderApp)
         .init_resource::<CappedViews>()
+        .add_render_command::<AlphaMask3d, DrawFill>()
         .add_systems(
             Render,
             (
@@ -65,20 +78,12 @@ pub(super) fn plugin(app: &mut App) {
                     all.list.iter().any(|(companion, _)| is_cap(companion.kind))
                 }),
                 prepare_counts.in_set(RenderSystems::PrepareBindGroups).run_if(has_caps),
-                (|mut views: ResMut<CappedViews>| views.0.clear())
-                    .in_set(RenderSystems::Cleanup)
-                    .run_if(has_caps),
+                forget.in_set(RenderSystems::Cleanup).run_if(has_caps),
             ),
         )
         .add_systems(
             Core3d,
-            (draw_pass::<0>, draw_pass::<1>)
-                .chain()
-                .in_set(Core3dSystems::MainPass)
-                .after(main_opaque_pass_3d)
-                .before(SceneCopy)
-                .before(main_transmissive_pass_3d)
-                .run_if(has_caps),
+            count_pass.in_set(Core3dSystems::MainPass).before(main_opaque_pass_3d).run_if(has_caps),
         );
 }
 
@@ -138,7 +143,23 @@ fn queue(world: &mut World, views: &mut Views) {
             .resource_mut::<CappedViews>()
             .0
             .insert(in_view[0].camera, CappedView { runs, count: None });
+        let bin = OpaqueNoLightmap3dBatchSetKey {
+            pipeline: CachedRenderPipelineId::INVALID,
+            draw_function: world.resource::<DrawFunctions<AlphaMask3d>>().read().id::<DrawFill>(),
+            material_bind_group_index: None,
+            slabs: default(),
+        };
+        let asset = OpaqueNoLightmap3dBinKey { asset_id: companion(world, &in_view[0]).0 };
+        let mut phases = world.resource_mut::<ViewBinnedRenderPhases<AlphaMask3d>>();
+        if let Some(phase) = phases.get_mut(&in_view[0].view) {
+            phase.add(bin, asset, item_key(0), default(), BinnedRenderPhaseType::NonMesh);
+        }
     }
+}
+
+fn forget(mut views: ResMut<CappedViews>, mut phases: ResMut<ViewBinnedRenderPhases<AlphaMask3d>>) {
+    views.0.clear();
+    phases.values_mut().for_each(|phase| phase.remove(item_key(0).1));
 }
 
 fn prepare_counts(
@@ -170,44 +191,30 @@ fn prepare_counts(
     }
 }
 
-/// `PASS` is a [`CapPass`].
-fn draw_pass<const PASS: usize>(
-    view: ViewQuery<(
-        &ExtractedCamera,
-        (&ViewTarget, &ViewDepthStencilTexture),
-        &MeshViewBindGroup,
-        Option<&MainPassResolutionOverride>,
-    )>,
+fn count_pass(
+    view: ViewQuery<(&ExtractedCamera, &MeshViewBindGroup, Option<&MainPassResolutionOverride>)>,
     views: Res<CappedViews>,
     drawing: StaticSystemParam<Drawing>,
     mut context: RenderContext,
 ) {
-    let Some(CappedView { runs, count: Some((count, count_group)) }) = views.0.get(&view.entity())
-    else {
+    let Some(CappedView { runs, count: Some((count, _)) }) = views.0.get(&view.entity()) else {
         return;
     };
-    let (camera, (target, depth), groups, resolution) = view.into_inner();
-    let (label, color, depth, poses) = if PASS == CapPass::Count as usize {
-        let cleared = RenderPassColorAttachment {
-            view: count,
-            depth_slice: None,
-            resolve_target: None,
-            ops: default(),
-        };
-        ("material_fx_cap_count", cleared, None, None)
-    } else {
-        let depth = depth.get_attachment(StoreOp::Store);
-        ("material_fx_cap_fill", target.get_color_attachment(), Some(depth), Some(count_group))
+    let (camera, groups, resolution) = view.into_inner();
+    let cleared = RenderPassColorAttachment {
+        view: count,
+        depth_slice: None,
+        resolve_target: None,
+        ops: default(),
     };
     let diagnostics = context.diagnostic_recorder();
     let diagnostics = diagnostics.as_deref();
     let mut pass = context.begin_tracked_render_pass(RenderPassDescriptor {
-        label: Some(label),
-        color_attachments: &[Some(color)],
-        depth_stencil_attachment: depth,
+        label: Some("material_fx_cap_count"),
+        color_attachments: &[Some(cleared)],
         ..default()
     });
-    let span = diagnostics.pass_span(&mut pass, label);
+    let span = diagnostics.pass_span(&mut pass, "material_fx_cap_count");
     if let Some(viewport) =
         Viewport::from_viewport_and_override(camera.viewport.as_ref(), resolution)
     {
@@ -215,6 +222,28 @@ fn draw_pass<const PASS: usize>(
     }
     pass.set_bind_group(0, &groups.main, &groups.main_offsets);
     pass.set_bind_group(1, &groups.binding_array, &[]);
-    draw_runs(runs[PASS].clone(), poses, drawing.into_inner(), &mut pass);
+    draw_runs(runs[CapPass::Count as usize].clone(), None, drawing.into_inner(), &mut pass);
     span.end(&mut pass);
+}
+
+struct FillCaps;
+
+impl<P: PhaseItem> RenderCommand<P> for FillCaps {
+    type Param = (SRes<CappedViews>, Drawing);
+    type ViewQuery = Entity;
+    type ItemQuery = ();
+
+    fn render<'w>(
+        _item: &P,
+        view: Entity,
+        _entity: Option<()>,
+        (views, drawing): SystemParamItem<'w, '_, Self::Param>,
+        pass: &mut TrackedRenderPass<'w>,
+    ) -> RenderCommandResult {
+        if let Some(CappedView { runs, count: Some((_, group)) }) = views.into_inner().0.get(&view)
+        {
+            draw_runs(runs[CapPass::Fill as usize].clone(), Some(group), drawing, pass);
+        }
+        RenderCommandResult::Success
+    }
 }

@@ -34,10 +34,6 @@ pub(crate) const SCENE_GROUP: usize = 1;
 /// The first of three in `scene.wesl`.
 const FIRST_BINDING: u32 = 100;
 
-/// The pass of `Core3d` that has [`copy_scene`] in it.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct SceneCopy;
-
 /// What a view's shaders read of the scene.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct SceneReads {

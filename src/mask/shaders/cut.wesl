@@ -40,14 +40,18 @@ fn depth_in_cut(look: u32, input: DissolveInput, uv: vec2<f32>, world_position: 
             place.tiles = block_center(at.noise);
         }
         let progress = at.progress;
-        let noise = source_noise(at.noise, min(length(across), length(down)), pixel);
-        let mask = mask_at(look, at, noise, map_at(look, place, 0.0));
-
-        var growth = 1.0;
-        // The bands start with no width, and have all of it once the progress has passed it.
-        @if(!PREPASS_PIPELINE && !DISSOLVE_SECOND_SIDE)
-        growth = saturate(progress / max(look_row::edge_width(look) + 0.5 * look_row::scorch_width(look), 1e-6));
-        var depth = select(min((mask - progress) / max(growth, 1e-9), FAR), FAR, progress <= 0.0);
+        var mask = 0.5;
+        var depth = FAR;
+        // Scenery skips this.
+        if progress > 0.0 {
+            let noise = source_noise(at.noise, min(length(across), length(down)), pixel);
+            mask = mask_at(look, at, noise, map_at(look, place, 0.0));
+            var growth = 1.0;
+            // The bands start with no width, and have all of it once the progress has passed it.
+            @if(!PREPASS_PIPELINE && !DISSOLVE_SECOND_SIDE)
+            growth = saturate(progress / max(look_row::edge_width(look) + 0.5 * look_row::scorch_width(look), 1e-6));
+            depth = min((mask - progress) / max(growth, 1e-9), FAR);
+        }
         var openness = progress * INTERIOR_PACE;
         var shown_look = look;
         @if(DISSOLVE_CUTTERS) {

@@ -1,10 +1,9 @@
 // Measures a point against a mesh's cutters and sight lines. `mask/sample.rs` has the twins of these.
 
-import bevy_pbr::render::mesh_view_bindings::view;
 import package::mask::rows::look as look_row;
 import package::volumes::distance::{distance_to_volume, first_volume, other_volumes};
 import package::volumes::row as volume_row;
-import package::volumes::sight_line::{sight_line_of_view, sighting_of};
+import package::volumes::sight_line::{BAND_REACH, outside_planes, sighting_of};
 import super::inputs::noise_scroll;
 import super::mask::{block_noise, dither_noise, smooth_noise, source_noise};
 
@@ -46,32 +45,35 @@ fn sight_noise(line: u32, seen_at: vec2<f32>, pixel: vec2<f32>) -> f32 {
     return smooth_noise(vec3((at.x + at.y) / STROKE, (at.x - at.y) * STROKE, 0.0) * 0.7 + shift, 0.0);
 }
 
+// `cutters` is from `cutters_of`. Reads of the table are most of its cost, so it skips those it can.
 fn cutter_depth(cutters: vec2<u32>, look: u32, world_position: vec3<f32>, pixel_size: f32, pixel: vec2<f32>) -> CutterDepth {
     var result = CutterDepth(1e9, 0.0, false, look, 0.0, true);
-    let noise = cutter_noise(look, world_position, pixel_size, pixel);
+    var noise = -1.0;
     for (var rest = cutters; rest.x != 0u; rest = other_volumes(rest)) {
-        var number = first_volume(rest);
-        @if(DISSOLVE_SHADOW_PASS) {
-            if volume_row::acts_on_shadows(number) == 0u {
-                continue;
-            }
-        }
+        let number = first_volume(rest);
         let is_sight_line = volume_row::kind(number) == volume_row::SIGHT_LINE;
-        if is_sight_line {
-            number = sight_line_of_view(number, view.world_from_view);
-            if number == 0u {
-                continue;
-            }
-        }
         let softness = max(volume_row::softness(number), 1e-7);
         var depth: f32;
         if is_sight_line {
             let sighting = sighting_of(number, world_position);
-            let outside = sighting.outside_funnel + (sight_noise(number, sighting.seen_at, pixel) - 0.5) * softness;
+            var outside = sighting.outside_funnel;
+            // Beyond the bands, with room for the pixels beside them.
+            if outside > BAND_REACH * softness + 3.0 * pixel_size {
+                continue;
+            }
+            let beyond = outside_planes(number, world_position);
+            if outside > -0.6 * softness && beyond < pixel_size {
+                outside += (sight_noise(number, sighting.seen_at, pixel) - 0.5) * softness;
+                result.free_run = max(result.free_run, -max(outside, beyond));
+            } else {
+                result.free_run = max(result.free_run, -max(outside + 0.5 * softness, beyond));
+            }
             // The bands stop dead at a plane, so that they stay off the floor.
-            depth = max(outside / softness, sighting.outside_planes * 1e4 / softness);
-            result.free_run = max(result.free_run, -max(outside, sighting.outside_planes));
+            depth = max(outside, beyond * 1e4) / softness;
         } else {
+            if noise < 0.0 {
+                noise = cutter_noise(look, world_position, pixel_size, pixel);
+            }
             let outside = distance_to_volume(number, world_position);
             depth = outside / softness + noise - 0.5;
             result.free_run = max(result.free_run, -outside - 0.5 * softness);
@@ -79,7 +81,10 @@ fn cutter_depth(cutters: vec2<u32>, look: u32, world_position: vec3<f32>, pixel_
         }
         if depth < result.depth {
             result.depth = depth;
-            result.look = select(look, volume_row::look(number), is_sight_line);
+            result.look = look;
+            if is_sight_line {
+                result.look = volume_row::look(number);
+            }
             result.softness = softness;
             result.acts_on_shadows = volume_row::acts_on_shadows(number) != 0u;
         }

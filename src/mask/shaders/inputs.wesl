@@ -1,10 +1,14 @@
 // Turns a mesh's row into the varyings that its cut is made from.
 
 import bevy_pbr::render::mesh_functions::get_tag;
+import bevy_pbr::render::mesh_view_bindings::view;
 import package::mask::rows::look as look_row;
 import package::mask::rows::mesh as mesh_row;
 import package::table::table::scrolled;
 import package::textures::textures::random;
+import package::volumes::distance::{first_volume, other_volumes, with_volume};
+import package::volumes::row as volume_row;
+import package::volumes::sight_line::sight_line_of_view;
 
 // Goes from the vertex stage to the fragment stage, beside Bevy's `VertexOutput`. A game's own
 // vertex shader repeats these fields, so they cannot change.
@@ -65,12 +69,36 @@ fn noise_scroll(look: u32) -> vec3<f32> {
     return scrolled(velocity);
 }
 
+// The mesh's cutters that act in this pass, and its sight lines for this view.
+fn cutters_of(row: u32) -> vec2<u32> {
+    var list = vec2(0u);
+    for (var rest = mesh_row::cutters(row); rest.x != 0u; rest = other_volumes(rest)) {
+        var number = first_volume(rest);
+        @if(DISSOLVE_SHADOW_PASS) {
+            number *= volume_row::acts_on_shadows(number);
+        } @else {
+            if volume_row::kind(number) == volume_row::SIGHT_LINE {
+                number = sight_line_of_view(number, view.world_from_view);
+            }
+        }
+        list = select(list, with_volume(list, number), number != 0u);
+    }
+    return list;
+}
+
 // `rest_position` is the vertex before morphing and skinning.
 fn dissolve_input(instance_index: u32, rest_position: vec3<f32>, world_position: vec3<f32>) -> DissolveInput {
     return input_of_row(row_of(instance_index), rest_position, world_position);
 }
 
 fn input_of_row(row: u32, rest_position: vec3<f32>, world_position: vec3<f32>) -> DissolveInput {
+    var out = mask_input(row, rest_position, world_position);
+    @if(DISSOLVE_CUTTERS) out.cutters = cutters_of(row);
+    return out;
+}
+
+// With no cutters.
+fn mask_input(row: u32, rest_position: vec3<f32>, world_position: vec3<f32>) -> DissolveInput {
     let look = look_of(row);
     let in_model = rest_position * mesh_row::rest_scale(row) + mesh_row::rest_offset(row);
     let frequency = look_row::noise_frequency(look) / max(mesh_row::length_unit(row), 1e-20);
@@ -89,6 +117,5 @@ fn input_of_row(row: u32, rest_position: vec3<f32>, world_position: vec3<f32>) -
             out.shape = vec4((world_position - terms.xyz) * terms.w, f32(mesh_row::sphere_shrinks(row)));
         }
     }
-    @if(DISSOLVE_CUTTERS) out.cutters = mesh_row::cutters(row);
     return out;
 }

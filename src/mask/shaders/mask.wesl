@@ -100,20 +100,22 @@ fn mask_at(look: u32, in: DissolveInput, own_noise: f32, map: f32) -> f32 {
     }
 }
 
-// Whether a sweep has yet to touch this vertex, whatever the noise. If so at each corner of a triangle,
-// it is so all over.
-@if(DISSOLVE_SWEEP)
-fn is_ahead_of_sweep(row: u32, in: DissolveInput) -> bool {
-    @if(DISSOLVE_CUTTERS) {
-        if in.cutters.x != 0u {
-            return false;
-        }
-    }
-    var swept = in.shape.w;
+// A clip distance: negative if the sweep has left this vertex on the side that is not drawn, whatever
+// the noise. If so at each corner of a triangle, it is so all over. It is so lopsided that any other
+// triangle is kept whole.
+@if(DISSOLVE_DROPS_TRIANGLES)
+fn may_show(row: u32, in: DissolveInput) -> f32 {
+    var slack = 0.0;
     // A block goes by its middle.
     @if(DISSOLVE_BLOCKY)
-    swept -= length(mesh_row::shape_terms(row).xyz) * mesh_row::length_unit(row) * 2.0 / (look_row::noise_frequency(look_of(row)) * BLOCKS_PER_TILE);
-    return blend_evenly(saturate(swept), 0.0, saturate(in.shape.x)) > in.progress + 1e-3;
+    slack = length(mesh_row::shape_terms(row).xyz) * mesh_row::length_unit(row) * 2.0 / (look_row::noise_frequency(look_of(row)) * BLOCKS_PER_TILE);
+    @if(DISSOLVE_SECOND_SIDE) {
+        var is_hidden = blend_evenly(saturate(in.shape.w - slack), 0.0, saturate(in.shape.x)) > in.progress + 2e-3;
+        @if(DISSOLVE_CUTTERS) is_hidden &= in.cutters.x == 0u;
+        return select(1e6, -1e-6, is_hidden);
+    } @else {
+        return select(1e6, -1e-6, blend_evenly(saturate(in.shape.w + slack), 1.0, saturate(in.shape.x)) < in.progress - 2e-3);
+    }
 }
 
 fn block_center(tiles: vec3<f32>) -> vec3<f32> {
