@@ -13,15 +13,23 @@ struct Level {
     spacing: f32,
     wall_height: f32,
     hole_radius: f32,
+    /// A plain box is cheaper to cap than any other shape.
+    has_skirting: bool,
 }
 
 /// With `is_hidden`, the four walk just behind a row, and otherwise along its top.
 fn build(app: &mut App, level: Level, is_hidden: bool, sees_through: bool) {
-    let Level { walls, spacing, wall_height, hole_radius } = level;
+    let Level { walls, spacing, wall_height, hole_radius, has_skirting } = level;
     let world = app.world_mut();
     let root = world.spawn((Transform::default(), Visibility::default())).id();
+    let size = Vec3::new(spacing, wall_height, 0.1 * spacing);
+    let mut mesh = Mesh::from(Cuboid::from_size(size));
+    if has_skirting {
+        let board = Mesh::from(Cuboid::from_size(size * Vec3::new(1.0, 0.1, 1.2)));
+        mesh.merge(&board.translated_by(Vec3::Y * -0.45 * wall_height)).expect("like attributes");
+    }
     let wall = (
-        Mesh3d(world.add_asset(Cuboid::new(spacing, wall_height, 0.1 * spacing))),
+        Mesh3d(world.add_asset(mesh)),
         MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::srgb(0.3, 0.45, 0.7))),
         ChildOf(root),
     );
@@ -59,16 +67,20 @@ fn build(app: &mut App, level: Level, is_hidden: bool, sees_through: bool) {
 
 pub fn run(bench: &Bench) {
     // The entities are a twelfth as tall as the view, as in an isometric game.
-    let rooms = |walls| {
-        (
-            format!("{walls} walls"),
-            Level { walls, spacing: 2.0, wall_height: 1.5, hole_radius: 0.7 },
-        )
+    let rooms = Level {
+        walls: 10_000,
+        spacing: 2.0,
+        wall_height: 1.5,
+        hole_radius: 0.7,
+        has_skirting: false,
     };
-    let maze = Level { walls: 10_000, spacing: 0.12, wall_height: 0.6, hole_radius: 0.7 };
-    for (name, level) in
-        [rooms(1000), rooms(10_000), rooms(100_000), ("a maze all in view".into(), maze)]
-    {
+    for (name, level) in [
+        ("1000 walls", Level { walls: 1000, ..rooms }),
+        ("10000 walls", rooms),
+        ("100000 walls", Level { walls: 100_000, ..rooms }),
+        ("10000 walls with skirting", Level { has_skirting: true, ..rooms }),
+        ("a maze all in view", Level { spacing: 0.12, wall_height: 0.6, ..rooms }),
+    ] {
         let level = Level { walls: bench.count(level.walls), ..level };
         let scene = |is_hidden, sees_through| {
             move |app: &mut App| build(app, level, is_hidden, sees_through)

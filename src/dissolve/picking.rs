@@ -61,7 +61,7 @@ impl Remains<'_, '_> {
         let is_gone = |depth| self.holes.is_gone_for(hit.camera, entity, ray.get_point(depth));
         let (probed, (swap, solidity)) = (self.probe.get(entity)?, self.meshes.get(entity).ok()?);
         let is_capped =
-            solidity.0 == Enclosure::Closed && swap.appearance().is_some_and(|it| it.cap.is_some());
+            solidity.0.is_closed() && swap.appearance().is_some_and(|it| it.cap.is_some());
         let (surface, mut gone) = (probed.posed()?, hit.depth);
         loop {
             let (mut depth, outward) = surface.along_ray(ray, f32::MAX, |depth| depth > gone)?;

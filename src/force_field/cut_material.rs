@@ -79,7 +79,6 @@ impl Masked for CutField {
     fn new(base: ForceFieldMaterial, mut cutting: Cutting, device: &RenderDevice) -> Self {
         let features = &mut cutting.recipe.features;
         features.kept = KeptFeatures { cut_out: features.kept.cut_out, ..default() };
-        *features = features.on(device);
         let mut field = Self { base, cutting, shares_image: must_share_image(device) };
         if field.shares_image {
             field.drop_spare_images();

@@ -2,10 +2,7 @@
 
 use bevy::{
     prelude::*,
-    render::{
-        render_resource::{Face, RenderPipelineDescriptor, WgpuFeatures},
-        renderer::RenderDevice,
-    },
+    render::render_resource::{Face, RenderPipelineDescriptor},
 };
 
 use crate::{
@@ -37,8 +34,6 @@ pub(crate) struct Features {
     pub cutters: bool,
     /// Without it, the progress is known to stay at 0.
     pub dissolves: bool,
-    /// Whether the vertex stage drops the triangles that a sweep has left wholly on the other side.
-    pub drops_triangles: bool,
     /// Whether the fragment stage may look for its mesh's tint.
     pub tints: bool,
     pub side: Side,
@@ -132,16 +127,6 @@ impl Features {
         Self { order, map: default(), ..self }
     }
 
-    /// With what this device allows.
-    pub fn on(self, device: &RenderDevice) -> Self {
-        // A clip distance takes up a varying, and the fullest prepass has 15 others.
-        let can_clip = device.features().contains(WgpuFeatures::CLIP_DISTANCES)
-            && device.limits().max_inter_stage_shader_variables > 15;
-        // An uncut prepass would no longer have exactly the main pass's depth.
-        let is_useful = self.order == Order::Sweep && self.pairing != Pairing::Alike;
-        Self { drops_triangles: can_clip && is_useful, ..self }
-    }
-
     pub fn is_second(self) -> bool {
         matches!(self.side, Side::Second | Side::Whole)
     }
@@ -190,8 +175,5 @@ impl Features {
             (self.kept.cut_out && has_uvs, "DISSOLVE_KEEPS_CUT_OUT"),
         ];
         define(descriptor, names);
-        if self.drops_triangles {
-            descriptor.vertex.shader_defs.push("DISSOLVE_DROPS_TRIANGLES".into());
-        }
     }
 }

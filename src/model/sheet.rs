@@ -11,7 +11,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::vertices::{Triangles, stratified, weld};
+use super::vertices::{Triangles, deforms, stratified, weld};
 
 /// The open edges' length squared, over the area. It is 0 for a closed mesh, 3.2 for a box with no
 /// bottom, 6.3 for a bowl, and at least 12.6 for anything flat.
@@ -37,6 +37,14 @@ pub(crate) enum Enclosure {
     /// A solid with an opening, or one that faces inward.
     Hollow,
     Closed,
+    /// Closed, and it fills its bounding box.
+    Block,
+}
+
+impl Enclosure {
+    pub fn is_closed(self) -> bool {
+        matches!(self, Self::Closed | Self::Block)
+    }
 }
 
 #[derive(Default)]
@@ -46,6 +54,7 @@ pub(crate) struct OpenEdges {
     area: f64,
     /// Six times the volume that it holds. Negative if it faces inward.
     volume: f64,
+    bounds: Option<(Vec3, Vec3)>,
     next_triangle: usize,
     /// Roughly the mesh's, for welding.
     size: f32,
@@ -71,8 +80,11 @@ impl SheetTest {
                 let openness = edges.openness(&triangles, budget)?;
                 // A sheet with its back modelled has no open edge, and no volume.
                 let has_inside = edges.volume > 1e-5 * edges.area * f64::from(edges.size);
+                let of_box = edges.bounds.map_or(0.0, |(min, max)| (max - min).element_product());
+                let fills_box = (edges.volume as f32 / (6.0 * of_box) - 1.0).abs() < 1e-4;
                 match openness {
                     MAX_OPENNESS_OF_A_SOLID.. => Enclosure::Sheet,
+                    ..MAX_OPENNESS_IF_CLOSED if fills_box && !deforms(mesh) => Enclosure::Block,
                     ..MAX_OPENNESS_IF_CLOSED if has_inside => Enclosure::Closed,
                     _ => Enclosure::Hollow,
                 }
@@ -97,6 +109,10 @@ impl OpenEdges {
             self.area += f64::from(area);
             let [a, b, c] = triangle.vertices.map(|corner| corner.as_dvec3());
             self.volume += a.dot(b.cross(c));
+            for corner in triangle.vertices {
+                let (min, max) = self.bounds.unwrap_or((corner, corner));
+                self.bounds = Some((min.min(corner), max.max(corner)));
+            }
             let hashes = triangle.vertices.map(|at| FixedHasher.hash_one(weld(at, self.size)));
             for (from, to) in [(0, 1), (1, 2), (2, 0)] {
                 // Both triangles on an edge give it the same key, so both or neither are tracked.
@@ -135,8 +151,8 @@ mod tests {
             ("leaves", leaves, Sheet),
             ("cloth", Plane3d::default().mesh().subdivisions(400).build(), Sheet),
             ("tube", Cylinder::default().mesh().without_caps().build(), Sheet),
-            ("box", Cuboid::default().into(), Closed),
-            ("thin wall", Cuboid::new(9.0, 3.0, 0.02).into(), Closed),
+            ("box", Cuboid::default().into(), Block),
+            ("thin wall", Cuboid::new(9.0, 3.0, 0.02).into(), Block),
             ("dense ball", Sphere::new(300.0).mesh().uv(400, 300), Closed),
             ("room", Mesh::from(Cuboid::default()).with_inverted_winding().unwrap(), Hollow),
             ("cup", cup, Hollow),

@@ -19,7 +19,6 @@ use crate::{
 crate::tests![
     the_sides_meet_in_colour_depth_and_shadow,
     any_two_kinds_of_material_meet,
-    a_field_behind_a_sweep_lacks_no_triangle,
     a_shadow_follows_the_side_that_casts_one,
     it_ends_and_starts_in_the_new_look_without_a_blink,
     a_cutter_shows_the_other_look,
@@ -136,21 +135,6 @@ fn any_two_kinds_of_material_meet(studio: &mut Studio) {
     check(studio, "registered to solid", toon(), flat(GREEN), ());
     check(studio, "solid to field", flat(GREEN), field(), ());
     check(studio, "blended to field", blended(GREEN), field(), DepthPrepass);
-}
-
-/// Those that the sweep has not reached are dropped.
-fn a_field_behind_a_sweep_lacks_no_triangle(studio: &mut Studio) {
-    for (cut, noise_amount) in [(Cut::Smooth, 0.4), (Cut::Blocky, 0.0)] {
-        studio.reset();
-        let fine = Plane3d::new(Vec3::Z, Vec2::splat(1.5)).mesh().subdivisions(40);
-        let model = studio.mesh(fine, flat(GREEN), ORIGIN);
-        let field =
-            into(studio, ForceFieldMaterial { color: RED, base_glow: 0.5, ..blank_field() });
-        let shape =
-            DissolveShape { noise_amount, ..DissolveShape::sweep(Vec3::new(1.0, 2.0, 0.0)) };
-        let style = DissolveStyle { cut, shape, ..bare_style() };
-        assert_sides_meet(studio, model, field, &style, &format!("{cut:?}"));
-    }
 }
 
 fn a_shadow_follows_the_side_that_casts_one(studio: &mut Studio) {

@@ -18,6 +18,7 @@ crate::tests![
     each_view_has_its_own_holes,
     what_does_not_hide_it_opens_nothing,
     its_look_is_quiet_and_can_be_replaced,
+    a_cap_is_the_same_however_it_is_found,
     degenerate_input_gives_at_most_one_warning,
 ];
 
@@ -267,6 +268,28 @@ fn its_look_is_quiet_and_can_be_replaced(studio: &mut Studio) {
     assert!(own.count(|color| color.min_element() > 2.0) > 150 && own.count(is_blue) > 100);
     studio.edit(&style, |style| style.interior.capped = false);
     assert_eq!(once_open(studio).count(is_blue), 0);
+}
+
+/// A plain box needs no count, and a lone sight line no march.
+fn a_cap_is_the_same_however_it_is_found(studio: &mut Studio) {
+    let level = Level::new(studio, ISOMETRIC, true);
+    let wall = level.block(studio, GREEN, [-6.0, 0.0, 0.4], [6.0, 3.0, 1.2]);
+    let blue = CapMaterial(studio.add(flat(BLUE)));
+    studio.insert(level.root, blue);
+    let quickest = level.watch(studio);
+    assert!(quickest.count(is_blue) > 400);
+
+    let mut with_chimney = Mesh::from(Cuboid::new(12.0, 3.0, 0.8));
+    with_chimney
+        .merge(&Mesh::from(Cuboid::default()).translated_by(Vec3::new(0.0, 20.0, -2.0)))
+        .unwrap();
+    let with_chimney = Mesh3d(studio.add(with_chimney));
+    studio.insert(wall, with_chimney);
+    let wrong = once_open(studio).differences(&quickest);
+    assert!(wrong < 4, "counted: {wrong}");
+    studio.spawn((Cutter::plane(), at(0.0, 40.0, 0.0)));
+    let wrong = once_open(studio).differences(&quickest);
+    assert!(wrong < 20, "marched: {wrong}");
 }
 
 fn degenerate_input_gives_at_most_one_warning(studio: &mut Studio) {

@@ -9,9 +9,11 @@ import package::engine::companions::poses::{count_at, pose_rows, skinned_rows, u
 import package::engine::glow::pixel_size;
 import package::mask::rows::look as look_row;
 import package::mask::rows::mesh as mesh_row;
-import package::mask::shaders::cut::{PASS_MARGIN, depth_in_cut};
-import package::mask::shaders::inputs::{cutters_of, mask_input, tint_of, tinted};
-import super::march::{Face, Probe, cap_normal, distance_to_cap, probe};
+import package::mask::shaders::inputs::{cutters_of, tint_of, tinted};
+import super::march::{CapPoint, Face, cap_behind};
+
+// A mesh that needs no count has this added to its channel.
+const COUNT_CHANNELS: u32 = 4u;
 
 struct Cap {
     color: vec3<f32>,
@@ -98,35 +100,20 @@ fn face_of(in: Varyings) -> Face {
     return face;
 }
 
-// As the mesh's own draw has it, and a hair more, so that rounding leaves no gap between the two.
-fn is_cut_away(face: Face, here: Probe) -> bool {
-    @if(CAP_DISSOLVES) {
-        var input = mask_input(face.row, face.rest_position, face.world_position);
-        @if(DISSOLVE_CUTTERS) input.cutters = face.cutters;
-        return depth_in_cut(face.look, input, vec2(0.0), face.world_position, face.pixel).is_gone;
-    } @else {
-        return here.clearance < PASS_MARGIN * here.grain;
-    }
-}
-
-// To the face's cap. Negative if it has none. Call it from uniform control flow.
-fn distance_from(in: Varyings, face: Face) -> f32 {
-    let here = probe(face, vec3(0.0));
-    if !is_cut_away(face, here) {
-        return -1.0;
-    }
+// Call it from uniform control flow.
+fn cap_of(in: Varyings, face: Face) -> CapPoint {
     let sight = sight_to(in.world_position);
     let pace = select(in.sight_in_box, vec3(1e-20), abs(in.sight_in_box) < vec3(1e-20)) / length(sight);
     let enters = (-sign(pace) - in.in_box) / pace;
     let leaves = (sign(pace) - in.in_box) / pace;
     let span = vec2(max(enters.x, max(enters.y, enters.z)), min(leaves.x, min(leaves.y, leaves.z)));
-    return distance_to_cap(face, here, normalize(sight), span);
+    return cap_behind(face, normalize(sight), span);
 }
 
 @if(CAP_COUNT)
 @fragment
 fn fragment(in: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    if distance_from(in, face_of(in)) < 0.0 {
+    if cap_of(in, face_of(in)).distance < 0.0 {
         discard;
     }
     return select(vec4(0.0), vec4(select(-1.0, 1.0, is_front)), vec4(0u, 1u, 2u, 3u) == vec4(in.state.y));
@@ -152,20 +139,20 @@ struct Filled {
 @if(!CAP_COUNT)
 @fragment
 fn fragment(in: Varyings) -> Filled {
-    if count_at(in.position.xy)[in.state.y] < 0.5 {
+    let channel = in.state.y % COUNT_CHANNELS;
+    if in.state.y < COUNT_CHANNELS && count_at(in.position.xy)[channel] < 0.5 {
         discard;
     }
     let face = face_of(in);
-    let distance = distance_from(in, face);
-    if distance < 0.0 {
+    let here = cap_of(in, face);
+    if here.distance < 0.0 {
         discard;
     }
     let forward = normalize(sight_to(in.world_position));
-    let point = vec4(in.world_position + forward * distance, 1.0);
-    let here = probe(face, forward * distance);
+    let point = vec4(in.world_position + forward * here.distance, 1.0);
     let clip = position_world_to_clip(point.xyz);
     // A noise with no slope gives no normal.
-    var normal = normalize(cap_normal(face, forward * distance, here) - forward * 1e-4 * face.pixel_size);
+    var normal = normalize(here.normal - forward * 1e-4 * face.pixel_size);
     // A sight line's cap is seen almost edge on, where its true normal would sparkle.
     if here.look != face.look {
         normal = normalize(normal - 1.5 * forward);
@@ -199,6 +186,6 @@ fn fragment(in: Varyings) -> Filled {
         color = apply_pbr_lighting(pbr);
     }
     // Where unlike solids overlap, the later channel's cap is a little nearer.
-    let lifted = position_world_to_clip(point.xyz - forward * (0.25 * f32(in.state.y) * pixel_size(clip.w)));
+    let lifted = position_world_to_clip(point.xyz - forward * (0.25 * f32(channel) * pixel_size(clip.w)));
     return Filled(main_pass_post_lighting_processing(pbr, color + vec4(glow, 0.0)), lifted.z / lifted.w);
 }

@@ -13,7 +13,7 @@ use bevy::{
 };
 
 use crate::{
-    dissolve::meshes::{cut::NearCutter, draw::Capped, members::Part, swap::Swap},
+    dissolve::meshes::{cut::NearCutter, draw::Capped, members::Part, sheet::Solidity, swap::Swap},
     engine::{
         companions::{
             caps::COUNT_CHANNELS,
@@ -22,15 +22,17 @@ use crate::{
         sorting::Glows,
     },
     mask::rows::MeshRow,
-    model::{attributes::packing_ranges, probe::MeshProbe},
+    model::{attributes::packing_ranges, probe::MeshProbe, sheet::Enclosure},
     table::InstanceRow,
 };
+
+crate::shader_checks::same_in_shader!("cap.wesl": COUNT_CHANNELS);
 
 pub(super) fn extract_caps(
     parts: Extract<
         Query<
             (
-                (Entity, &Part, &Swap, &NearCutter, &InstanceRow),
+                (Entity, &Part, &Swap, &NearCutter, &InstanceRow, &Solidity),
                 (&Mesh3d, &ViewVisibility, Option<&RenderLayers>),
                 (&GlobalTransform, Option<&Aabb>, Option<&VisibilityRange>),
             ),
@@ -42,8 +44,11 @@ pub(super) fn extract_caps(
     mut glows: ResMut<Glows>,
 ) {
     let (first, mut kinds) = (companions.count(), Vec::new());
-    for ((entity, part, swap, near, row), (handle, in_view, layers), (transform, bounds, range)) in
-        &parts
+    for (
+        (entity, part, swap, near, row, solidity),
+        (handle, in_view, layers),
+        (transform, bounds, range),
+    ) in &parts
     {
         let Some((shown, caps)) =
             swap.appearance().and_then(|shown| Some((shown, shown.cap.as_ref()?)))
@@ -82,7 +87,8 @@ pub(super) fn extract_caps(
         let material = caps.material.to_draw;
         let companion = Companion {
             kind: CompanionKind::Cap(material.variants),
-            row: 0,
+            // Whatever is inside such a mesh's box is inside the mesh.
+            row: if solidity.0 == Enclosure::Block { COUNT_CHANNELS } else { 0 },
             material: material.id,
             center: sphere.center().into(),
             radius: sphere.radius(),
@@ -101,6 +107,6 @@ pub(super) fn extract_caps(
     distinct.sort_unstable();
     distinct.dedup();
     for (kind, companion) in kinds.iter().zip(companions.iter_mut().skip(first)) {
-        companion.row = distinct.partition_point(|other| other < kind) as u32 % COUNT_CHANNELS;
+        companion.row += distinct.partition_point(|other| other < kind) as u32 % COUNT_CHANNELS;
     }
 }

@@ -2,9 +2,12 @@
 
 import package::mask::rows::look as look_row;
 import package::mask::rows::mesh as mesh_row;
-import package::mask::shaders::cutter::cutter_depth;
+import package::mask::shaders::cut::{PASS_MARGIN, depth_in_cut};
+import package::mask::shaders::cutter::{cutter_depth, sight_noise};
 import package::mask::shaders::inputs::mask_input;
 import package::mask::shaders::mask::{blend_evenly, mask_at, source_noise};
+import package::volumes::row as volume_row;
+import package::volumes::sight_line::{exit_of, outside_planes, sighting_of};
 
 // The ray is tried only at this many places across the mesh's box. They are the same for each face in
 // a pixel, so that all faces agree on whether the cut ends.
@@ -26,6 +29,16 @@ struct Face {
     // These two only under CAP_DISSOLVES. Multiply an offset by the matrix from the left.
     rest_position: vec3<f32>,
     rest_from_world: mat3x3<f32>,
+}
+
+// Where the ray through a face meets the cap.
+struct CapPoint {
+    // Negative if it does not.
+    distance: f32,
+    // Out of the solid, of any length.
+    normal: vec3<f32>,
+    look: u32,
+    lets_light_in: bool,
 }
 
 struct Probe {
@@ -68,8 +81,58 @@ fn probe(face: Face, offset: vec3<f32>) -> Probe {
     return found;
 }
 
-// How far along `direction` the cut ends, on its near side. Negative if it does not within `span`,
-// which gives where the ray enters and leaves the mesh's box. `here` is the probe of the face itself.
+// As the mesh's own draw has it, and a hair more, so that rounding leaves no gap between the two.
+fn is_cut_away(face: Face, here: Probe) -> bool {
+    @if(CAP_DISSOLVES) {
+        var input = mask_input(face.row, face.rest_position, face.world_position);
+        @if(DISSOLVE_CUTTERS) input.cutters = face.cutters;
+        return depth_in_cut(face.look, input, vec2(0.0), face.world_position, face.pixel).is_gone;
+    } @else {
+        return here.clearance < PASS_MARGIN * here.grain;
+    }
+}
+
+// `span` gives where the ray enters and leaves the mesh's box. Call it from uniform control flow.
+fn cap_behind(face: Face, direction: vec3<f32>, span: vec2<f32>) -> CapPoint {
+    var cap: CapPoint;
+    cap.distance = -1.0;
+    @if(DISSOLVE_CUTTERS && !CAP_DISSOLVES) {
+        if face.cutters.x - 1u < 255u && volume_row::kind(face.cutters.x) == volume_row::SIGHT_LINE {
+            return cap_of_sight_line(face, face.cutters.x, direction, span.y);
+        }
+    }
+    let here = probe(face, vec3(0.0));
+    if is_cut_away(face, here) {
+        cap.distance = distance_to_cap(face, here, direction, span);
+    }
+    @if(!CAP_COUNT) {
+        if cap.distance >= 0.0 {
+            let there = probe(face, direction * cap.distance);
+            cap = CapPoint(cap.distance, cap_normal(face, direction * cap.distance, there), there.look, there.lets_light_in);
+        }
+    }
+    return cap;
+}
+
+// The usual case, of one sight line and nothing else, needs no march.
+fn cap_of_sight_line(face: Face, line: u32, direction: vec3<f32>, limit: f32) -> CapPoint {
+    var cap: CapPoint;
+    cap.distance = -1.0;
+    let sighting = sighting_of(line, face.world_position);
+    let softness = volume_row::softness(line);
+    if sighting.outside_funnel > 0.51 * softness || outside_planes(line, face.world_position) > 1e-3 * face.pixel_size {
+        return cap;
+    }
+    let widening = (0.5 - sight_noise(line, sighting.seen_at, face.pixel)) * softness;
+    let exit = exit_of(line, face.world_position, direction, widening);
+    if sighting.outside_funnel - widening < PASS_MARGIN * softness && max(exit.distance, 0.02 * face.pixel_size) < limit {
+        cap = CapPoint(max(exit.distance - 0.02 * face.pixel_size, 0.0), exit.normal, volume_row::look(line), false);
+    }
+    return cap;
+}
+
+// How far along `direction` the cut ends, on its near side. Negative if it does not within `span`.
+// `here` is the probe of the face itself.
 fn distance_to_cap(face: Face, here: Probe, direction: vec3<f32>, span: vec2<f32>) -> f32 {
     let spacing = (span.y - span.x) / PLACES;
     if !(span.y > 0.25 * spacing && spacing > 0.0) {
@@ -104,7 +167,6 @@ fn distance_to_cap(face: Face, here: Probe, direction: vec3<f32>, span: vec2<f32
     return select(-1.0, gone, kept >= 0.0);
 }
 
-// Out of the solid, of any length.
 fn cap_normal(face: Face, offset: vec3<f32>, here: Probe) -> vec3<f32> {
     let reach = max(0.1 * face.pixel_size, 0.2 * here.grain);
     var normal = vec3(0.0);

@@ -14,7 +14,7 @@ use bevy::{
 
 use super::{
     key::DissolveKey,
-    kinds::{CutsABase, Dissolving, Paired, StandIn, may_lose_instance, must_pin_looks},
+    kinds::{CutsABase, Dissolving, Paired, StandIn, must_pin_looks},
     pipeline::{self, DEPTH_SHADER, VERTEX_SHADER, is_custom, mask_layout, unless_custom},
 };
 use crate::{
@@ -256,11 +256,7 @@ macro_rules! derived_from_a_base {
                 must_pin_looks::<M>(device)
             }
 
-            fn new(base: M, mut cutting: Cutting, device: &RenderDevice) -> Self {
-                // Both passes must drop the same triangles, which only our own vertex shaders do.
-                if !may_lose_instance::<M>() {
-                    cutting.recipe.features = cutting.recipe.features.on(device);
-                }
+            fn new(base: M, cutting: Cutting, _device: &RenderDevice) -> Self {
                 Self { base, cutting }
             }
         }

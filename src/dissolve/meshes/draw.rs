@@ -79,12 +79,7 @@ pub(crate) fn write_overrides(
             }
         }
         let has_caps = matches!(swap, Swap::StandIn(shown) if shown.cap.is_some());
-        set_marker::<Capped>(
-            &mut commands,
-            entity,
-            is_capped,
-            has_caps && solidity.0 == Enclosure::Closed,
-        );
+        set_marker::<Capped>(&mut commands, entity, is_capped, has_caps && solidity.0.is_closed());
         let tag = reads_row.then(|| mesh_tag(row, solidity.0 == Enclosure::Sheet));
         values.set_if_neq(MeshOverride { material, tag, margin: fit.margin });
         match second_draw {

@@ -5,15 +5,12 @@
 import bevy_pbr::render::view_transformations::position_world_to_clip;
 import package::mask::rows::mesh::length_unit;
 import package::mask::shaders::inputs::{DissolveInput, dissolve_input, look_of, row_of};
-import package::mask::shaders::mask::{displacement_at, may_show};
-
-@if(DISSOLVE_DROPS_TRIANGLES) enable clip_distances;
+import package::mask::shaders::mask::displacement_at;
 
 // A vertex shader returns one flat struct, so this repeats `VertexOutput` and `DissolveInput`.
 struct DissolveVaryings {
     // The main pass may keep only the fragments whose depth equals the prepass's.
     @builtin(position) @invariant position: vec4<f32>,
-    @if(DISSOLVE_DROPS_TRIANGLES) @builtin(clip_distances) may_show: array<f32, 1>,
     @if(PREPASS_PIPELINE && VERTEX_UVS_A) @location(0) uv: vec2<f32>,
     @if(PREPASS_PIPELINE && VERTEX_UVS_B) @location(1) uv_b: vec2<f32>,
     @if(PREPASS_PIPELINE && NORMAL_PREPASS_OR_DEFERRED_PREPASS) @location(2) world_normal: vec3<f32>,
@@ -65,7 +62,6 @@ fn dissolve_varyings(in: Vertex, stock: VertexOutput) -> DissolveVaryings {
         out.shape_code = dissolve.shape_code;
     }
     @if(DISSOLVE_CUTTERS) out.cutters = dissolve.cutters;
-    @if(DISSOLVE_DROPS_TRIANGLES) out.may_show[0] = may_show(row_of(stock.instance_index), dissolve);
 
     var moved = vec4(0.0);
     @if(DISSOLVE_DISPLACES) {

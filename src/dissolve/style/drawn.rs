@@ -40,7 +40,6 @@ impl Features {
             displaces: style.displacement.moves_vertices(),
             cutters: false,
             dissolves: true,
-            drops_triangles: false,
             tints: true,
             side: Side::Alone,
             pairing: Pairing::Abutting,

@@ -43,7 +43,8 @@ use super::{
 
 /// The only format that can go below zero and be blended everywhere.
 const COUNT_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-/// Caps that differ are counted apart, each kind in one of these.
+/// Caps that differ are counted apart, each kind in one of these. A companion whose `row` is past them
+/// needs no count.
 pub(crate) const COUNT_CHANNELS: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -127,6 +128,10 @@ fn queue(world: &mut World, views: &mut Views) {
                 };
                 let first = world.resource::<Batches>().queued.len();
                 for each in like {
+                    let channel = world.resource::<Companions>().list[each.index].0.row;
+                    if pass == CapPass::Count && channel >= COUNT_CHANNELS {
+                        continue;
+                    }
                     queuer.item(
                         world,
                         each,
@@ -135,7 +140,9 @@ fn queue(world: &mut World, views: &mut Views) {
                 }
                 let mut batches = world.resource_mut::<Batches>();
                 let mut pieces = batches.queued[first..].to_vec();
-                batches.add_run(material, &mut pieces);
+                if !pieces.is_empty() {
+                    batches.add_run(material, &mut pieces);
+                }
             }
             first_run..world.resource::<Batches>().runs.len()
         });
@@ -175,9 +182,10 @@ fn prepare_counts(
         let (Ok(target), Some(poses)) = (targets.get(view), &groups.poses) else {
             continue;
         };
+        let is_counted = !capped.runs[CapPass::Count as usize].is_empty();
         let descriptor = TextureDescriptor {
             label: Some("material_fx_cap_count"),
-            size: target.main_texture().size(),
+            size: if is_counted { target.main_texture().size() } else { default() },
             mip_level_count: 1,
             sample_count: 1,
             dimension: TextureDimension::D2,
@@ -200,6 +208,10 @@ fn count_pass(
     let Some(CappedView { runs, count: Some((count, _)) }) = views.0.get(&view.entity()) else {
         return;
     };
+    let runs = runs[CapPass::Count as usize].clone();
+    if runs.is_empty() {
+        return;
+    }
     let (camera, groups, resolution) = view.into_inner();
     let cleared = RenderPassColorAttachment {
         view: count,
@@ -222,7 +234,7 @@ fn count_pass(
     }
     pass.set_bind_group(0, &groups.main, &groups.main_offsets);
     pass.set_bind_group(1, &groups.binding_array, &[]);
-    draw_runs(runs[CapPass::Count as usize].clone(), None, drawing.into_inner(), &mut pass);
+    draw_runs(runs, None, drawing.into_inner(), &mut pass);
     span.end(&mut pass);
 }
 

@@ -5,7 +5,6 @@ import package::mask::rows::mesh as mesh_row;
 import package::mask::shaders::cut::depth_in_cut;
 import package::mask::shaders::detail::is_cut_out;
 import package::mask::shaders::inputs::{DissolveInput, input_of_row};
-import package::mask::shaders::mask::may_show;
 import super::inputs::{FieldVaryings, falloff, field};
 
 // `rest_position` is the mesh's own.
@@ -19,7 +18,6 @@ fn with_mask(varyings: FieldVaryings, row: u32, rest_position: vec3<f32>, world_
         out.mask_state.z = mask.shape_code;
     }
     @if(DISSOLVE_CUTTERS) out.mask_cutters = mask.cutters;
-    @if(DISSOLVE_DROPS_TRIANGLES) out.may_show[0] = may_show(row, mask);
     return out;
 }
 

@@ -3,8 +3,6 @@
 import bevy_pbr::render::mesh_view_bindings::view;
 import package::textures::textures::{NoiseMap, tiling_sampler};
 
-@if(DISSOLVE_DROPS_TRIANGLES) enable clip_distances;
-
 // Each `vec2` is a width and an intensity.
 struct Field {
     color: vec3<f32>,
@@ -106,8 +104,6 @@ fn finish_of(in: FieldVaryings) -> Finish {
 // As few as can be, since they are what limits many small shields.
 struct FieldVaryings {
     @builtin(position) position: vec4<f32>,
-    // A triangle is dropped if this is negative at all its corners.
-    @if(DISSOLVE_DROPS_TRIANGLES) @builtin(clip_distances) may_show: array<f32, 1>,
     @location(0) view_normal: vec3<f32>,
     // From the middle of the mesh along the entity's axes, in the look's lengths. Patterns stay on the skin.
     @location(1) rest: vec3<f32>,

@@ -2,9 +2,9 @@
 
 import bevy_pbr::render::utils::interleaved_gradient_noise;
 import package::mask::rows::look as look_row;
-import package::mask::rows::mesh as mesh_row;
+import package::mask::rows::mesh::SHAPE_SWEEP;
 import package::textures::textures::{random, tiling_sampler};
-import super::inputs::{DissolveInput, look_of};
+import super::inputs::DissolveInput;
 import super::map::{MapPlace, map_at};
 
 @group(constants::EFFECT_BIND_GROUP) @binding(242) var noise_volume: texture_3d<f32>;
@@ -86,7 +86,7 @@ fn mask_at(look: u32, in: DissolveInput, own_noise: f32, map: f32) -> f32 {
         return blend_evenly(saturate(in.shape.w), noise, saturate(in.shape.x));
     } @else {
         @if(DISSOLVE_SHAPED) {
-            if in.shape_code > mesh_row::SHAPE_SWEEP {
+            if in.shape_code > SHAPE_SWEEP {
                 let share = abs(in.shape.w - sphere_cdf(length(in.shape.xyz), in.shape_code));
                 return blend_evenly(share, noise, look_row::noise_amount(look));
             }
@@ -97,24 +97,6 @@ fn mask_at(look: u32, in: DissolveInput, own_noise: f32, map: f32) -> f32 {
             }
         }
         return noise;
-    }
-}
-
-// A clip distance: negative if the sweep has left this vertex on the side that is not drawn, whatever
-// the noise. If so at each corner of a triangle, it is so all over. It is so lopsided that any other
-// triangle is kept whole.
-@if(DISSOLVE_DROPS_TRIANGLES)
-fn may_show(row: u32, in: DissolveInput) -> f32 {
-    var slack = 0.0;
-    // A block goes by its middle.
-    @if(DISSOLVE_BLOCKY)
-    slack = length(mesh_row::shape_terms(row).xyz) * mesh_row::length_unit(row) * 2.0 / (look_row::noise_frequency(look_of(row)) * BLOCKS_PER_TILE);
-    @if(DISSOLVE_SECOND_SIDE) {
-        var is_hidden = blend_evenly(saturate(in.shape.w - slack), 0.0, saturate(in.shape.x)) > in.progress + 2e-3;
-        @if(DISSOLVE_CUTTERS) is_hidden &= in.cutters.x == 0u;
-        return select(1e6, -1e-6, is_hidden);
-    } @else {
-        return select(1e6, -1e-6, blend_evenly(saturate(in.shape.w + slack), 1.0, saturate(in.shape.x)) < in.progress - 2e-3);
     }
 }
 

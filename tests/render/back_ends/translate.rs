@@ -25,14 +25,8 @@ pub fn check(
     let entry = &module.entry_points[0];
 
     check_limits(&module, entry, bindings)?;
-    // DX12 has no clip distances, so no such pipeline is built there.
-    if Validator::new(ValidationFlags::all(), !Capabilities::CLIP_DISTANCES)
-        .validate(&module)
-        .is_ok()
-    {
-        let hlsl = to_hlsl(&module, &info).map_err(|error| format!("HLSL: {error}"))?;
-        check_offsets(&module, entry, &hlsl)?;
-    }
+    let hlsl = to_hlsl(&module, &info).map_err(|error| format!("HLSL: {error}"))?;
+    check_offsets(&module, entry, &hlsl)?;
     to_msl(&module, &info).map_err(|error| format!("MSL: {error}"))?;
     if opengl_can_have(&module, bindings) {
         to_glsl(&module, &info, entry).map_err(|error| format!("GLSL: {error}"))?;
