@@ -66,10 +66,22 @@ impl Holes<'_, '_> {
         if self.probe.has_mesh(entity) {
             return Some(entity);
         }
+        let below = self.children.iter_descendants(entity).filter_map(|mesh| {
+            let probed = self.probe.get(mesh)?;
+            let at_least = probed
+                .surface
+                .bounds(&probed.pose, 0.0)?
+                .closest_point(point)
+                .distance(point.into());
+            Some((at_least, mesh, probed))
+        });
+        let mut below: Vec<_> = below.collect();
+        below.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut nearest = (None, f32::MAX);
-        for mesh in self.children.iter_descendants(entity) {
-            if let Some((found, _)) =
-                self.probe.get(mesh).and_then(|it| it.posed()?.nearest(point, nearest.1))
+        for (at_least, mesh, probed) in below {
+            if at_least < nearest.1
+                && let Some((found, _)) =
+                    probed.posed().and_then(|posed| posed.nearest(point, nearest.1))
             {
                 nearest = (Some(mesh), found.distance(point));
             }

@@ -224,7 +224,7 @@ fn drawing_plugin(app: &mut App) {
 
     app.add_systems(
         Stage::Gather,
-        (watch::list_targets, watch::open_holes, cut::gather_cutters)
+        (cut::gather_cutters, watch::list_targets, watch::open_holes, cut::upload_volumes)
             .chain()
             .in_set(Turn::Dissolves),
     );

@@ -60,13 +60,21 @@ impl Remains<'_, '_> {
         }
         let is_gone = |depth| self.holes.is_gone_for(hit.camera, entity, ray.get_point(depth));
         let (probed, (swap, solidity)) = (self.probe.get(entity)?, self.meshes.get(entity).ok()?);
-        let is_capped =
-            solidity.0.is_closed() && swap.appearance().is_some_and(|it| it.cap.is_some());
-        let (surface, mut gone) = (probed.posed()?, hit.depth);
+        let caps = swap
+            .appearance()
+            .and_then(|shown| shown.cap.as_ref())
+            .filter(|_| solidity.0.is_closed());
+        let has_interior = solidity.0 != Enclosure::Sheet
+            && swap.appearance().is_none_or(|shown| shown.material.features.interior);
+        let surface = probed.posed().filter(|_| probed.surface.prepare(probed.mesh))?;
+        let mut gone = hit.depth;
         loop {
             let (mut depth, outward) = surface.along_ray(ray, f32::MAX, |depth| depth > gone)?;
             let is_inside = outward.dot(*ray.direction) > 0.0;
-            if is_gone(depth) || (is_inside && solidity.0 == Enclosure::Sheet) {
+            let is_by_sight_line = !self.holes.is_gone(entity, ray.get_point(gone));
+            let is_capped = caps.is_some_and(|caps| is_by_sight_line || !caps.is_for_sight_lines);
+            let is_drawn = !is_inside || is_capped || (has_interior && !is_by_sight_line);
+            if is_gone(depth) || !is_drawn {
                 gone = depth;
                 continue;
             }

@@ -286,6 +286,11 @@ pub(crate) fn is_solid(mode: AlphaMode) -> bool {
     matches!(mode, AlphaMode::Opaque | AlphaMode::Mask(_) | AlphaMode::AlphaToCoverage)
 }
 
+/// Whether it is neither blended nor glass.
+pub(crate) fn is_opaque(material: &impl Material) -> bool {
+    is_solid(material.alpha_mode()) && !material.reads_view_transmission_texture()
+}
+
 /// What an entity adds to its pipelines' keys.
 pub(crate) fn entity_key_bits(
     lightmap: Option<&Lightmap>,

@@ -15,7 +15,7 @@ use super::{detail::Detail, features::Features, rows::LookRow, textures::MaskTex
 use crate::{
     engine::{
         materials::PluginMaterial,
-        pipelines::{KeyVariants, PipelineKey},
+        pipelines::{KeyVariants, PipelineKey, is_opaque},
     },
     frame::warnings::Warnings,
     readiness::{Checks, Compiled, MaterialToDraw},
@@ -75,6 +75,8 @@ pub(crate) struct Derived {
     _handle: UntypedHandle,
     pub to_draw: MaterialToDraw,
     pub features: Features,
+    /// Whether it hides what is behind it.
+    pub is_opaque: bool,
     needs: TextureNeeds,
 }
 
@@ -143,6 +145,7 @@ impl<D: Masked> Deriver<'_, '_, D> {
                 let material = D::new(base.clone(), cutting, &self.device);
                 let (key, variants) = (key_of(&material, base), material.key_variants());
                 let needs = material.texture_needs(&self.warnings);
+                let is_opaque = is_opaque(&material);
                 let handle = self.materials.add(material).untyped();
                 let stands_in = D::HAS_PLAIN_BASE && !recipe.features.is_second();
                 let to_draw = MaterialToDraw {
@@ -157,6 +160,7 @@ impl<D: Masked> Deriver<'_, '_, D> {
                         _handle: handle,
                         to_draw,
                         features: recipe.features,
+                        is_opaque,
                         needs,
                     }),
                     pinned_look,
@@ -250,6 +254,6 @@ impl Derived {
             variants: default(),
             name: "",
         };
-        Arc::new(Self { _handle: handle, to_draw, features, needs: default() })
+        Arc::new(Self { _handle: handle, to_draw, features, is_opaque: true, needs: default() })
     }
 }

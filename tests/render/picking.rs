@@ -61,4 +61,15 @@ fn clicks_pass_through_holes_and_land_on_caps(_: &mut Studio) {
             assert_near(hit.position.unwrap().z, z, 0.01, (x, y));
         }
     }
+
+    // Scenery that is ready for a sight line's caps shows none in a cutter's hole.
+    studio.insert(house, Cuttable::new(bare_style()));
+    studio.spawn(SeeThrough::default());
+    studio.settle();
+    assert_near(
+        studio.world().resource::<HoverMap>()[&id][&house].position.unwrap().z,
+        -2.0,
+        0.01,
+        "hollow",
+    );
 }

@@ -240,7 +240,13 @@ fn what_does_not_hide_it_opens_nothing(studio: &mut Studio) {
         studio.mesh(square(3.0), pane, at(0.0, 1.5, 1.2)),
         studio.mesh(square(3.0), flat(BLUE), from_behind),
         level.block(studio, GREEN, [-3.0, 0.0, 0.4], [0.6, 0.5, 0.5]),
+        studio.mesh(square(3.0), blank_field(), at(0.0, 1.5, 1.4)),
+        level.block(studio, GREEN, [-3.0, 0.0, 2.0], [3.0, 3.0, 2.2]),
     ];
+    studio.spawn((
+        Cutter { softness: 0.0, ..Cutter::cuboid(Vec3::new(9.0, 9.0, 0.4)) },
+        at(0.0, 1.5, 2.1),
+    ));
     studio.entity(level.root).add_children(&not_hiding).add_child(level.player);
     let plain = studio.shoot();
     assert_eq!(level.watch(studio).differences(&plain), 0);
@@ -250,7 +256,10 @@ fn what_does_not_hide_it_opens_nothing(studio: &mut Studio) {
     studio.entity(not_hiding[0]).despawn();
     assert!(once_open(studio).count(is_red) >= plain.count(is_red));
     studio.get::<SeeThrough>(level.player).layers = 2;
-    assert_eq!(once_open(studio).count(is_red), 0);
+    let closed = once_open(studio);
+    assert_eq!(closed.count(is_red), 0);
+    studio.insert(level.player, (SeeThrough::new(1.2), Visibility::Hidden));
+    assert_eq!(once_open(studio).differences(&closed), 0);
 }
 
 fn its_look_is_quiet_and_can_be_replaced(studio: &mut Studio) {

@@ -40,11 +40,17 @@ fn volume_of(cutter: &Cutter, transform: &GlobalTransform) -> Option<Volume> {
 pub(crate) fn gather_cutters(
     cutters: Query<(&Cutter, &GlobalTransform)>,
     mut volumes: ResMut<Volumes>,
-    mut table: ResMut<InstanceTable>,
     warnings: Res<Warnings>,
 ) {
     let all = cutters.iter().filter_map(|(cutter, at)| volume_of(&warnings.repaired(cutter), at));
     volumes.solids = all.collect();
+}
+
+pub(crate) fn upload_volumes(
+    mut volumes: ResMut<Volumes>,
+    mut table: ResMut<InstanceTable>,
+    warnings: Res<Warnings>,
+) {
     if volumes.upload(&mut table) {
         warnings.once(format!(
             "there are more than {MAX_VOLUMES} Cutters and see-through holes; the rest cut nothing"

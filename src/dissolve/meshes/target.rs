@@ -25,7 +25,7 @@ use crate::{
         playback::Dissolve,
         second_look::{SecondLook, State},
     },
-    engine::{materials::PluginMaterial, overrides::MeshOverride, pipelines::is_solid},
+    engine::{materials::PluginMaterial, overrides::MeshOverride, pipelines::is_opaque},
     mask::{
         derive::{Deriver, EditedLooks},
         features::Cap,
@@ -152,9 +152,7 @@ impl<M: PluginMaterial> Chooser<'_, '_, M> {
 
 /// A cap is opaque, and is drawn where the mesh's own vertices are.
 fn can_be_capped<M: Material>(own: &M) -> bool {
-    is_solid(own.alpha_mode())
-        && !own.reads_view_transmission_texture()
-        && !may_lose_instance::<M>()
+    is_opaque(own) && !may_lose_instance::<M>()
 }
 
 /// For the parts whose material is an `M`.

@@ -68,7 +68,8 @@ pub(crate) struct Bodies<'w, 's> {
 }
 
 impl Bodies<'_, '_> {
-    /// An entity that shows no mesh is a point. `None` if it is nowhere.
+    /// An entity that has no mesh is a point, and one whose meshes are hidden is on no layer.
+    /// `None` if it is nowhere.
     pub(super) fn measure(&self, entity: Entity) -> Option<Body> {
         let origin = self.transforms.get(entity).ok()?.translation();
         let members: EntityHashSet =
@@ -80,9 +81,11 @@ impl Bodies<'_, '_> {
             let (min, max) = (bounds.min(), bounds.max());
             min.cmple(max).all().then(|| (Aabb3d { min, max }, layers.cloned().unwrap_or_default()))
         });
-        let (bounds, layers) = boxes
-            .reduce(|a, b| (a.0.merge(&b.0), a.1.union(&b.1)))
-            .unwrap_or((Aabb3d { min: origin.into(), max: origin.into() }, default()));
+        let has_meshes = self.meshes.iter_many(&members).matched().next().is_some();
+        let (bounds, layers) = boxes.reduce(|a, b| (a.0.merge(&b.0), a.1.union(&b.1))).unwrap_or((
+            Aabb3d { min: origin.into(), max: origin.into() },
+            if has_meshes { RenderLayers::none() } else { default() },
+        ));
         let (offset, half_size) =
             (Vec3::from(bounds.center()) - origin, Vec3::from(bounds.half_size()));
         (offset.is_finite() && half_size.is_finite()).then(|| Body {

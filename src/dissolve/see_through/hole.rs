@@ -7,7 +7,7 @@ use super::{
     component::SeeThrough,
     scenery::{Corridor, Obstacles, Scenery},
 };
-use crate::volumes::{Viewpoint, reach_of_funnel};
+use crate::volumes::{Viewpoint, Volume, reach_of_funnel};
 
 /// Where the entity is looked at: across it and up it, in half sizes, and how much each place counts.
 const SIGHTS: [(Vec2, u32); 5] = [
@@ -57,6 +57,7 @@ pub(super) struct Situation<'a> {
     pub body: &'a Body,
     pub view: &'a Viewpoint,
     pub camera_layers: &'a RenderLayers,
+    pub cutters: &'a [Volume],
     /// Whether the camera would show the entity, were nothing in the way.
     pub is_wanted: bool,
     pub seconds: f32,
@@ -92,6 +93,7 @@ impl Hole {
             cut_layers: settings.layers,
             camera_layers: now.camera_layers,
             exempt: &body.members,
+            cutters: now.cutters,
         };
 
         let hidden = if now.is_wanted { hidden_share(now, scenery, obstacles) } else { 0 };

@@ -9,10 +9,9 @@ use bevy::{
 };
 
 use crate::{
-    dissolve::meshes::{members::Part, swap::Swap},
-    engine::pipelines::is_solid,
+    dissolve::meshes::{appearance::Target, members::Part, own_material::OwnMaterial, swap::Swap},
     model::probe::MeshProbe,
-    volumes::world_bounds,
+    volumes::{Volume, world_bounds},
 };
 
 /// Scenery that moves or is spawned is found within this many frames.
@@ -35,6 +34,8 @@ pub(super) struct Obstacles<'a> {
     pub cut_layers: u32,
     pub camera_layers: &'a RenderLayers,
     pub exempt: &'a EntityHashSet,
+    /// What these have cut away is not there.
+    pub cutters: &'a [Volume],
 }
 
 /// Where a ray met a surface.
@@ -53,7 +54,7 @@ pub(crate) struct Scenery<'w, 's> {
         's,
         (
             &'static InheritedVisibility,
-            &'static Swap,
+            (&'static Swap, &'static Target, Has<OwnMaterial>),
             Option<&'static RenderLayers>,
             Option<&'static MeshMaterial3d<StandardMaterial>>,
         ),
@@ -125,7 +126,11 @@ impl Scenery<'_, '_> {
                 {
                     // The ray runs toward whoever looks.
                     let shows_front = outward.dot(*ray.direction) > 0.0;
-                    if !(only_opaque && culled && !shows_front) {
+                    let is_cut_away = obstacles.cutters.iter().any(|cutter| {
+                        cutter.action.layers & part.cut_layers != 0
+                            && cutter.distance_to(ray.get_point(distance)) < 0.0
+                    });
+                    if !(is_cut_away || (only_opaque && culled && !shows_front)) {
                         let normal = if shows_front { -outward } else { outward };
                         *hit = Some(Hit { distance, normal: normal.normalize_or(-*ray.direction) });
                         break;
@@ -139,10 +144,9 @@ impl Scenery<'_, '_> {
 
     /// Whether the part is invisible from behind. `None` if it is no obstacle at all.
     fn culled_faces(&self, part: Entity, obstacles: Obstacles, only_opaque: bool) -> Option<bool> {
-        let (visible, swap, layers, material) = self.looks.get(part).ok()?;
+        let (visible, (swap, target, own), layers, material) = self.looks.get(part).ok()?;
         let material = material.and_then(|material| self.materials.get(material));
-        let is_clear =
-            material.is_some_and(|it| !is_solid(it.alpha_mode) || it.specular_transmission > 0.5);
+        let is_clear = !target.appearance().map_or(own, |cut| cut.material.is_opaque);
         let is_obstacle = visible.get()
             && *swap != Swap::Gone
             && obstacles.camera_layers.intersects(layers.unwrap_or_default())

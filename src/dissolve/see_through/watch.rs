@@ -177,7 +177,15 @@ pub(crate) fn open_holes(
                 .holes
                 .entry(view.camera)
                 .or_insert(holes.remove(&view.camera).unwrap_or_default());
-            let now = Situation { settings, body, view: &view, camera_layers, is_wanted, seconds };
+            let now = Situation {
+                settings,
+                body,
+                view: &view,
+                camera_layers,
+                cutters: &volumes.solids,
+                is_wanted,
+                seconds,
+            };
             if let Some(planes) = hole.update(now, &scenery)
                 && let Some((sight, distance)) = view.ray_from(body.center())
                 && let radius = settings.radius * hole.opening()
