@@ -18,6 +18,7 @@ crate::tests![
     each_setting_alone,
     every_pair_of_settings,
     a_deferred_material_dissolves_on_a_forward_camera,
+    a_capped_hole_opens_under_each_kind_of_camera,
     webgl2_limits_alone_and_with_every_setting,
     an_atmosphere_alone_and_with_every_setting,
     the_sky_of_an_atmosphere_is_bent_cleanly
@@ -106,4 +107,33 @@ fn a_deferred_material_dissolves_on_a_forward_camera(studio: &mut Studio) {
     let picture = studio.shoot();
     assert_near(picture.share(anywhere, is_lit), 0.55, 0.1, "holes");
     assert!(picture.count(|color| color.x > 2.0) > 500);
+}
+
+fn a_capped_hole_opens_under_each_kind_of_camera(studio: &mut Studio) {
+    let sets = [
+        [NoHdr, Multisampled, Fog],
+        [Taa, Ssao, Deferred],
+        [Oit, Cubemap, Orthographic],
+        [FarAway, Prepass, Blooming],
+    ];
+    for set in sets {
+        studio.reset();
+        if set.contains(&Deferred) {
+            studio.world().insert_resource(DefaultOpaqueRendererMethod::deferred());
+        }
+        let origin =
+            if set.contains(&FarAway) { Vec3::new(10_000.0, 0.0, -10_000.0) } else { Vec3::ZERO };
+        configure(studio, &set, origin);
+        let placed = |z| Transform::from_translation(origin + Vec3::Z * z);
+        let rock = studio.mesh(ball(1.9), flat(GREEN), placed(0.0));
+        let cap = CapMaterial(studio.add(flat(BLUE)));
+        studio.insert(rock, (Cuttable::default(), cap));
+        let player = studio.mesh(Cuboid::new(0.5, 1.5, 0.5), flat(RED), placed(-2.5));
+        studio.insert(player, SeeThrough { duration: 0.0, ..SeeThrough::new(1.0) });
+        studio.settle();
+        studio.play(0.2, 12);
+        let picture = studio.picture();
+        let counts = [is_red, is_green, is_blue].map(|is| picture.count(is));
+        assert!(counts.iter().all(|&count| count > 300), "{set:?}: {counts:?}");
+    }
 }
