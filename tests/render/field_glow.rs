@@ -257,7 +257,7 @@ fn features_that_are_off_are_not_compiled(studio: &mut Studio) {
             .get_render_pipeline_descriptor(id)
             .vertex
             .shader_defs;
-        format!("{defs:?}").matches("FIELD_").count()
+        format!("{defs:?}").matches("Bool(\"FIELD_").count()
     };
     assert_eq!(
         features(ForceFieldMaterial {
