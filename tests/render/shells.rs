@@ -280,7 +280,7 @@ fn a_dissolving_mesh_can_wear_one(studio: &mut Studio) {
     let holed = studio.shoot();
     studio.insert(cube, skin());
     let both = studio.shoot();
-    assert_eq!(both.share(within(1.15), is_shielded), 1.0);
+    assert_near(both.share(within(1.0), is_shielded), 0.5, 0.1, "the skin is cut with the cube");
     assert!(both.pixels.iter().zip(&holed.pixels).all(|(a, b)| a.x == b.x));
     studio.entity(cube).remove::<ForceFieldShell>();
     assert!(studio.shoot_after(0.0).pixels == holed.pixels);
