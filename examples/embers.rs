@@ -31,6 +31,7 @@ fn respawn(mut commands: Commands, figure: Res<Figure>) {
         colors: vec![Color::linear_rgb(2.0, 3.0, 4.0), Color::srgba(0.7, 0.85, 1.0, 0.0)],
         drift: Vec3::new(0.1, 0.2, 0.0),
         turbulence: 0.25,
+        ..default()
     };
     let frost = DissolveStyle { embers: snow, ..DissolveStyle::freeze() };
     for (x, dissolve) in [

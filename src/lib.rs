@@ -37,6 +37,7 @@ pub mod manual;
 mod mask;
 mod model;
 mod noise;
+mod particles;
 mod plugin;
 mod preset;
 mod readiness;
@@ -50,10 +51,10 @@ mod volumes;
 #[cfg(feature = "inspector")]
 pub use bevy_egui;
 pub use dissolve::{
-    Breakup, CapMaterial, ClearParticles, Cuttable, Cutter, CutterShape, Displacement, Dissolve,
-    DissolveFinished, DissolveInto, DissolveMaterial, DissolveNoise, DissolvePlugin,
-    DissolveProgress, DissolveShape, DissolveStyle, Dissolving, Edge, EmberKind, Embers, Holes,
-    Interior, MapProjection, Mapping, NoDissolve, Scorch, SeeThrough, ShapeKind, StyleSource,
+    Breakup, CapMaterial, Cuttable, Cutter, CutterShape, Displacement, Dissolve, DissolveFinished,
+    DissolveInto, DissolveMaterial, DissolveNoise, DissolvePlugin, DissolveProgress, DissolveShape,
+    DissolveStyle, Dissolving, Edge, Holes, Interior, MapProjection, Mapping, NoDissolve, Scorch,
+    SeeThrough, ShapeKind, StyleSource,
 };
 pub use force_field::{
     Border, Contact, Damage, Distortion, FieldLook, FieldNoise, ForceField, ForceFieldDown,
@@ -64,6 +65,7 @@ pub use force_field::{
 pub use frame::schedule::MaterialFxSystems;
 pub use mask::features::Cut;
 pub use noise::{NoiseError, NoiseKind, NoiseSettings};
+pub use particles::{ClearParticles, EmberKind, Embers};
 pub use plugin::MaterialFxPlugin;
 pub use preset::{IfExists, MAX_PRESET_BYTES, Preset, PresetError};
 pub use readiness::MaterialFxReadiness;

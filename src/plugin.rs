@@ -12,7 +12,7 @@ use crate::{
         schedule,
         warnings::Warnings,
     },
-    mask, model, readiness, scene_migration, table, textures, volumes,
+    mask, model, particles, readiness, scene_migration, table, textures, volumes,
 };
 
 /// Adds force fields and dissolves to an app. Add it after `DefaultPlugins`.
@@ -53,6 +53,7 @@ impl Plugin for MaterialFxPlugin {
                 textures::plugin,
                 volumes::plugin,
                 mask::plugin,
+                particles::plugin,
             ));
             // A module's name is its path, so those that games import are beside this file.
             load_shader_library!(app, "dissolve.wesl");

@@ -106,7 +106,7 @@ impl Holes<'_, '_> {
         };
         let (table, volumes) = (self.table.as_deref()?, self.volumes.as_deref()?);
         let row: MeshRow = table.read(row?.get()?);
-        let mask = Mask { mesh: row, look, features, textures, table, reader: &self.reader };
+        let mask = Mask::new((row, look), features, textures, table, &self.reader);
         let mut sight_lines =
             camera.into_iter().flat_map(|camera| volumes.sight_lines_in(row.cutters, camera));
         Some(

@@ -6,7 +6,7 @@ use bevy::{ecs::system::SystemParam, platform::collections::HashMap, prelude::*}
 
 use super::{
     playback::Dissolve,
-    style::{DissolveStyle, Embers, Styles},
+    style::{DissolveStyle, Styles},
 };
 use crate::{
     frame::warnings::Warnings,
@@ -16,6 +16,7 @@ use crate::{
         rows::LookRow,
         textures::MaskTextures,
     },
+    particles::Layers,
     table::{InstanceTable, Row},
 };
 
@@ -31,7 +32,7 @@ pub(crate) struct LookParts {
     pub numbers: LookRow,
     pub features: Features,
     pub textures: MaskTextures,
-    pub embers: Embers,
+    pub embers: Layers,
     pub keeps_detail: bool,
 }
 
@@ -43,7 +44,7 @@ impl LookParts {
             features: Features::of(&style),
             textures: MaskTextures::of(&style),
             keeps_detail: style.keeps_detail,
-            embers: style.embers,
+            embers: style.layers_in_use().cloned().collect(),
         }
     }
 

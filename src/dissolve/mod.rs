@@ -31,7 +31,8 @@ use crate::{
 };
 
 pub use cutter::{CapMaterial, Cuttable, Cutter, CutterShape};
-pub use embers::clearing::ClearParticles;
+#[cfg(feature = "inspector")]
+pub(crate) use embers::follow::Previewed;
 pub use holes::Holes;
 use material::{
     CapSurface, Paired, StandIn,
@@ -49,8 +50,8 @@ use second_look::SecondTypes;
 pub use see_through::component::SeeThrough;
 use see_through::watch;
 pub use style::{
-    Breakup, Displacement, DissolveNoise, DissolveShape, DissolveStyle, Edge, EmberKind, Embers,
-    Interior, MapProjection, Mapping, Scorch, ShapeKind, StyleSource,
+    Breakup, Displacement, DissolveNoise, DissolveShape, DissolveStyle, Edge, Interior,
+    MapProjection, Mapping, Scorch, ShapeKind, StyleSource,
 };
 
 /// Lets [`Dissolve`] and [`Cuttable`] act on meshes whose material is an `M`. Add it after
@@ -200,9 +201,8 @@ fn drawing_plugin(app: &mut App) {
     let after_materials = (
         target::wait_for_scenes,
         followers::find_followers,
-        embers::emitter::drop_spent,
         embers::spawn::spawn_emitters,
-        embers::spawn::check_emitters,
+        embers::spawn::follow_edits,
         embers::shedding::request_emitters,
         looks::drop_unused,
         preset::SharedLooks::<DissolveStyle>::drop_unused,
@@ -242,7 +242,6 @@ fn drawing_plugin(app: &mut App) {
         draw::write_model_frames,
         draw::copy_game_tags,
         embers::follow::follow_parts,
-        embers::clearing::clear_while_paused,
     );
     app.configure_sets(Stage::Write, in_any_order(FollowEdits)).add_systems(
         Stage::Write,

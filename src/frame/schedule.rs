@@ -56,6 +56,8 @@ pub(crate) enum Turn {
     Dissolves,
     /// Force fields again, where a dissolve acts on them.
     CutFields,
+    /// The particles of both.
+    Particles,
     /// Shared systems that act on what the effects asked for.
     Last,
 }
@@ -117,7 +119,14 @@ fn runner(app: &mut App, stages: &'static [Stage]) -> impl FnMut(&mut World) + u
     for &stage in stages {
         app.edit_schedule(stage, |schedule| {
             schedule.set_executor(SingleThreadedExecutor::new()).configure_sets(
-                (Turn::First, Turn::ForceFields, Turn::Dissolves, Turn::CutFields, Turn::Last)
+                (
+                    Turn::First,
+                    Turn::ForceFields,
+                    Turn::Dissolves,
+                    Turn::CutFields,
+                    Turn::Particles,
+                    Turn::Last,
+                )
                     .chain(),
             );
         });

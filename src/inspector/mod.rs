@@ -16,6 +16,7 @@ mod widgets;
 use bevy::prelude::*;
 use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPreUpdateSet, EguiPrimaryContextPass};
 
+use crate::dissolve::Previewed;
 pub use state::{Inspected, MaterialFxInspector};
 pub use widgets::{color_ui, gradient_ui, settings_ui};
 
@@ -66,7 +67,7 @@ impl Plugin for MaterialFxInspectorPlugin {
             app.insert_resource(host::OwnsEgui);
         }
         app.init_resource::<panel::Panel>()
-            .add_systems(Update, toggle)
+            .add_systems(Update, (toggle, preview_embers).chain())
             // After bevy_egui has had its chance to put the game's primary context on a new camera.
             .add_systems(
                 PreUpdate,
@@ -83,4 +84,13 @@ fn toggle(keys: Res<ButtonInput<KeyCode>>, mut inspector: ResMut<MaterialFxInspe
     if keys.just_pressed(inspector.toggle_key) {
         inspector.open = !inspector.open;
     }
+}
+
+/// So that embers can be tuned on a dissolve that is held.
+fn preview_embers(inspector: Res<MaterialFxInspector>, mut previewed: ResMut<Previewed>) {
+    *previewed = match inspector.selected.filter(|_| inspector.open) {
+        Some(Inspected::Entity(root)) => Previewed { root: Some(root), style: None },
+        Some(Inspected::DissolveStyle(style)) => Previewed { root: None, style: Some(style) },
+        _ => default(),
+    };
 }

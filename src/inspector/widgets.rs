@@ -5,7 +5,9 @@ use bevy_egui::egui::{self, DragValue, Ui, emath::Numeric};
 
 use crate::{
     preset::resolve_image_path,
-    settings::{Choice, Field, MAX_BRIGHTNESS, MAX_GRADIENT_COLORS, Settings, Value, problem_with},
+    settings::{
+        Choice, Field, List, MAX_BRIGHTNESS, MAX_GRADIENT_COLORS, Settings, Value, problem_with,
+    },
 };
 
 const LABEL_WIDTH: f32 = 92.0;
@@ -36,6 +38,11 @@ fn group_ui(
                     ui.collapsing(label, |ui| changed |= group_ui(ui, group, defaults, server));
                 section.header_response.on_hover_text(field.description);
             }
+            Some((Value::List(list), _)) => {
+                let section =
+                    ui.collapsing(label, |ui| changed |= list_ui(ui, field, list, server));
+                section.header_response.on_hover_text(field.description);
+            }
             Some((mut value, default)) => {
                 let row = |ui: &mut Ui| {
                     let was_reset = reset_ui(ui, &mut value, default);
@@ -53,6 +60,28 @@ fn group_ui(
         }
     }
     changed
+}
+
+fn list_ui(ui: &mut Ui, field: &Field, list: &mut dyn List, server: &AssetServer) -> bool {
+    let (mut changed, mut removed, mut defaults) = (false, None, list.default_item());
+    let items = list.items();
+    let has_room = (items.len() as f64) < *field.range.end();
+    for (index, item) in items.into_iter().enumerate() {
+        ui.collapsing((index + 1).to_string(), |ui| {
+            changed |= group_ui(ui, item, &mut *defaults, server);
+            if ui.button("Remove").clicked() {
+                removed = Some(index);
+            }
+        });
+    }
+    if let Some(index) = removed {
+        list.remove_item(index);
+    }
+    let is_added = ui.add_enabled(has_room, egui::Button::new("Add")).clicked();
+    if is_added {
+        list.push_default();
+    }
+    changed || is_added || removed.is_some()
 }
 
 fn tooltip(field: &Field) -> String {
@@ -104,7 +133,7 @@ fn value_ui(ui: &mut Ui, field: &Field, value: &mut Value, server: &AssetServer)
         Value::Gradient(colors) => gradient_ui(ui, colors),
         Value::Texture(image) => texture_ui(ui, image, server),
         Value::Choice(choice) => choice_ui(ui, *choice),
-        Value::Group(_) => false,
+        Value::Group(_) | Value::List(_) => false,
     };
     let unit = field.unit.replace("world ", "").replace(" a second", "/s").replace("seconds", "s");
     if !unit.is_empty() {

@@ -1,4 +1,4 @@
-//! The mask on the CPU, for asking whether a point is gone. It is the twin of `shaders/mask.wesl`,
+//! The mask on the CPU, for asking when a point goes. It is the twin of `shaders/mask.wesl`,
 //! `map.wesl` and `cutter.wesl`, and `tests/render/holes.rs` holds the two together.
 
 use bevy::prelude::*;
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     table::{InstanceTable, Row},
-    textures::read::{TextureReader, random},
+    textures::read::{MapReader, NoiseReader, TextureReader, random},
     volumes::{SightLine, Sighting, Volume},
 };
 
@@ -25,9 +25,10 @@ pub(crate) struct Mask<'a> {
     pub mesh: MeshRow,
     pub look: LookRow,
     pub features: Features,
-    pub textures: &'a MaskTextures,
-    pub table: &'a InstanceTable,
-    pub reader: &'a TextureReader<'a>,
+    textures: &'a MaskTextures,
+    table: &'a InstanceTable,
+    noise: Option<NoiseReader<'a>>,
+    map: Option<MapReader<'a>>,
 }
 
 /// A point of a mesh.
@@ -60,7 +61,28 @@ fn sphere_cdf(radius: f32, code: u32) -> f32 {
     ((radius - starts) / widths).saturate().element_sum() / 4.0
 }
 
-impl Mask<'_> {
+impl<'a> Mask<'a> {
+    pub fn new(
+        (mesh, look): (MeshRow, LookRow),
+        features: Features,
+        textures: &'a MaskTextures,
+        table: &'a InstanceTable,
+        reader: &'a TextureReader,
+    ) -> Self {
+        let map = reader.map(&textures.map).filter(|_| features.reads_map());
+        Self { mesh, look, features, textures, table, noise: reader.noise(&textures.noise), map }
+    }
+
+    /// False if only the GPU can read its map.
+    pub fn is_known(&self) -> bool {
+        self.map.as_ref().is_none_or(MapReader::is_readable)
+    }
+
+    /// Tiles of noise to a unit of the rest pose, along each of its axes.
+    pub fn frequency(&self) -> Vec3 {
+        self.mesh.rest_scale * self.look.noise_frequency / self.mesh.length_unit.max(1e-20)
+    }
+
     /// Where a point of the rest pose is in the noise.
     pub fn tiles(&self, rest: Vec3) -> Vec3 {
         let Self { mesh, look, .. } = self;
@@ -77,15 +99,14 @@ impl Mask<'_> {
         } else if cut == Cut::Dithered as u32 {
             0.5
         } else {
-            self.reader
-                .noise(&self.textures.noise, tiles)
+            (self.noise.as_ref().and_then(|noise| noise.level(tiles)))
                 .map_or(0.5, |level| (level * 255.0 + 0.5) / 256.0)
         }
     }
 
     fn map(&self, place: Place) -> Option<f32> {
         let Self { look, features, table, .. } = self;
-        let map = self.reader.map(&self.textures.map).filter(|_| features.reads_map())?;
+        let map = self.map.as_ref()?;
         let tiling = self.textures.map.tiling;
         let offset = self.textures.map.offset - table.scrolled(look.map_velocity.extend(0)).xy();
         let level = if features.map.is_projected {
@@ -105,14 +126,18 @@ impl Mask<'_> {
         Some(if look.flags & MAP_IS_INVERTED != 0 { 1.0 - level } else { level })
     }
 
-    /// For a blocky cut, `place` is as near to the middle of its block as the surface comes.
     pub fn has_dissolved(&self, place: Place) -> bool {
-        let MeshRow { progress, shape_code, shape_terms: terms, sphere_shrinks, .. } = self.mesh;
-        if progress <= 0.0 || progress >= 1.0 {
-            return progress > 0.0;
-        }
-        let (order, amount) = (self.features.order, self.look.noise_amount);
-        let (own_noise, map) = (self.noise(self.features.cut as u32, place.tiles), self.map(place));
+        self.mesh.progress >= 1.0 || self.value_at(place, 0.5) < self.mesh.progress
+    }
+
+    /// The progress at which a point goes. For a blocky cut, `place` is as near to the middle of its
+    /// block as the surface comes. A dithered one has `dither` for its noise.
+    pub fn value_at(&self, place: Place, dither: f32) -> f32 {
+        let MeshRow { shape_code, shape_terms: terms, sphere_shrinks, .. } = self.mesh;
+        let (cut, order, amount) = (self.features.cut, self.features.order, self.look.noise_amount);
+        let own_noise =
+            if cut == Cut::Dithered { dither } else { self.noise(cut as u32, place.tiles) };
+        let map = self.map(place);
         let noise = map.filter(|_| order != Order::Map).unwrap_or(own_noise);
         let shape = match order {
             Order::Map => map,
@@ -125,7 +150,7 @@ impl Mask<'_> {
             }
             _ => None,
         };
-        shape.map_or(noise, |shape| blend_evenly(shape, noise, amount)) < progress
+        shape.map_or(noise, |shape| blend_evenly(shape, noise, amount))
     }
 
     pub fn is_in_cutter(&self, cutter: &Volume, point: Vec3) -> bool {

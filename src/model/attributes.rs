@@ -64,6 +64,10 @@ impl<'a> Attribute<'a> {
         })
     }
 
+    pub fn colors(mesh: &'a Mesh) -> Option<Self> {
+        Self::of(mesh, Mesh::ATTRIBUTE_COLOR, |_| None)
+    }
+
     pub fn len(&self) -> usize {
         self.values.len()
     }

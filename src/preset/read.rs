@@ -10,7 +10,7 @@ use serde::{
 };
 
 use super::format::{FORMAT_VERSION, MAX_PRESET_BYTES, PresetError, resolve_image_path};
-use crate::settings::{Choice, Field, Settings, Value, problem_with};
+use crate::settings::{Choice, Field, List, Settings, Value, problem_with};
 
 /// A choice that files before this version leave out, because they always meant this option.
 struct Migration {
@@ -198,8 +198,34 @@ impl<'de> DeserializeSeed<'de> for Setting<'_, '_, '_> {
             Value::Group(settings) => {
                 Group { settings: *settings, textures, is_root: false }.deserialize(from)?
             }
+            Value::List(list) => from.deserialize_seq(Items(*list, textures))?,
         }
         problem_with(field, &mut value).map_or(Ok(()), |problem| Err(D::Error::custom(problem)))
+    }
+}
+
+struct Items<'a, 'b>(&'a mut dyn List, &'a mut Textures<'b>);
+
+impl<'de> Visitor<'de> for Items<'_, '_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "a list of {}", self.0.default_item().type_name())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut sequence: A) -> Result<(), A::Error> {
+        while sequence.next_element_seed(Items(self.0, self.1))?.is_some() {}
+        Ok(())
+    }
+}
+
+/// Reads one more item.
+impl<'de> DeserializeSeed<'de> for Items<'_, '_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, from: D) -> Result<(), D::Error> {
+        Group { settings: self.0.push_default(), textures: self.1, is_root: false }
+            .deserialize(from)
     }
 }
 

@@ -29,6 +29,7 @@ fn reference<L: SceneLook>(handle: &Handle<L>) -> HandleReference {
 fn drop_images_without_paths(settings: &mut dyn Settings) {
     settings.for_each(&mut |_, value| match value {
         Value::Group(group) => drop_images_without_paths(group),
+        Value::List(list) => list.items().into_iter().for_each(drop_images_without_paths),
         Value::Texture(image) if image.as_ref().is_some_and(|image| image.path().is_none()) => {
             warn!("a saved look loses an image that has no asset path");
             *image = None;

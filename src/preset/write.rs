@@ -3,7 +3,7 @@
 use bevy::{asset::io::AssetSourceId, prelude::*};
 
 use super::format::{FORMAT_VERSION, PresetError};
-use crate::settings::{Settings, Value, repair};
+use crate::settings::{List, Settings, Value, repair};
 
 pub(super) fn ron(settings: &mut dyn Settings) -> Result<String, PresetError> {
     check(settings)?;
@@ -33,11 +33,22 @@ fn fields(
     let mut lines = Vec::new();
     settings.for_each(&mut |field, value| {
         // Every texture is called `image`, so an error names its group.
-        let name = if matches!(value, Value::Group(_)) { field.name } else { group };
+        let name =
+            if matches!(value, Value::Group(_) | Value::List(_)) { field.name } else { group };
         let text = spell(name, value, depth);
         lines.push(text.map(|text| format!("{}{}: {text},\n", indent(depth), field.name)));
     });
     lines.into_iter().collect()
+}
+
+fn items(
+    list: &mut dyn List,
+    name: &'static str,
+    depth: usize,
+    spell: Spell,
+) -> Result<String, PresetError> {
+    let items = list.items().into_iter().map(|item| spell(name, Value::Group(item), depth));
+    Ok(format!("[{}]", items.collect::<Result<Vec<_>, _>>()?.join(", ")))
 }
 
 fn indent(depth: usize) -> String {
@@ -65,6 +76,7 @@ fn value_as_ron(name: &'static str, value: Value, depth: usize) -> Result<String
         Value::Group(group) => {
             format!("(\n{}{})", fields(group, name, depth + 1, value_as_ron)?, indent(depth))
         }
+        Value::List(list) => items(list, name, depth, value_as_ron)?,
     })
 }
 
@@ -88,6 +100,7 @@ fn value_as_rust(name: &'static str, value: Value, depth: usize) -> Result<Strin
             let rest = format!("{}..default()\n", indent(depth + 1));
             format!("{} {{\n{fields}{rest}{}}}", group.type_name(), indent(depth))
         }
+        Value::List(list) => format!("vec!{}", items(list, name, depth, value_as_rust)?),
         same_in_both => value_as_ron(name, same_in_both, depth)?,
     })
 }

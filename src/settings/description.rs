@@ -4,9 +4,6 @@ use core::ops::RangeInclusive;
 
 use bevy::prelude::*;
 
-/// The most colours that a gradient holds.
-pub const MAX_GRADIENT_COLORS: usize = 8;
-
 /// A struct whose fields can be listed and edited by name.
 pub trait Settings {
     /// The struct's name in Rust.
@@ -36,7 +33,7 @@ pub struct Field {
     pub name: &'static str,
     /// Its rustdoc.
     pub description: &'static str,
-    /// The values allowed for a number, or for each component of a vector.
+    /// The values allowed for a number, for each component of a vector, or for a list's length.
     pub range: RangeInclusive<f64>,
     /// What a number counts. Empty for factors, and for values that are not numbers.
     pub unit: &'static str,
@@ -67,6 +64,43 @@ pub enum Value<'a> {
     Choice(&'a mut dyn Choice),
     /// More settings.
     Group(&'a mut dyn Settings),
+    /// Any number of like groups, up to the end of the field's range.
+    List(&'a mut dyn List),
+}
+
+/// A `Vec` of settings.
+pub trait List {
+    /// Its items, in order.
+    fn items(&mut self) -> Vec<&mut dyn Settings>;
+
+    /// An item at its defaults, which is not in the list.
+    fn default_item(&self) -> Box<dyn Settings>;
+
+    /// Appends an item at its defaults, and returns it.
+    fn push_default(&mut self) -> &mut dyn Settings;
+
+    /// Takes out the item at `index`, if there is one.
+    fn remove_item(&mut self, index: usize);
+}
+
+impl<T: Settings + Default + 'static> List for Vec<T> {
+    fn items(&mut self) -> Vec<&mut dyn Settings> {
+        self.iter_mut().map(|item| item as &mut dyn Settings).collect()
+    }
+
+    fn default_item(&self) -> Box<dyn Settings> {
+        Box::new(T::default())
+    }
+
+    fn push_default(&mut self) -> &mut dyn Settings {
+        self.push_mut(T::default())
+    }
+
+    fn remove_item(&mut self, index: usize) {
+        if index < self.len() {
+            self.remove(index);
+        }
+    }
 }
 
 /// An enum without data.
@@ -87,6 +121,12 @@ pub trait Choice {
 /// A type that a setting can have.
 pub(crate) trait AsValue {
     fn as_value(&mut self) -> Value<'_>;
+}
+
+impl<T: Settings + Default + 'static> AsValue for Vec<T> {
+    fn as_value(&mut self) -> Value<'_> {
+        Value::List(self)
+    }
 }
 
 macro_rules! as_value {

@@ -2,12 +2,15 @@
 //! syntax and inspector widget.
 
 mod description;
+mod gradient;
 mod macros;
 mod unit;
 mod validate;
 
 pub(crate) use description::AsValue;
-pub use description::{Choice, Field, MAX_GRADIENT_COLORS, Settings, Value};
+pub use description::{Choice, Field, List, Settings, Value};
+pub use gradient::MAX_GRADIENT_COLORS;
+pub(crate) use gradient::gradient_roots;
 pub(crate) use macros::{choice, settings};
 pub use unit::LengthUnit;
 #[cfg(feature = "inspector")]

@@ -2,7 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::description::{Field, MAX_GRADIENT_COLORS, Settings, Value};
+use super::{
+    description::{Field, Settings, Value},
+    gradient::MAX_GRADIENT_COLORS,
+};
 
 /// The largest linear value of a colour channel. Dozens of layers this bright still fit in a
 /// half-float render target.
@@ -22,14 +25,23 @@ pub(crate) fn repair(settings: &mut dyn Settings, report: &mut dyn FnMut(String)
 }
 
 fn repair_fields(settings: &mut dyn Settings, report: &mut dyn FnMut(String)) {
-    settings.for_each(&mut |field, value| match value {
-        Value::Group(group) => {
-            repair_fields(group, &mut |problem| report(format!("{}.{problem}", field.name)));
+    settings.for_each(&mut |field, mut value| {
+        if let Some(problem) = problem_with(field, &mut value) {
+            report(problem);
         }
-        mut value => {
-            if let Some(problem) = problem_with(field, &mut value) {
-                report(problem);
+        let name = field.name;
+        match value {
+            Value::Group(group) => {
+                repair_fields(group, &mut |problem| report(format!("{name}.{problem}")));
             }
+            Value::List(list) => {
+                for (index, item) in list.items().into_iter().enumerate() {
+                    repair_fields(item, &mut |problem| {
+                        report(format!("{name}[{index}].{problem}"))
+                    });
+                }
+            }
+            _ => {}
         }
     });
 }
@@ -55,6 +67,11 @@ pub(crate) fn problem_with(field: &Field, value: &mut Value) -> Option<String> {
             let length = (colors.len() != given)
                 .then(|| format!("{name} must have from 1 to {MAX_GRADIENT_COLORS} colours"));
             return length.or(clamp_colors(name, colors));
+        }
+        Value::List(list) => {
+            let excess = max as usize..list.items().len();
+            excess.clone().rev().for_each(|index| list.remove_item(index));
+            return (!excess.is_empty()).then(|| format!("{name} can hold at most {max}"));
         }
         Value::Flag(_) | Value::Texture(_) | Value::Choice(_) | Value::Group(_) => true,
     };
@@ -117,5 +134,10 @@ pub(crate) fn fingerprint(settings: &mut dyn Settings, bits: &mut Vec<u32>) {
         }
         Value::Choice(choice) => bits.push(choice.chosen() as u32),
         Value::Group(group) => fingerprint(group, bits),
+        Value::List(list) => {
+            let items = list.items();
+            bits.push(items.len() as u32);
+            items.into_iter().for_each(|item| fingerprint(item, bits));
+        }
     });
 }

@@ -19,7 +19,7 @@ use crate::frame::schedule::{Extraction, Stage, Turn};
 pub(crate) use gpu::GpuTable;
 pub(crate) use layout::{Cell, Row, RowLayout, row_layout};
 pub(crate) use owner::{InstanceRow, release_row};
-pub(crate) use storage::{InstanceTable, scroll_velocity};
+pub(crate) use storage::{InstanceTable, clock_ticks, scroll_velocity};
 
 pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "table.wesl");

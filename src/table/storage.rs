@@ -27,6 +27,11 @@ pub(crate) fn scroll_velocity(tiles_per_second: Vec3) -> IVec3 {
     (tiles_per_second.as_dvec3() * (2.0_f64.powi(32) / TICKS_PER_SECOND)).as_ivec3()
 }
 
+/// A moment of virtual time, as the shaders' clock has it.
+pub(crate) fn clock_ticks(seconds: f64) -> u32 {
+    (seconds * TICKS_PER_SECOND) as i64 as u32
+}
+
 #[derive(Resource)]
 pub(crate) struct InstanceTable {
     pub(super) texels: Vec<Texel>,
@@ -144,8 +149,7 @@ impl InstanceTable {
 }
 
 pub(super) fn write_clock(time: Res<Time<Virtual>>, mut table: ResMut<InstanceTable>) {
-    let ticks = (time.elapsed_secs_f64() * TICKS_PER_SECOND) as u64;
-    table.set_words(0, 0, &[ticks as u32]);
+    table.set_words(0, 0, &[clock_ticks(time.elapsed_secs_f64())]);
 }
 
 #[cfg(test)]

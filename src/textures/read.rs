@@ -17,6 +17,12 @@ pub(crate) struct TextureReader<'w> {
     images: Option<Res<'w, Assets<Image>>>,
 }
 
+pub(crate) struct NoiseReader<'a> {
+    side: u32,
+    /// Red and green.
+    texels: &'a [[u8; 2]],
+}
+
 pub(crate) struct MapReader<'a> {
     image: &'a Image,
     usable: &'a UsableImage,
@@ -36,32 +42,51 @@ pub(crate) fn random(seed: u32) -> Vec3 {
 /// Linear filtering of a texture that tiles.
 fn filtered(size: UVec3, at: Vec3, texel: impl Fn(UVec3) -> Option<f32>) -> Option<f32> {
     let at = (at - at.floor()) * size.as_vec3() - 0.5;
+    let (first, past) = (at.floor().as_ivec3(), at - at.floor());
+    let [low, high] =
+        [first, first + 1].map(|cell| cell.rem_euclid(size.as_ivec3().max(IVec3::ONE)).as_uvec3());
     let corners = (0..8).map(|corner| {
-        let side = IVec3::new(corner, corner >> 1, corner >> 2) & 1;
-        let weights = (1.0 - side.as_vec3() - (at - at.floor())).abs();
-        let cell = (at.floor().as_ivec3() + side).rem_euclid(size.as_ivec3().max(IVec3::ONE));
-        Some(texel(cell.as_uvec3())? * weights.element_product())
+        let side = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
+        let weights = Vec3::select(side, past, 1.0 - past);
+        Some(texel(UVec3::select(side, high, low))? * weights.element_product())
     });
     corners.sum()
 }
 
 impl TextureReader<'_> {
-    pub fn noise(&self, noise: &NoiseSettings, tiles: Vec3) -> Option<f32> {
-        let image = self.images.as_ref()?.get(self.ready.as_ref()?.nearest_noise(noise.into())?)?;
-        filtered(UVec3::splat(image.width()), tiles, |cell| {
-            Some(f32::from(*image.pixel_bytes(cell).ok()?.first()?) / 255.0)
-        })
+    pub fn noise(&self, noise: &NoiseSettings) -> Option<NoiseReader<'_>> {
+        let image = self.image(self.ready.as_ref()?.nearest_noise(noise.into())?)?;
+        Some(NoiseReader { side: image.width(), texels: image.data.as_ref()?.as_chunks().0 })
+    }
+
+    pub fn image(&self, image: impl Into<AssetId<Image>>) -> Option<&Image> {
+        self.images.as_ref()?.get(image)
     }
 
     /// `None` where a shader would use the noise in its place.
     pub fn map(&self, map: &NoiseMap) -> Option<MapReader<'_>> {
         let used = ImageUse::of(&map.image, map.channel)?;
         let usable = self.ready.as_ref()?.images.get(&used)?;
-        Some(MapReader { image: self.images.as_ref()?.get(used.image)?, usable })
+        Some(MapReader { image: self.image(used.image)?, usable })
+    }
+}
+
+impl NoiseReader<'_> {
+    pub fn level(&self, tiles: Vec3) -> Option<f32> {
+        filtered(UVec3::splat(self.side), tiles, |cell| {
+            let [red, _] =
+                self.texels.get((cell.x + self.side * (cell.y + self.side * cell.z)) as usize)?;
+            Some(f32::from(*red) / 255.0)
+        })
     }
 }
 
 impl MapReader<'_> {
+    /// False for an image that is compressed, or only on the GPU.
+    pub fn is_readable(&self) -> bool {
+        self.image.get_color_at(0, 0).is_ok()
+    }
+
     pub fn half_texel(&self) -> Vec2 {
         0.5 / self.image.size_f32().max(Vec2::ONE)
     }

@@ -17,6 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["textures", "volumes"],
     &["readiness"],
     &["mask"],
+    &["particles"],
     &["dissolve", "force_field"],
     &["inspector", "plugin"],
 ];

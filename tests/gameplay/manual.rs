@@ -33,6 +33,7 @@ fn rows(settings: &mut dyn Settings, prefix: &str, table: &mut String) {
             Value::Color(value) => color(value),
             Value::Gradient(colors) => colors.iter().map(color).collect::<Vec<_>>().join(", "),
             Value::Texture(_) | Value::OptionalColor(None) => "None".into(),
+            Value::List(_) => "Empty".into(),
             Value::Choice(choice) => {
                 range = choice.options().join(", ");
                 choice.options()[choice.chosen()].into()

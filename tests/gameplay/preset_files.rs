@@ -33,8 +33,18 @@ fn version_1_files_load_whole() {
     let shape =
         DissolveShape { breakup: Breakup::Noise, mapping: default(), ..style.shape.clone() };
     let interior = Interior { capped: false, ..style.interior.clone() };
-    let saved_style =
-        DissolveStyle { tint: None, keeps_detail: false, shape, interior, ..style.clone() };
+    let Embers { kind, count, size, lifetime, colors, drift, turbulence, .. } =
+        style.embers.clone();
+    let embers = Embers { kind, count, size, lifetime, colors, drift, turbulence, ..default() };
+    let saved_style = DissolveStyle {
+        tint: None,
+        keeps_detail: false,
+        shape,
+        interior,
+        embers,
+        ember_layers: vec![],
+        ..style.clone()
+    };
     assert_eq!(
         load::<ForceFieldMaterial>(app, "v1/every_field.force_field.ron").unwrap().0,
         saved_field

@@ -1,5 +1,7 @@
 use bevy::{prelude::*, reflect::ReflectRef};
-use bevy_material_fx::{bevy_egui::egui, inspector::settings_ui, prelude::*, settings::Settings};
+use bevy_material_fx::{
+    Embers, bevy_egui::egui, inspector::settings_ui, prelude::*, settings::Settings,
+};
 
 use crate::server_with_assets;
 
@@ -7,7 +9,8 @@ use crate::server_with_assets;
 fn reflected_fields(value: &dyn PartialReflect, names: &mut Vec<String>) -> usize {
     let is_ours = value.reflect_crate_name() == Some("bevy_material_fx");
     let (ReflectRef::Struct(fields), true) = (value.reflect_ref(), is_ours) else {
-        return 1;
+        // A list of groups has its own buttons.
+        return usize::from(!value.represents::<Vec<Embers>>());
     };
     let leaves = (0..fields.field_len()).map(|index| {
         names.push(fields.name_at(index).unwrap().replace('_', " "));

@@ -63,6 +63,7 @@ impl Vandal {
                 *colors = colors.iter().map(|color| self.color(*color)).collect();
                 colors.resize(self.number(colors.len() as f32).min(20.0) as usize, RED);
             }
+            Value::List(list) => list.items().into_iter().for_each(|item| self.settings(item)),
             Value::Group(group) if field.name != "bake" => self.settings(group),
             _ => {}
         });

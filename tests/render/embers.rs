@@ -3,7 +3,9 @@
 use bevy::{
     asset::RenderAssetUsages,
     camera::visibility::{RenderLayers, VisibilityRange},
+    mesh::morph::{MeshMorphWeights, MorphAttributes},
     prelude::*,
+    render::render_resource::TextureFormat,
 };
 use bevy_material_fx::{prelude::*, *};
 
@@ -21,10 +23,17 @@ crate::tests![
     a_game_can_clear_them,
     they_go_when_their_scene_is_torn_down,
     they_keep_to_their_models_layers_and_range,
+    a_moving_model_leaves_a_trail,
+    they_inherit_velocity_and_fall_against_drag,
+    a_model_that_is_put_elsewhere_leaves_no_streak,
+    they_gather_on_a_model_that_moves,
+    an_easing_that_turns_back_gathers_each_only_once,
+    they_are_born_where_morphs_put_the_surface,
+    a_map_that_only_the_gpu_can_read_gives_none,
 ];
 
 /// Red sparks that stand still, on a surface that is swept along X.
-fn shedding(lifetime: f32) -> DissolveStyle {
+pub fn shedding(lifetime: f32) -> DissolveStyle {
     let embers = Embers {
         count: 3000,
         size: 0.06,
@@ -37,11 +46,11 @@ fn shedding(lifetime: f32) -> DissolveStyle {
     DissolveStyle { embers, unit: LengthUnit::World, ..bare_shape(DissolveShape::sweep(Vec3::X)) }
 }
 
-fn sparks(picture: &Picture) -> Vec<Vec2> {
+pub fn sparks(picture: &Picture) -> Vec<Vec2> {
     picture.places().filter(|(_, color)| color.x > 0.05).map(|(at, _)| at).collect()
 }
 
-fn span(values: impl Iterator<Item = f32>) -> (f32, f32) {
+pub fn span(values: impl Iterator<Item = f32>) -> (f32, f32) {
     values.fold((f32::MAX, f32::MIN), |(min, max), value| (min.min(value), max.max(value)))
 }
 
@@ -170,9 +179,10 @@ fn they_grow_with_a_model_that_starts_as_a_speck(studio: &mut Studio) {
             studio.mesh(square(4.0), flat(GREEN), ORIGIN.with_scale(Vec3::splat(first_scale)));
         let mut style = DissolveStyle { unit: LengthUnit::ModelSize, ..shedding(0.2) };
         style.embers.size = 0.03;
-        studio.insert(wall, Dissolve::vanish(1.0).with_style(style));
+        studio.insert(wall, Dissolve::vanish(1.0).with_seed(1).with_style(style));
         studio.settle();
         studio.insert(wall, ORIGIN);
+        studio.step(0.0);
         studio.play(0.5, 5);
         studio.picture()
     });
@@ -288,4 +298,110 @@ fn they_keep_to_their_models_layers_and_range(studio: &mut Studio) {
     assert!(!sparks(&studio.shoot()).is_empty());
     studio.insert(wall, VisibilityRange::abrupt(0.0, 5.0));
     assert!(sparks(&studio.shoot()).is_empty());
+}
+
+/// A thin post, swept upward while it moves from -1.5 to 0.5 in a second.
+fn drive(studio: &mut Studio, dissolve: Dissolve, embers: Embers) -> Entity {
+    let post = studio.mesh(Rectangle::new(0.02, 2.0), flat(GREEN), at(-1.5, 0.0, 0.0));
+    let shape = DissolveShape { direction: Vec3::Y, ..shedding(1.0).shape };
+    studio.insert(post, dissolve.with_style(DissolveStyle { shape, embers, ..shedding(1.0) }));
+    studio.settle();
+    for _ in 0..5 {
+        studio.get::<Transform>(post).translation.x += 0.4;
+        studio.step(0.2);
+    }
+    post
+}
+
+fn a_moving_model_leaves_a_trail(studio: &mut Studio) {
+    drive(studio, Dissolve::vanish(1.0).then_despawn(), shedding(30.0).embers);
+    studio.play(0.2, 2);
+    let sparks = sparks(&studio.picture());
+    let (left, right) = span(sparks.iter().map(|at| at.x));
+    assert!(left < -1.45 && right > 0.45, "from {left} to {right}");
+    // Each is where the edge was, even if that was between two frames.
+    let (least, most) = span(sparks.iter().map(|at| at.y - at.x - 0.5));
+    assert!(least > -0.12 && most < 0.12, "from {least} to {most} off the edge's path");
+}
+
+fn they_inherit_velocity_and_fall_against_drag(studio: &mut Studio) {
+    let embers = Embers { inherit: 0.5, drag: 2.0, gravity: Vec3::NEG_Y, ..shedding(30.0).embers };
+    let post = drive(studio, Dissolve::vanish(1.0), embers);
+    studio.world().despawn(post);
+    studio.play(1.0, 2);
+    let sparks = sparks(&studio.picture());
+    // The first was born at (-1.5, -1) two seconds ago, at 1 unit a second.
+    let coasted = (1.0 - (-4.0_f32).exp()) / 2.0;
+    assert_near(span(sparks.iter().map(|at| at.x)).0, -1.5 + coasted, 0.07, "carried");
+    assert_near(span(sparks.iter().map(|at| at.y)).0, -1.0 - (2.0 - coasted) / 2.0, 0.07, "fallen");
+}
+
+fn a_model_that_is_put_elsewhere_leaves_no_streak(studio: &mut Studio) {
+    let post = studio.mesh(Rectangle::new(0.02, 2.0), flat(GREEN), at(-90.0, 0.0, 0.0));
+    let mut style = shedding(30.0);
+    style.embers.inherit = 1.0;
+    studio.insert(post, Dissolve::vanish(1.0).with_style(style));
+    studio.settle();
+    studio.step(0.1);
+    studio.insert(post, ORIGIN);
+    studio.step(0.1);
+    let sparks = sparks(&studio.picture());
+    assert!(sparks.len() > 50 && sparks.iter().all(|at| at.x.abs() < 0.1));
+}
+
+fn they_gather_on_a_model_that_moves(studio: &mut Studio) {
+    drive(studio, Dissolve::appear(2.0), shedding(2.0).embers);
+    let sparks = sparks(&studio.picture());
+    assert!(sparks.len() > 50 && sparks.iter().all(|at| (at.x - 0.5).abs() < 0.1));
+}
+
+fn they_are_born_where_morphs_put_the_surface(studio: &mut Studio) {
+    let mut mesh = Mesh::from(square(1.0));
+    mesh.set_morph_targets(vec![MorphAttributes::new(Vec3::Y * 2.0, Vec3::ZERO, Vec3::ZERO); 4]);
+    let wall = studio.mesh(mesh, flat(GREEN), ORIGIN);
+    let dissolve = Dissolve::vanish(1.0).with_style(shedding(30.0));
+    studio.insert(wall, (MeshMorphWeights::Value { weights: vec![0.5] }, dissolve));
+    studio.settle();
+    studio.play(0.5, 5);
+    let (bottom, top) = span(sparks(&studio.picture()).iter().map(|at| at.y));
+    assert_near(bottom, 0.5, 0.07, "the lowest");
+    assert_near(top, 1.5, 0.07, "the highest");
+}
+
+fn a_map_that_only_the_gpu_can_read_gives_none(studio: &mut Studio) {
+    for usage in [RenderAssetUsages::all(), RenderAssetUsages::RENDER_WORLD] {
+        studio.reset();
+        let mut ramp = image(UVec2::splat(32), TextureFormat::Rgba8Unorm, |uv| {
+            Color::linear_rgb(uv.x, 0.0, 0.0)
+        });
+        ramp.asset_usage = usage;
+        let shape = DissolveShape { noise_amount: 0.0, ..DissolveShape::texture(studio.add(ramp)) };
+        let wall = studio.mesh(square(4.0), flat(GREEN), ORIGIN);
+        studio.insert(
+            wall,
+            Dissolve::vanish(1.0).with_style(DissolveStyle { shape, ..shedding(30.0) }),
+        );
+        studio.settle();
+        studio.play(0.75, 5);
+        let sparks = sparks(&studio.picture());
+        if usage == RenderAssetUsages::all() {
+            assert_near(span(sparks.iter().map(|at| at.x)).1, 1.0, 0.1, "the newest");
+        } else {
+            assert!(sparks.is_empty());
+            log::expect_warning(&["no embers", "MAIN_WORLD"]);
+        }
+    }
+}
+
+fn an_easing_that_turns_back_gathers_each_only_once(studio: &mut Studio) {
+    let wall = studio.mesh(square(4.0), flat(GREEN), ORIGIN);
+    let mut style = shedding(60.0);
+    style.embers.count = 20;
+    studio
+        .insert(wall, Dissolve::appear(2.0).with_easing(EaseFunction::BounceIn).with_style(style));
+    studio.settle();
+    // Through the fall of the largest bounce.
+    studio.play(1.3, 26);
+    let (_, brightest) = span(studio.picture().places().map(|(_, color)| color.x));
+    assert!((0.3..1.5).contains(&brightest), "{brightest}");
 }

@@ -16,6 +16,7 @@ use bevy_material_fx::{
 };
 
 use crate::{
+    embers::shedding,
     headless,
     picture::*,
     props::*,
@@ -27,6 +28,7 @@ crate::tests![
     it_drives_a_dissolve_and_asks_before_overwriting,
     a_replay_keeps_the_look_and_the_entity_stays_listed,
     an_image_path_from_a_preset_can_be_pasted,
+    a_held_dissolve_sheds_while_it_is_selected_and_gains_a_layer,
     untouched_it_modifies_no_asset,
     it_finds_a_window_camera_whoever_adds_egui,
     it_leaves_the_game_its_primary_context,
@@ -132,7 +134,7 @@ fn clicks_change_the_picture_and_can_be_undone(_: &mut Studio) {
             && picture.share(|at| at.x < -0.5, |color| color.x > 0.005) > 0.5,
         "the panel shows"
     );
-    let middle = |studio: &mut Studio| studio.picture().at_place(1.1, 0.0);
+    let middle = |studio: &mut Studio| studio.picture().at_place(1.1, 0.3);
     assert!(is_green(middle(studio)));
 
     studio.click("barrier", 0.0);
@@ -304,4 +306,25 @@ fn it_leaves_the_game_its_primary_context(_: &mut Studio) {
     studio.play(TICK, 4);
     let world = studio.world();
     assert_eq!(world.query::<&PrimaryEguiContext>().iter(world).count(), 1);
+}
+
+fn a_held_dissolve_sheds_while_it_is_selected_and_gains_a_layer(_: &mut Studio) {
+    let studio = &mut inspected(alone);
+    let style = studio.add(shedding(0.3));
+    let wall = studio.mesh(square(1.5), flat(GREEN), at(1.1, 0.0, 0.0));
+    studio.insert(wall, Dissolve::at(0.5).with_style(style.clone()));
+    let (entity, look) = (Inspected::Entity(wall), Inspected::DissolveStyle(style.id()));
+    for (open, selected) in [(false, entity), (true, entity), (false, look), (true, look)] {
+        let mut inspector = studio.world().resource_mut::<MaterialFxInspector>();
+        (inspector.open, inspector.selected) = (open, Some(selected));
+        studio.settle();
+        studio.play(0.4, 4);
+        let picture = studio.picture();
+        let sheds = |x: f32| picture.share(|at| (at.x - x).abs() < 0.1, is_red) > 0.01;
+        assert_eq!((sheds(1.05), sheds(0.6)), (open, false));
+    }
+    studio.click("ember layers", 0.0);
+    studio.click("Add", 0.0);
+    let styles = studio.world().resource::<Assets<DissolveStyle>>();
+    assert_eq!(styles.get(&style).unwrap().ember_layers, [default()]);
 }

@@ -29,6 +29,7 @@ mod dissolve_in_a_level;
 mod dissolve_maps;
 mod dissolve_shapes;
 mod dissolve_surface;
+mod ember_looks;
 mod embers;
 mod field_distortion;
 mod field_glow;
@@ -92,7 +93,7 @@ fn is_core(name: &str) -> bool {
         "dissolve_surface",
         "dissolve_in_a_level",
         "game_components",
-        "embers",
+        "ember",
         "cutters",
         "caps",
         "see_through",
@@ -154,6 +155,7 @@ fn main() -> ExitCode {
         dissolve_surface::TESTS,
         dissolve_shapes::TESTS,
         dissolve_maps::TESTS,
+        ember_looks::TESTS,
         see_through::TESTS,
         caps::TESTS,
         holes::TESTS,

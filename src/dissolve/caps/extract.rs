@@ -78,6 +78,7 @@ pub(super) fn extract_caps(
             vertex_data: None,
             joints,
             extras,
+            copies: 1,
             mask_row: row.address(),
             is_mirrored: probed.pose.joint(0).matrix3.determinant() < 0.0,
             bounds: Sphere { center: sphere.center(), radius: sphere.radius() },

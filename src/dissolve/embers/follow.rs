@@ -1,38 +1,56 @@
-//! Keeps each emitter in step with its part: its pose, its mask and its progress.
+//! Keeps each emitter in step with its part, and hands what it sheds to its cloud.
 
 use bevy::{
     camera::{
         primitives::{Aabb, Sphere},
         visibility::{RenderLayers, VisibilityRange},
     },
-    ecs::{entity::EntityHashSet, entity_disabling::Disabled, system::SystemParam},
+    ecs::{
+        entity::EntityHashSet, entity_disabling::Disabled, query::QueryData, system::SystemParam,
+    },
     prelude::*,
     tasks::{ComputeTaskPool, ParallelSliceMut, TaskPool},
 };
 
 use super::{
-    emitter::{Emitter, Emitters, Placement},
-    row::EmitterRow,
+    births::Frame,
+    emitter::{Emitter, Emitters},
+    paint::Paint,
     shedding::{Shedding, Supply},
 };
 use crate::{
     dissolve::{
+        looks::Looks,
         meshes::members::Part,
         playback::{Dissolve, DissolveFinished},
-        style::{DissolveStyle, Embers, Styles},
+        style::DissolveStyle,
     },
-    mask::rows::MeshRow,
-    model::pose::Poses,
-    table::{InstanceRow, InstanceTable, Row},
+    engine::companions::list::ranged_from,
+    frame::warnings::Warnings,
+    mask::sample::Mask,
+    model::{attributes::Attribute, pose::Poses, vertices::morph_targets},
+    particles::{Audience, Clouds},
+    table::{InstanceRow, InstanceTable},
+    textures::read::TextureReader,
 };
 
-/// Enough skeletons to be worth a task.
-const EMITTERS_PER_TASK: usize = 64;
+/// Enough to be worth a task.
+const EMITTERS_PER_TASK: usize = 16;
+/// How many samples all emitters may look at in a frame, and the least that each may.
+const BUDGET: usize = 1 << 14;
+const LEAST_BUDGET: usize = 192;
 
 /// The models that vanished this frame. Their last embers are still to shed, and they may have been
 /// despawned already.
 #[derive(Resource, Default)]
 pub(crate) struct JustVanished(EntityHashSet);
+
+/// The model, or the style, that sheds even while it is held.
+#[derive(Resource, Default)]
+pub(crate) struct Previewed {
+    pub root: Option<Entity>,
+    pub style: Option<AssetId<DissolveStyle>>,
+}
 
 pub(super) fn note_vanished(done: On<DissolveFinished>, mut vanished: ResMut<JustVanished>) {
     if done.vanished {
@@ -40,115 +58,182 @@ pub(super) fn note_vanished(done: On<DissolveFinished>, mut vanished: ResMut<Jus
     }
 }
 
-#[derive(SystemParam)]
-pub(crate) struct Placer<'w, 's> {
-    parts: Query<
-        'w,
-        's,
-        (
-            &'static InheritedVisibility,
-            &'static GlobalTransform,
-            Option<&'static Aabb>,
-            Option<&'static RenderLayers>,
-            Option<&'static VisibilityRange>,
-            Has<Disabled>,
-        ),
-    >,
-    poses: Poses<'w, 's>,
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Shedder {
+    shedding: &'static mut Shedding,
+    part: &'static Part,
+    row: &'static InstanceRow,
+    visibility: &'static InheritedVisibility,
+    is_disabled: Has<Disabled>,
+    transform: &'static GlobalTransform,
+    bounds: Option<&'static Aabb>,
+    layers: Option<&'static RenderLayers>,
+    range: Option<&'static VisibilityRange>,
+    material: Option<&'static MeshMaterial3d<StandardMaterial>>,
 }
 
-impl Placer<'_, '_> {
-    fn update(&self, placement: &mut Placement, part: Entity) {
-        let Ok((visibility, transform, bounds, layers, range, is_disabled)) = self.parts.get(part)
-        else {
-            return;
-        };
-        placement.is_visible = visibility.get() && !is_disabled;
-        self.poses.joints(part, &mut placement.pose);
+impl ShedderItem<'_, '_> {
+    fn sphere(&self) -> Sphere {
         // A part without bounds is never culled.
-        let radius = bounds.map_or(1e9, |bounds| transform.radius_vec3a(bounds.half_extents));
-        let center = bounds.map_or(Vec3A::ZERO, |bounds| bounds.center);
-        placement.bounds = Sphere {
-            center: transform.affine().transform_point3a(center),
-            radius: radius + placement.reach,
-        };
-        placement.layers = layers.cloned().unwrap_or_default();
-        placement.range = range.cloned();
+        let radius =
+            self.bounds.map_or(1e9, |bounds| self.transform.radius_vec3a(bounds.half_extents));
+        let center = self.bounds.map_or(Vec3A::ZERO, |bounds| bounds.center);
+        Sphere { center: self.transform.affine().transform_point3a(center), radius }
     }
 }
 
-fn lifetime(embers: &Embers) -> f32 {
-    if embers.lifetime > 0.01 { embers.lifetime.min(60.0) } else { 0.01 }
-}
-
-/// How far an ember can get from the surface, in the style's lengths.
-fn reach(style: &DissolveStyle) -> f32 {
-    let embers = &style.embers;
-    let speed = embers.drift.length() * 1.5 + embers.turbulence * 2.0;
-    let lengths = speed * lifetime(embers) + embers.size * 8.0 + style.displacement.greatest();
-    // Also where a setting is negative or NaN.
-    lengths.max(0.0)
-}
-
+/// All that births depend on.
 #[derive(SystemParam)]
-pub(crate) struct Sources<'w, 's> {
-    parts: Query<'w, 's, (&'static mut Shedding, &'static Part, &'static InstanceRow)>,
+pub(crate) struct Scene<'w, 's> {
     dissolves: Query<'w, 's, &'static Dissolve>,
+    poses: Poses<'w, 's>,
+    looks: Res<'w, Looks>,
+    meshes: Res<'w, Assets<Mesh>>,
+    materials: Res<'w, Assets<StandardMaterial>>,
+    reader: TextureReader<'w>,
+    previewed: Res<'w, Previewed>,
+    time: Res<'w, Time<Virtual>>,
+    warnings: Res<'w, Warnings>,
 }
 
-impl Sources<'_, '_> {
-    /// The row of the emitter's part, and its dissolve. `None` if the emitter must let go.
-    fn of(&mut self, emitter: &Emitter) -> Option<(Row<MeshRow>, &Dissolve)> {
-        let (mut shedding, part, row) = self.parts.get_mut(emitter.source.part).ok()?;
-        if !emitter.is_following || shedding.emitter != Supply::Present(emitter.row.address()) {
-            return None;
+impl Scene<'_, '_> {
+    /// Notes how its part stands now. False if the emitter must let go.
+    fn follow(
+        &self,
+        emitter: &mut Emitter,
+        parts: &mut Query<Shedder>,
+        clouds: &mut Clouds,
+        table: &InstanceTable,
+    ) -> bool {
+        let (id @ (entity, number), root) = (emitter.source.cloud, emitter.source.root);
+        let part = parts.get_mut(entity).ok();
+        let Some(mut part) = part.filter(|part| part.shedding.emitter == Supply::Present(number))
+        else {
+            return false;
+        };
+        let goes_on =
+            part.part.root == root && self.dissolves.get(root).is_ok_and(|it| emitter.suits(it));
+        let followed =
+            part.row.get().filter(|_| goes_on).and_then(|row| Some((row, clouds.hold(id)?)));
+        let Some((row, cloud)) = followed else {
+            part.shedding.emitter = Supply::Wanted { since: None };
+            return false;
+        };
+        let seen = &mut emitter.seen;
+        seen.row = table.read(row);
+        seen.is_visible = part.visibility.get() && !part.is_disabled;
+        if seen.material.as_ref() != part.material.map(|material| &material.0) {
+            seen.material = part.material.map(|material| material.0.clone());
         }
-        let dissolve = self.dissolves.get(part.root).ok();
-        let dissolve =
-            dissolve.filter(|dissolve| part.root == emitter.source.root && emitter.suits(dissolve));
-        let followed = row.get().zip(dissolve);
-        if followed.is_none() {
-            shedding.emitter = Supply::Wanted { since: None };
+        let style = self.looks.parts(emitter.source.look.style.id());
+        cloud.tint =
+            if seen.row.tint == 0 { style.map_or(0, |it| it.numbers.tint) } else { seen.row.tint };
+        cloud.audience = Audience {
+            is_visible: seen.is_visible,
+            layers: part.layers.cloned().unwrap_or_default(),
+            range: part.range.map(|range| ranged_from(range, part.bounds, part.transform)),
+        };
+        if let Some(anchor) = &mut cloud.anchor {
+            anchor.bounds = part.sphere();
         }
-        followed
+        true
+    }
+
+    fn pose(&self, emitter: &mut Emitter) {
+        let seen = &mut emitter.seen;
+        core::mem::swap(&mut seen.pose, &mut seen.earlier);
+        self.poses.capture(emitter.source.cloud.0, &mut seen.pose, None);
+        if seen.earlier.joints.is_empty() {
+            seen.earlier = seen.pose.clone();
+        }
+    }
+
+    fn shed(
+        &self,
+        emitter: &mut Emitter,
+        has_vanished: bool,
+        table: &InstanceTable,
+        budget: usize,
+    ) {
+        let (source, seen) = (&emitter.source, &emitter.seen);
+        let style = source.look.style.id();
+        let Some(look) = self.looks.parts(style).filter(|_| !seen.pose.joints.is_empty()) else {
+            return;
+        };
+        let mask = Mask::new(
+            (seen.row, look.numbers),
+            source.features,
+            &look.textures,
+            table,
+            &self.reader,
+        );
+        if !mask.is_known() {
+            return self.warnings.once(
+                "a dissolve sheds no embers: its map must be uncompressed, and keep RenderAssetUsages::MAIN_WORLD".into(),
+            );
+        }
+        let morphed =
+            (!seen.pose.morph_weights.is_empty()).then(|| self.meshes.get(source.mesh)).flatten();
+        let frame = Frame {
+            mask,
+            layers: &look.embers,
+            paint: Paint::of(
+                seen.material.as_ref().and_then(|it| self.materials.get(it)),
+                &self.reader,
+            ),
+            morphs: morphed.map_or(&[], morph_targets),
+            vertices: morphed.and_then(Attribute::positions).map_or(0, |positions| positions.len()),
+            dissolve: self.dissolves.get(source.root).ok().filter(|_| !has_vanished),
+            is_previewed: self.previewed.root == Some(source.root)
+                || self.previewed.style == Some(style),
+            now: self.time.elapsed_secs_f64(),
+            seconds: self.time.delta_secs(),
+            budget,
+        };
+        emitter.find_births(&frame);
     }
 }
 
 pub(crate) fn follow_parts(
     mut emitters: ResMut<Emitters>,
-    mut sources: Sources,
-    placer: Placer,
-    styles: Styles,
+    mut parts: Query<Shedder>,
+    scene: Scene,
+    mut clouds: ResMut<Clouds>,
     mut table: ResMut<InstanceTable>,
-    time: Res<Time<Virtual>>,
     mut vanished: ResMut<JustVanished>,
 ) {
-    for emitter in &mut emitters.0 {
-        let style = styles.get(&emitter.source.look.style);
-        let lifetime = lifetime(&style.embers);
-        let has_ended =
-            emitter.is_following && !emitter.gathers && vanished.0.contains(&emitter.source.root);
-
-        let followed = sources.of(emitter);
-        emitter.is_following = followed.is_some();
-        if let Some((row, _)) = followed {
-            let mesh = MeshRow { look: emitter.source.look.row.address(), ..table.read(row) };
-            table.set(emitter.row, EmitterRow::mesh, mesh);
-            emitter.placement.reach = reach(style) * mesh.length_unit;
+    let is_busy = |emitter: &&Emitter| {
+        let dissolve = scene.dissolves.get(emitter.source.root);
+        emitter.is_behind
+            || dissolve.map_or(true, |it| it.is_playing() || it.progress() != emitter.progress)
+    };
+    let budget = (BUDGET / emitters.all.iter().filter(is_busy).count().max(1)).max(LEAST_BUDGET);
+    emitters.all.retain_mut(|emitter| {
+        let goes_on = scene.follow(emitter, &mut parts, &mut clouds, &table);
+        if !goes_on && !emitter.gathers && vanished.0.contains(&emitter.source.root) {
+            scene.shed(emitter, true, &table, budget);
+            clouds.add(emitter.source.cloud, emitter.born.drain(..), &mut table, &scene.warnings);
         }
-        if has_ended {
-            emitter.timeline.record(1.0, time.delta_secs() / lifetime);
-        } else {
-            emitter.advance(followed.map(|(_, dissolve)| dissolve), time.delta_secs(), lifetime);
-        }
-        emitter.write(&mut table);
-    }
+        goes_on
+    });
     vanished.0.clear();
 
     let tasks = ComputeTaskPool::get_or_init(TaskPool::default);
-    emitters.0.par_chunk_map_mut(tasks, EMITTERS_PER_TASK, |_, emitters| {
-        for emitter in emitters.iter_mut().filter(|emitter| emitter.is_following) {
-            placer.update(&mut emitter.placement, emitter.source.part);
+    emitters.all.par_chunk_map_mut(tasks, EMITTERS_PER_TASK, |_, emitters| {
+        for emitter in emitters {
+            scene.pose(emitter);
+            scene.shed(emitter, false, &table, budget);
         }
     });
+    for Emitter { source, seen, born, gathers, .. } in &mut emitters.all {
+        if *gathers
+            && let Some(anchor) = clouds.hold(source.cloud).and_then(|cloud| cloud.anchor.as_mut())
+        {
+            anchor.joints.clone_from(&seen.pose.joints);
+        }
+        if !born.is_empty() {
+            clouds.add(source.cloud, born.drain(..), &mut table, &scene.warnings);
+        }
+    }
 }

@@ -1,35 +1,24 @@
-//! Sparks, ash and flakes shed by a dissolve's edge.
+//! The particles that a dissolve's edge sheds.
 //!
-//! No particle is simulated. An emitter draws a fixed set of surface samples, and its row holds the
-//! recent history of the progress. The vertex shader looks up when that passed each sample's mask
-//! value, which is the ember's age.
+//! Each part has an emitter, with a fixed set of points on its surface. A particle is born at each
+//! point as the progress passes its mask.
 
-pub(super) mod clearing;
-pub(super) mod emitter;
+mod births;
+mod emitter;
 pub(super) mod follow;
-mod material;
-mod row;
+mod paint;
 mod samples;
 pub(super) mod shedding;
 pub(super) mod spawn;
-mod timeline;
 
-use bevy::{prelude::*, render::RenderApp, shader::load_shader_library};
+use bevy::prelude::*;
 
-use crate::{engine::sorting::GlowExtraction, model::cache::MeshCache, textures};
+use crate::model::cache::MeshCache;
 
 pub(super) fn plugin(app: &mut App) {
-    load_shader_library!(app, "row.wesl");
-    load_shader_library!(app, "embers.wesl");
     app.init_resource::<emitter::Emitters>()
         .init_resource::<follow::JustVanished>()
+        .init_resource::<follow::Previewed>()
         .add_observer(follow::note_vanished)
-        .add_plugins((
-            MaterialPlugin::<material::EmberMaterial>::default(),
-            textures::material_plugin::<material::EmberMaterial>,
-            MeshCache::<samples::Surface>::plugin,
-            clearing::plugin,
-        ))
-        .sub_app_mut(RenderApp)
-        .add_systems(ExtractSchedule, emitter::extract.in_set(GlowExtraction));
+        .add_plugins(MeshCache::<samples::Surface>::plugin);
 }

@@ -1,19 +1,15 @@
-//! Builds the mesh of an emitter: a triangle at each of many points of a surface.
+//! The points of a mesh that embers are born at.
 
-use bevy::{
-    asset::RenderAssetUsages,
-    mesh::{PrimitiveTopology, VertexAttributeValues},
-    prelude::*,
-};
+use std::sync::Arc;
+
+use bevy::{mesh::morph::MorphAttributes, prelude::*};
 
 use crate::model::{
     attributes::{Attribute, Skin},
+    pose::Pose,
     sampler::{SurfacePoint, SurfaceSampler},
     vertices::Triangles,
 };
-
-/// Not a quad, because embers are a few pixels wide and their cost is in the vertices.
-const AROUND_UNIT_CIRCLE: [[f32; 2]; 3] = [[-1.0, -1.732_051], [2.0, 0.0], [-1.0, 1.732_051]];
 
 /// Embers come from all the triangles of a mesh that has at most this many.
 pub(super) const MAX_TRIANGLES: usize = 1 << 14;
@@ -23,8 +19,23 @@ const SPREAD_TRIANGLES: usize = 1 << 13;
 pub(crate) struct Surface {
     /// `None` if the vertices are only on the GPU.
     pub sampler: Option<SurfaceSampler>,
-    /// The ember meshes in use, with their numbers of samples.
-    pub built: Vec<(u32, AssetId<Mesh>)>,
+    /// Any run of them is itself evenly spread, so emitters and their layers can share these.
+    samples: Arc<[Sample]>,
+}
+
+/// In the rest pose.
+#[derive(Clone)]
+pub(super) struct Sample {
+    pub position: Vec3,
+    /// Of its triangle.
+    pub normal: Vec3,
+    pub uv: Option<Vec2>,
+    pub color: Vec3,
+    /// The strongest first.
+    pub joints: [u16; 4],
+    weights: [f32; 4],
+    corners: [u32; 3],
+    shares: Vec3,
 }
 
 impl Surface {
@@ -33,7 +44,67 @@ impl Surface {
             let most = if all.count <= MAX_TRIANGLES { all.count } else { SPREAD_TRIANGLES };
             SurfaceSampler::new(&all, most)
         });
-        Self { sampler, built: Vec::new() }
+        Self { sampler, samples: default() }
+    }
+
+    /// At least `count` of them.
+    pub(super) fn samples(&mut self, mesh: &Mesh, count: usize) -> Option<Arc<[Sample]>> {
+        if self.samples.len() < count {
+            let (triangles, sampler) = (Triangles::of(mesh)?, self.sampler.as_ref()?);
+            let (uvs, colors, skin) =
+                (Attribute::uvs(mesh), Attribute::colors(mesh), Skin::of(mesh));
+            let samples =
+                (self.samples.len() as u32..count.next_multiple_of(256) as u32).map(|number| {
+                    let SurfacePoint { position, corners, shares } =
+                        sampler.point(&triangles, number)?;
+                    let at_corners = |attribute: Attribute| {
+                        let [a, b, c] = corners.map(|corner| attribute.get(corner));
+                        Some(Mat3::from_cols(a?, b?, c?))
+                    };
+                    let Mat3 { x_axis: a, y_axis: b, z_axis: c } = at_corners(triangles.positions)?;
+                    let (joints, weights) = skin.map_or(([0; 4], Vec4::X.into()), |skin| {
+                        blend_joints(skin, corners, shares)
+                    });
+                    Some(Sample {
+                        position,
+                        normal: (b - a).cross(c - a).normalize_or(Vec3::Z),
+                        uv: uvs.and_then(at_corners).map(|uvs| (uvs * shares).xy()),
+                        color: colors
+                            .and_then(at_corners)
+                            .map_or(Vec3::ONE, |colors| colors * shares),
+                        joints,
+                        weights,
+                        corners: corners.map(|corner| corner as u32),
+                        shares,
+                    })
+                });
+            self.samples =
+                self.samples.iter().cloned().map(Some).chain(samples).collect::<Option<_>>()?;
+        }
+        Some(self.samples.clone())
+    }
+}
+
+impl Sample {
+    /// How far a pose's weights move it. `morphs` has each target's entries in turn.
+    pub fn morph_offset(&self, pose: &Pose, morphs: &[MorphAttributes], vertices: usize) -> Vec3 {
+        let targets = pose.morph_weights.iter().zip(morphs.chunks_exact(vertices.max(1)));
+        let moves = targets.filter(|(weight, _)| **weight != 0.0).map(|(weight, target)| {
+            let [a, b, c] = self
+                .corners
+                .map(|corner| target.get(corner as usize).map_or_default(|it| it.position));
+            Mat3::from_cols(a, b, c) * self.shares * *weight
+        });
+        moves.sum()
+    }
+
+    /// Takes a point at or near it to the world.
+    pub fn skinned(&self, point: Vec3, pose: &Pose) -> Vec3 {
+        let influences =
+            self.joints.iter().zip(self.weights).take_while(|(_, weight)| *weight > 0.0);
+        influences
+            .map(|(&joint, weight)| pose.joint(joint.into()).transform_point3(point) * weight)
+            .sum()
     }
 }
 
@@ -53,46 +124,4 @@ fn blend_joints(skin: Skin, corners: [usize; 3], shares: Vec3) -> ([u16; 4], [f3
     blend.resize(4, (0, 0.0));
     let total = blend.iter().map(|(_, weight)| weight).sum::<f32>().max(1e-9);
     (core::array::from_fn(|slot| blend[slot].0), core::array::from_fn(|slot| blend[slot].1 / total))
-}
-
-/// The first so many samples are themselves evenly spread, so emitters can share one mesh and each
-/// draw its own number. The colour attribute holds the corner and the sample's number.
-pub(super) fn ember_mesh(source: &Mesh, sampler: &SurfaceSampler, count: u32) -> Option<Mesh> {
-    let triangles = Triangles::of(source)?;
-    let vertices = triangles.positions.len();
-    let source_uvs = Attribute::uvs(source).filter(|uvs| uvs.len() >= vertices);
-    let skin = Skin::of(source);
-
-    let (mut points, mut uvs, mut corners, mut influences) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let mut normals = Vec::new();
-    for number in 0..count {
-        let SurfacePoint { position, corners: [a, b, c], shares } =
-            sampler.point(&triangles, number)?;
-        points.extend([position; 3]);
-        let [p, q, r] = [a, b, c].map(|corner| triangles.positions.get(corner).unwrap_or_default());
-        normals.extend([(q - p).cross(r - p).normalize_or(Vec3::Z); 3]);
-        if let Some(from) = source_uvs {
-            let [a, b, c] = [a, b, c].map(|corner| from.get(corner).unwrap_or_default().xy());
-            uvs.extend([a * shares.x + b * shares.y + c * shares.z; 3]);
-        }
-        if let Some(skin) = skin {
-            influences.extend([blend_joints(skin, [a, b, c], shares); 3]);
-        }
-        corners.extend(AROUND_UNIT_CIRCLE.map(|[x, y]| [x, y, number as f32, 0.0]));
-    }
-
-    let mut mesh = Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::RENDER_WORLD)
-        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, points)
-        .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, normals)
-        .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, corners);
-    if source_uvs.is_some() {
-        mesh.insert_attribute(Mesh::ATTRIBUTE_UV_0, uvs);
-    }
-    if skin.is_some() {
-        let (joints, weights): (Vec<_>, Vec<_>) = influences.into_iter().unzip();
-        mesh.insert_attribute(Mesh::ATTRIBUTE_JOINT_INDEX, VertexAttributeValues::Uint16x4(joints));
-        mesh.insert_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT, weights);
-    }
-    Some(mesh)
 }

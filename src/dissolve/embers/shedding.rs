@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::material::EmberMaterial;
 use crate::{
     dissolve::{
         looks::{Look, Looks},
@@ -13,7 +12,7 @@ use crate::{
         second_look::SecondLook,
     },
     frame::warnings::Warnings,
-    mask::features::Cap,
+    mask::features::Features,
     readiness::{MaterialFxReadiness, Obstacle},
 };
 
@@ -22,9 +21,9 @@ use crate::{
 #[component(clone_behavior = Ignore)]
 pub(crate) struct Shedding {
     pub(super) look: Arc<Look>,
-    pub(super) material: EmberMaterial,
-    /// For the whole model.
-    pub(super) count: u32,
+    pub(super) features: Features,
+    /// Of each layer, for the whole model.
+    pub(super) counts: Vec<u32>,
     pub(super) emitter: Supply,
 }
 
@@ -32,7 +31,7 @@ pub(crate) struct Shedding {
 pub(super) enum Supply {
     /// With the progress at which it was asked for, unless it takes over from another.
     Wanted { since: Option<f32> },
-    /// The one whose row has this address.
+    /// The one whose cloud has this number.
     Present(u32),
     /// Its share is none, or its mesh cannot be sampled. It is not tried again in every frame.
     Impossible,
@@ -56,14 +55,13 @@ pub(crate) fn request_emitters(
     for (entity, part, target, current) in &mut parts {
         let wanted = target.appearance().and_then(|appearance| {
             let (look, dissolve) = (&appearance.look, dissolves.get(part.root).ok()?);
-            let parts = looks.parts(look.style.id()).filter(|parts| parts.embers.count > 0)?;
+            let parts = looks.parts(look.style.id()).filter(|parts| !parts.embers.is_empty())?;
             let mut features = parts.features.with_origin(dissolve.has_origin());
-            features.cap = Cap::None;
             features.displaces &= !second_looks.get(part.root).is_ok_and(SecondLook::is_usable);
             Some(Shedding {
                 look: look.clone(),
-                material: EmberMaterial::new(parts.embers.kind, features, parts.textures.clone()),
-                count: parts.embers.count,
+                features,
+                counts: parts.embers.iter().map(|layer| layer.count).collect(),
                 emitter: Supply::Wanted { since: Some(dissolve.progress()) },
             })
         });
@@ -71,7 +69,8 @@ pub(crate) fn request_emitters(
             (Some(wanted), Some(current))
                 if matches!(current.emitter, Supply::Present(_))
                     && Arc::ptr_eq(&wanted.look, &current.look)
-                    && (&wanted.material, wanted.count) == (&current.material, current.count) => {}
+                    && (wanted.features, &wanted.counts) == (current.features, &current.counts) => {
+            }
             (Some(wanted), _) => {
                 readiness.report(part.root, Obstacle::Refining, &warnings);
                 commands.entity(entity).try_insert(wanted);

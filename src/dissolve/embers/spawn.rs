@@ -1,37 +1,34 @@
 //! Gives each part that sheds embers an emitter, with its share of the model's embers.
 
+use std::sync::Arc;
+
 use bevy::{
     ecs::{entity::EntityHashMap, system::SystemParam},
-    pbr::MeshPipelineKey,
-    platform::collections::HashMap,
     prelude::*,
 };
 
 use super::{
     emitter::{Emitter, Emitters, Source},
-    material::EmberMaterial,
-    samples::{MAX_TRIANGLES, Surface, ember_mesh},
+    samples::{MAX_TRIANGLES, Sample, Surface},
     shedding::{Shedding, Supply},
 };
 use crate::{
     dissolve::{
+        looks::Looks,
         meshes::{fitter::Fit, members::Part},
         playback::Dissolve,
     },
-    engine::pipelines::PipelineKey,
     frame::warnings::Warnings,
+    mask::derive::EditedLooks,
     model::{cache::MeshCache, pose::Poses, sampler::SurfaceSampler},
-    readiness::{Checks, Compiled, MaterialFxReadiness, MaterialToDraw, Obstacle},
-    table::InstanceTable,
-    textures::EffectMaterial,
+    particles::{Anchor, CloudSupply},
+    readiness::{MaterialFxReadiness, Obstacle},
 };
 
 #[derive(SystemParam)]
 pub(crate) struct EmberAssets<'w, 's> {
-    meshes: ResMut<'w, Assets<Mesh>>,
+    supply: CloudSupply<'w>,
     surfaces: ResMut<'w, MeshCache<Surface>>,
-    materials: ResMut<'w, Assets<EmberMaterial>>,
-    materials_in_use: Local<'s, HashMap<EmberMaterial, AssetId<EmberMaterial>>>,
     poses: Poses<'w, 's>,
 }
 
@@ -46,7 +43,7 @@ impl EmberAssets<'_, '_> {
         }
         let sampler = self
             .surfaces
-            .get_or(mesh, &self.meshes, Surface::of)
+            .get_or(mesh, &self.supply.meshes, Surface::of)
             .and_then(|it| it.sampler.as_ref());
         *budget = budget.saturating_sub(sampler.map_or(0, SurfaceSampler::cost));
         true
@@ -58,28 +55,9 @@ impl EmberAssets<'_, '_> {
         Some(self.surfaces.get(mesh)?.sampler.as_ref()?.area() * scale.dot(scale.yzx()) / 3.0)
     }
 
-    /// A mesh of at least `count` samples. Sizes are rounded up so that near counts share one.
-    fn samples(&mut self, source: AssetId<Mesh>, count: u32) -> Option<Handle<Mesh>> {
-        let count = count.next_multiple_of((count.next_power_of_two() / 8).max(8));
-        let Surface { sampler, built } = self.surfaces.get_or(source, &self.meshes, Surface::of)?;
-        built.retain(|(_, id)| self.meshes.contains(*id));
-        if let Some((_, id)) = built.iter().find(|(samples, _)| *samples == count) {
-            return self.meshes.get_strong_handle(*id);
-        }
-        let mesh = ember_mesh(self.meshes.get(source)?, sampler.as_ref()?, count)?;
-        let handle = self.meshes.add(mesh);
-        built.push((count, handle.id()));
-        Some(handle)
-    }
-
-    fn material(&mut self, wanted: &EmberMaterial) -> Handle<EmberMaterial> {
-        let in_use = self.materials_in_use.get(wanted);
-        in_use.and_then(|&id| self.materials.get_strong_handle(id)).unwrap_or_else(|| {
-            self.materials_in_use.retain(|_, id| self.materials.contains(*id));
-            let handle = self.materials.add(wanted.clone());
-            self.materials_in_use.insert(wanted.clone(), handle.id());
-            handle
-        })
+    fn samples(&mut self, id: AssetId<Mesh>, count: usize) -> Option<Arc<[Sample]>> {
+        let meshes = &self.supply.meshes;
+        self.surfaces.get_or(id, meshes, Surface::of)?.samples(meshes.get(id)?, count)
     }
 }
 
@@ -88,7 +66,7 @@ pub(crate) fn spawn_emitters(
     mut parts: Query<(NameOrEntity, &Part, &Fit, &mut Shedding, &Mesh3d)>,
     dissolves: Query<&Dissolve>,
     mut assets: EmberAssets,
-    mut table: ResMut<InstanceTable>,
+    looks: Res<Looks>,
     mut readiness: ResMut<MaterialFxReadiness>,
     warnings: Res<Warnings>,
 ) {
@@ -131,7 +109,7 @@ pub(crate) fn spawn_emitters(
             continue;
         };
         let Some(area) = assets.area(name.entity, mesh.id()) else {
-            if !assets.meshes.contains(mesh) {
+            if !assets.supply.meshes.contains(mesh) {
                 continue;
             }
             warnings.once_for(format!("embers {}", mesh.id()), || {
@@ -141,43 +119,38 @@ pub(crate) fn spawn_emitters(
             });
             continue;
         };
-        let count = (shedding.count as f32 * area / total).round() as u32;
+        let share = |count: &u32| (*count as f32 * (area / total)).round() as usize;
+        let counts: Vec<_> = shedding.counts.iter().map(share).collect();
+        let count = counts.iter().sum();
         if count > 0
+            && let Some(look) = looks.parts(shedding.look.style.id())
             && let Some(samples) = assets.samples(mesh.id(), count)
-            && let Some(row) = table.allocate(&warnings)
         {
-            shedding.emitter = Supply::Present(row.address());
-            let source = Source { part: name.entity, root: part.root, look: shedding.look.clone() };
-            let material = assets.material(&shedding.material);
-            let mut emitter = Emitter::new(source, dissolve, row, material, samples, count);
-            emitter.catch_up_from(since);
-            emitters.0.push(emitter);
+            emitters.made = emitters.made.wrapping_add(1).max(1);
+            shedding.emitter = Supply::Present(emitters.made);
+            let (cloud, root) = ((name.entity, emitters.made), part.root);
+            assets.supply.provide(cloud, root, &look.embers).anchor =
+                dissolve.is_gathering().then(Anchor::default);
+            let (look, features) = (shedding.look.clone(), shedding.features);
+            let source = Source { cloud, root, look, features, mesh: mesh.id(), samples, counts };
+            emitters.all.push(Emitter::new(source, dissolve, since));
         }
     }
 }
 
-/// So that the first dissolve of a game does not start without its embers.
-pub(crate) fn check_emitters(
-    mut emitters: ResMut<Emitters>,
-    materials: Res<Assets<EmberMaterial>>,
-    mut checks: Checks,
+/// Has an edit of a style show on the embers that are in flight.
+pub(crate) fn follow_edits(
+    emitters: Res<Emitters>,
+    looks: Res<Looks>,
+    edited: Res<EditedLooks>,
+    mut supply: CloudSupply,
 ) {
-    let are_outdated = checks.are_outdated();
-    for emitter in emitters.0.iter_mut().filter(|each| are_outdated || !each.is_compiled) {
-        let Some(material) = materials.get(&emitter.material) else {
-            continue;
-        };
-        let (root, id) = (emitter.source.root, emitter.material.id().untyped());
-        checks.waits_for_textures(root, id, |warnings| material.texture_needs(warnings));
-        let to_draw = MaterialToDraw {
-            id,
-            source: None,
-            key: PipelineKey::of(material),
-            variants: default(),
-            name: "embers",
-        };
-        let compiled = checks.pipelines(root, to_draw, emitter.samples.id(), MeshPipelineKey::NONE);
-        // Once drawn, it stays so while a new view compiles.
-        emitter.is_compiled |= compiled == Compiled::Yes;
+    if edited.is_empty() {
+        return;
+    }
+    for Emitter { source, .. } in &emitters.all {
+        if let Some(look) = looks.parts(source.look.style.id()) {
+            supply.provide(source.cloud, source.root, &look.embers);
+        }
     }
 }

@@ -51,7 +51,7 @@ impl From<&DissolveStyle> for ShapeRequest {
             seed_shift: noise.shift(),
             unit: style.unit,
             displacement: displacement.greatest(),
-            uses_size: style.embers.count > 0
+            uses_size: style.layers_in_use().next().is_some()
                 || displacement.moves_vertices()
                 || style.unit == LengthUnit::World,
         }

@@ -285,6 +285,11 @@ impl Dissolve {
         self.is_playing() && self.appears != self.backwards
     }
 
+    /// How much of this leg has been played. Unlike the progress, no easing makes it turn back.
+    pub(crate) fn played(&self) -> f32 {
+        if self.backwards { 1.0 - self.phase } else { self.phase }
+    }
+
     /// The progress this many seconds from now, up to the end of this leg.
     pub(crate) fn progress_in(&self, seconds: f32) -> f32 {
         self.progress_at(self.phase + self.phase_step((seconds - self.delay).max(0.0)))

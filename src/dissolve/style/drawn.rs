@@ -12,7 +12,7 @@ use crate::{
         rows::{BLOCKS_PER_TILE, IS_CAPPED, LookRow, MAP_IS_INVERTED, pack_tint},
         textures::MaskTextures,
     },
-    settings::MAX_GRADIENT_COLORS,
+    settings::gradient_roots,
     table::scroll_velocity,
 };
 
@@ -61,7 +61,7 @@ impl MaskTextures {
 impl LookRow {
     /// `style` must be in range.
     pub fn new(style: &DissolveStyle) -> Self {
-        let DissolveStyle { noise, edge, scorch, interior, displacement, embers, .. } = style;
+        let DissolveStyle { noise, edge, scorch, interior, displacement, .. } = style;
         let features_per_tile =
             if style.cut == Cut::Blocky { BLOCKS_PER_TILE } else { noise.bake.cells as f32 };
         let frequency = (noise.size * features_per_tile).recip();
@@ -86,26 +86,11 @@ impl LookRow {
             // Off the round numbers at which walls stand, where blocks would meet.
             cutter_shift: 0.3713 + noise.shift() as f32 / u32::MAX as f32,
             noise_cells: noise.bake.cells,
-            edge_colors: gradient(&edge.colors),
-            ember_drift: embers.drift,
-            ember_turbulence: embers.turbulence,
-            ember_size: embers.size,
-            ember_lifetime: embers.lifetime,
-            ember_kind: embers.kind as u32,
-            ember_steps: embers.colors.len() as f32 - 1.0,
-            ember_colors: gradient(&embers.colors),
+            edge_colors: gradient_roots(&edge.colors),
             map_velocity: scroll_velocity(style.shape.mapping.scroll.extend(0.0)).truncate(),
             flags: (MAP_IS_INVERTED * u32::from(style.shape.mapping.inverted))
                 | (IS_CAPPED * u32::from(interior.capped)),
             tint: pack_tint(style.tint),
         }
     }
-}
-
-/// Square roots, so that blending does not drown a dim colour in a bright neighbour.
-fn gradient(colors: &[Color]) -> [Vec4; MAX_GRADIENT_COLORS] {
-    core::array::from_fn(|index| {
-        let color = colors.get(index).or(colors.last()).copied().unwrap_or_default().to_linear();
-        color.to_vec3().map(|channel| channel.max(0.0).sqrt()).extend(color.alpha)
-    })
 }

@@ -1,12 +1,10 @@
 //! The look of a dissolve, as a game gives it.
 
 mod drawn;
-mod embers;
 mod settings;
 mod shape;
 mod source;
 
-pub use embers::{EmberKind, Embers};
 pub(super) use settings::SCENERY_SIZE;
 pub use settings::{Displacement, DissolveNoise, DissolveStyle, Edge, Interior, Scorch};
 pub use shape::{Breakup, DissolveShape, MapProjection, Mapping, ShapeKind};

@@ -2,10 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::{embers::Embers, shape::DissolveShape};
+use super::shape::DissolveShape;
 use crate::{
     mask::features::Cut,
     noise::NoiseSettings,
+    particles::Embers,
     preset::presets,
     settings::{LengthUnit, settings},
 };
@@ -51,6 +52,16 @@ settings! {
         displacement: Displacement = Displacement::default(),
         /// Particles shed by the edge.
         embers: Embers = Embers::default(),
+        /// More particles, each layer with the settings of `embers`. They are drawn in order, and
+        /// `embers` over them all.
+        ember_layers: Vec<Embers> = Vec::new(); 0..=7 "layers",
+    }
+}
+
+impl DissolveStyle {
+    /// Those that shed anything, in the order that they are drawn.
+    pub(crate) fn layers_in_use(&self) -> impl Iterator<Item = &Embers> {
+        self.ember_layers.iter().chain([&self.embers]).filter(|layer| layer.count > 0)
     }
 }
 

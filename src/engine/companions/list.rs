@@ -69,6 +69,8 @@ pub(crate) struct Piece {
     pub joints: Range<u32>,
     /// The place of whatever else its shader needs.
     pub extras: u32,
+    /// How many times it is drawn. `extras` is one more each time.
+    pub copies: u32,
     /// The address of the row by which a dissolve cuts it, if its material makes a cut.
     pub mask_row: u32,
     /// Whether its front faces are wound the other way, if its pipeline culls.
@@ -107,13 +109,15 @@ impl Companions {
         first..self.poses.len() as u32
     }
 
-    /// Puts numbers among the poses, twelve to a place.
-    pub fn add_numbers(&mut self, numbers: &[f32]) {
+    /// Puts numbers among the poses, twelve to a place, and returns the first place.
+    pub fn add_numbers(&mut self, numbers: &[f32]) -> u32 {
+        let first = self.poses.len() as u32;
         for dozen in numbers.chunks(12) {
             let mut packed = PackedPose::default();
             packed.as_flattened_mut()[..dozen.len()].copy_from_slice(dozen);
             self.poses.push(packed);
         }
+        first
     }
 
     /// `None` if the item with this key is not a companion.

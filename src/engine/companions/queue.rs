@@ -86,21 +86,19 @@ impl Queuer {
             let companions = world.resource::<Companions>();
             let ((companion, _), piece) = (&companions.list[seen.index], &companions.pieces[at]);
             let (material, mesh, vertex_data) = (companion.material, piece.mesh, piece.vertex_data);
-            let instance = [
-                companion.row,
-                piece.joints.start,
-                piece.joints.end - 1,
-                piece.extras,
-                share.to_bits(),
-                piece.mask_row,
-            ];
+            let (row, joints, mask_row) = (companion.row, piece.joints.clone(), piece.mask_row);
+            let instances = (piece.extras..piece.extras + piece.copies).map(move |extras| {
+                [row, joints.start, joints.end - 1, extras, share.to_bits(), mask_row]
+            });
             let key = seen.view_key ^ mirror_bits(piece.is_mirrored);
             let pipeline = *self.0.entry((key, material, mesh, variant)).or_insert_with(|| {
                 let drawable = Drawable::find(world, material, mesh).ok()?;
                 drawable.main_pass(world, key, drawable.material_key(variant))
             });
-            let draw = pipeline.map(|pipeline| (DrawKey { pipeline, mesh, vertex_data }, instance));
-            world.resource_mut::<Batches>().queued.extend(draw);
+            if let Some(pipeline) = pipeline {
+                let key = DrawKey { pipeline, mesh, vertex_data };
+                world.resource_mut::<Batches>().queued.extend(instances.map(|each| (key, each)));
+            }
         }
         let queued = &world.resource::<Batches>().queued;
         Some((queued.get(first)?.0.pipeline, first as u32..queued.len() as u32))

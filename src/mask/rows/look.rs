@@ -27,13 +27,6 @@ row_layout! {
         cutter_shift: f32,
         noise_cells: u32,
         edge_colors: [Vec4; MAX_GRADIENT_COLORS],
-        ember_drift: Vec3,
-        ember_turbulence: f32,
-        ember_size: f32,
-        ember_lifetime: f32,
-        ember_kind: u32,
-        ember_steps: f32,
-        ember_colors: [Vec4; MAX_GRADIENT_COLORS],
         map_velocity: IVec2,
         /// [`MAP_IS_INVERTED`] and [`IS_CAPPED`].
         flags: u32,

@@ -8,7 +8,7 @@ const IS_CAPPED: u32 = 2u;
 
 struct Bound {
     map: NoiseMap,
-    look: array<vec4<u32>, 26>,
+    look: array<vec4<u32>, 16>,
 }
 
 @group(constants::EFFECT_BIND_GROUP) @binding(243) var<uniform> bound: Bound;
@@ -43,13 +43,6 @@ fn cutter_frequency(row: u32) -> f32 { return bitcast<f32>(row_words(row, 6u).y)
 fn cutter_shift(row: u32) -> f32 { return bitcast<f32>(row_words(row, 6u).z); }
 fn noise_cells(row: u32) -> u32 { return row_words(row, 6u).w; }
 fn edge_colors(row: u32, index: u32) -> vec4<f32> { return bitcast<vec4<f32>>(row_words(row, 7u + index)); }
-fn ember_drift(row: u32) -> vec3<f32> { return bitcast<vec3<f32>>(row_words(row, 15u).xyz); }
-fn ember_turbulence(row: u32) -> f32 { return bitcast<f32>(row_words(row, 15u).w); }
-fn ember_size(row: u32) -> f32 { return bitcast<f32>(row_words(row, 16u).x); }
-fn ember_lifetime(row: u32) -> f32 { return bitcast<f32>(row_words(row, 16u).y); }
-fn ember_kind(row: u32) -> u32 { return row_words(row, 16u).z; }
-fn ember_steps(row: u32) -> f32 { return bitcast<f32>(row_words(row, 16u).w); }
-fn ember_colors(row: u32, index: u32) -> vec4<f32> { return bitcast<vec4<f32>>(row_words(row, 17u + index)); }
-fn map_velocity(row: u32) -> vec2<i32> { return bitcast<vec2<i32>>(row_words(row, 25u).xy); }
-fn flags(row: u32) -> u32 { return row_words(row, 25u).z; }
-fn tint(row: u32) -> u32 { return row_words(row, 25u).w; }
+fn map_velocity(row: u32) -> vec2<i32> { return bitcast<vec2<i32>>(row_words(row, 15u).xy); }
+fn flags(row: u32) -> u32 { return row_words(row, 15u).z; }
+fn tint(row: u32) -> u32 { return row_words(row, 15u).w; }

@@ -1,4 +1,4 @@
-//! Ends embers early: when the game asks, and when it tears their scene down.
+//! Ends particles early: when the game asks, and when it tears their scene down.
 
 use bevy::{
     ecs::entity::Entities,
@@ -6,7 +6,7 @@ use bevy::{
     state::state::{StateTransition, StateTransitionSystems},
 };
 
-use super::emitter::Emitters;
+use super::cloud::Clouds;
 
 /// Trigger this to remove every particle that is in flight, as for a cut to another scene.
 /// Dissolves that play on shed new ones.
@@ -26,8 +26,8 @@ pub struct ClearParticles;
 struct DespawnedBefore(usize);
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_observer(|_: On<ClearParticles>, mut emitters: ResMut<Emitters>| {
-        emitters.0.iter_mut().for_each(|emitter| emitter.clear());
+    app.add_observer(|_: On<ClearParticles>, mut clouds: ResMut<Clouds>| {
+        clouds.all.values_mut().for_each(|cloud| cloud.clear());
     });
     // Bevy orders this schedule's sets only if it is the one to make it.
     if app.get_schedule(StateTransition).is_some() {
@@ -37,29 +37,29 @@ pub(super) fn plugin(app: &mut App) {
                 count_despawned.before(StateTransitionSystems::DependentTransitions),
                 clear_after_transition.after(StateTransitionSystems::EnterSchedules),
             )
-                .run_if(|emitters: Res<Emitters>| !emitters.0.is_empty()),
+                .run_if(|clouds: Res<Clouds>| !clouds.all.is_empty()),
         );
     }
 }
 
-/// Ends the embers that have no model left.
-fn clear_orphans(emitters: &mut Emitters, entities: &Entities) {
-    for emitter in emitters.0.iter_mut().filter(|each| !entities.contains_spawned(each.source.part))
-    {
-        emitter.is_following = false;
-        emitter.clear();
+/// Ends the particles that have no model left.
+fn clear_orphans(clouds: &mut Clouds, entities: &Entities) {
+    for ((source, _), cloud) in &mut clouds.all {
+        if !entities.contains_spawned(*source) {
+            cloud.clear();
+        }
     }
 }
 
 /// In a paused game they would never end, so any mesh that is despawned then takes them.
-pub(crate) fn clear_while_paused(
-    mut emitters: ResMut<Emitters>,
+pub(super) fn clear_while_paused(
+    mut clouds: ResMut<Clouds>,
     entities: &Entities,
     mut despawned: RemovedComponents<Mesh3d>,
     time: Res<Time<Virtual>>,
 ) {
     if despawned.read().count() > 0 && (time.is_paused() || time.relative_speed() == 0.0) {
-        clear_orphans(&mut emitters, entities);
+        clear_orphans(&mut clouds, entities);
     }
 }
 
@@ -71,8 +71,8 @@ fn count_despawned(world: &mut World) {
 /// transition that despawns any mesh takes them.
 fn clear_after_transition(world: &mut World) {
     if world.removed::<Mesh3d>().count() > world.resource::<DespawnedBefore>().0 {
-        world.resource_scope(|world, mut emitters: Mut<Emitters>| {
-            clear_orphans(&mut emitters, world.entities())
+        world.resource_scope(|world, mut clouds: Mut<Clouds>| {
+            clear_orphans(&mut clouds, world.entities())
         });
     }
 }

@@ -1,0 +1,4 @@
+//! What particles keep in the table.
+
+pub(super) mod block;
+pub(super) mod layer;
