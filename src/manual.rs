@@ -9,6 +9,7 @@ macro_rules! pages {
         /// [caps]: crate::manual::cutters#caps
         /// [custom-materials]: crate::manual::custom_materials
         /// [depth]: crate::manual::cameras_and_platforms#depth
+        /// [embers]: crate::manual::dissolve#embers
         /// [reading-meshtag]: crate::manual::custom_materials#reading-meshtag
         /// [the-first-dissolve]: crate::manual::dissolve#the-first-dissolve
         ///

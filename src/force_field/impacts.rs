@@ -53,6 +53,8 @@ pub(crate) struct Impacts {
     pub(super) touches: Vec<Impact>,
     /// The newest that has landed.
     pub(super) last_hit: Option<Impact>,
+    /// How many hits have thrown sparks, so that no two throw them alike.
+    pub(super) sparked: u32,
     /// The look's ripple duration.
     pub duration: f32,
     /// The look's length of 1 on this shield, in world units.
@@ -62,7 +64,14 @@ pub(crate) struct Impacts {
 impl Default for Impacts {
     fn default() -> Self {
         let duration = Ripple::default().duration;
-        Self { hits: Vec::new(), touches: Vec::new(), last_hit: None, duration, unit: 1.0 }
+        Self {
+            hits: Vec::new(),
+            touches: Vec::new(),
+            last_hit: None,
+            sparked: 0,
+            duration,
+            unit: 1.0,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use crate::{
     noise::NoiseSettings,
+    particles::Embers,
     preset::{SceneLook, look_source, presets},
     settings::{LengthUnit, choice, settings},
     textures::NoiseMap,
@@ -65,6 +66,10 @@ settings! {
         damage: Damage = Damage::default(),
         /// The glowing edge that crosses the field as it rises or falls.
         front: Front = Front::default(),
+        /// Particles thrown from a hit. Their `count` is for each hit of strength 1.
+        sparks: Embers = Embers::default(),
+        /// Particles that the field breaks into as it collapses.
+        debris: Embers = Embers::default(),
     }
 }
 

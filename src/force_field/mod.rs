@@ -18,6 +18,7 @@ mod rows;
 mod shape;
 mod shell;
 mod shield;
+mod sparks;
 mod upload;
 
 use bevy::{
@@ -29,7 +30,7 @@ use crate::{
     engine::{culling, field_draws, overrides, sorting::GlowExtraction},
     frame::{
         Drawing, activity,
-        schedule::{Stage, Turn},
+        schedule::{MaterialFxSystems, Stage, Turn},
     },
     mask::derive,
     model::cache::MeshCache,
@@ -141,6 +142,7 @@ fn drawing_plugin(app: &mut App) {
         shell::look::resolve_looks,
         shell::look::check_shells,
         readiness::check_meshes_with::<ForceFieldMaterial>,
+        sparks::provide_clouds,
         preset::SharedLooks::<ForceFieldMaterial>::drop_unused,
     );
     let write = (
@@ -148,11 +150,14 @@ fn drawing_plugin(app: &mut App) {
         upload::shield::write_shields,
         upload::group::write_groups,
         upload::impacts::write_impacts,
+        sparks::throw_particles,
         cuts::describe_maskables,
         derive::follow_edits::<CutField>,
     );
     let withhold = (claim::withhold_unready, shell::look::note_seen);
     app.init_resource::<preset::SharedLooks<ForceFieldMaterial>>()
+        .init_resource::<sparks::ParticleLooks>()
+        .init_resource::<sparks::Standing>()
         .add_plugins((
             MaterialPlugin::<ForceFieldMaterial>::default(),
             textures::material_plugin::<ForceFieldMaterial>,
@@ -172,6 +177,12 @@ fn drawing_plugin(app: &mut App) {
         .add_systems(Stage::Gather, hits::gather_touches.in_set(Turn::ForceFields))
         .add_systems(Stage::Write, write.chain().after(Gameplay).in_set(Turn::ForceFields))
         .add_systems(Stage::Withhold, withhold.chain().in_set(Turn::ForceFields));
+    app.add_systems(
+        PostUpdate,
+        sparks::forget_edited
+            .after(MaterialFxSystems::Upload)
+            .run_if(on_message::<AssetEvent<ForceFieldMaterial>>),
+    );
     app.sub_app_mut(RenderApp).add_systems(
         ExtractSchedule,
         (extract::extract_fields, extract::extract_disguises, shell::extract::extract_shells)

@@ -9,6 +9,7 @@ use bevy::{
         primitives::Sphere,
         visibility::{RenderLayers, VisibilityRange},
     },
+    ecs::entity::Entities,
     math::Affine3A,
     prelude::*,
 };
@@ -32,7 +33,7 @@ const MAX_BLOCKS: usize = 1 << 15;
 /// Gathering particles are already in flight when they start, and when they are called off.
 const FADE_SECONDS: f32 = 0.15;
 
-/// The entity that sheds them, and which of its clouds this is.
+/// The entity that sheds them, and which of its clouds this is. A shield's is number 0.
 pub(crate) type CloudId = (Entity, u32);
 
 #[derive(Resource, Default)]
@@ -119,6 +120,10 @@ impl Cloud {
 }
 
 impl Clouds {
+    pub fn get_mut(&mut self, id: CloudId) -> Option<&mut Cloud> {
+        self.all.get_mut(&id)
+    }
+
     /// Keeps it for this frame. One that is not held goes with its last particle.
     pub fn hold(&mut self, id: CloudId) -> Option<&mut Cloud> {
         let cloud = self.all.get_mut(&id)?;
@@ -191,11 +196,12 @@ impl Block {
 pub(super) fn update_clouds(
     clouds: ResMut<Clouds>,
     mut table: ResMut<InstanceTable>,
+    entities: &Entities,
     time: Res<Time<Virtual>>,
     warnings: Res<Warnings>,
 ) {
     let (Clouds { all, blocks }, now) = (clouds.into_inner(), time.elapsed_secs_f64());
-    all.retain(|_, cloud| {
+    all.retain(|&(source, number), cloud| {
         let is_held = core::mem::take(&mut cloud.is_held);
         let has_particles =
             |cloud: &Cloud| cloud.layers.iter().any(|layer| !layer.blocks.is_empty());
@@ -220,6 +226,7 @@ pub(super) fn update_clouds(
                 table.set(row, LayerRow::tint, cloud.tint);
             }
         }
-        is_held || has_particles(cloud)
+        let is_warming_up = number == 0 && !cloud.is_compiled && entities.contains_spawned(source);
+        is_held || has_particles(cloud) || is_warming_up
     });
 }

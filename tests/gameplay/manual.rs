@@ -24,6 +24,8 @@ fn rows(settings: &mut dyn Settings, prefix: &str, table: &mut String) {
             )
         };
         let default = match value {
+            // They are those of `embers`.
+            Value::Group(_) if matches!(field.name, "sparks" | "debris") => "None".into(),
             Value::Group(group) => return rows(group, &format!("{name}."), table),
             Value::Number(number) => number.to_string(),
             Value::Count(count) => count.to_string(),

@@ -29,7 +29,13 @@ fn version_1_files_load_whole() {
     let field: ForceFieldMaterial = include!("../fixtures/every_field.force_field.rs");
     let style: DissolveStyle = include!("../fixtures/every_field.dissolve.rs");
     // The settings that the file is too old to have.
-    let saved_field = ForceFieldMaterial { depth_bias: 0.0, seam: default(), ..field.clone() };
+    let saved_field = ForceFieldMaterial {
+        depth_bias: 0.0,
+        seam: default(),
+        sparks: default(),
+        debris: default(),
+        ..field.clone()
+    };
     let shape =
         DissolveShape { breakup: Breakup::Noise, mapping: default(), ..style.shape.clone() };
     let interior = Interior { capped: false, ..style.interior.clone() };

@@ -37,6 +37,7 @@ mod field_groups;
 mod field_in_a_level;
 mod field_patterns;
 mod field_sizes;
+mod field_sparks;
 mod followers;
 mod game_components;
 mod game_materials;
@@ -129,6 +130,7 @@ fn main() -> ExitCode {
         field_distortion::TESTS,
         field_in_a_level::TESTS,
         scene_depth::TESTS,
+        field_sparks::TESTS,
         shields::TESTS,
         shells::TESTS,
         dissolve_hierarchy::TESTS,

@@ -39,7 +39,11 @@ impl MaterialItem<'_, '_> {
         &self,
         materials: &'a Assets<ForceFieldMaterial>,
     ) -> Option<&'a ForceFieldMaterial> {
-        materials.get(self.own.map(|own| &own.0).or(self.shell.map(|shell| &shell.material))?)
+        materials.get(self.id()?)
+    }
+
+    pub fn id(&self) -> Option<AssetId<ForceFieldMaterial>> {
+        Some(self.own.map(|own| &own.0).or(self.shell.map(|shell| &shell.material))?.id())
     }
 }
 

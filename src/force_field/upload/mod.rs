@@ -1,6 +1,6 @@
 //! Writes each shield's rows of the table.
 
-mod common;
+pub(super) mod common;
 pub(super) mod group;
 pub(super) mod impacts;
 pub(super) mod shield;

@@ -75,7 +75,7 @@ pub(crate) fn write_shields(
 }
 
 /// The tint at full brightness.
-fn hue(tint: Color, warnings: &Warnings) -> Vec3 {
+pub(crate) fn hue(tint: Color, warnings: &Warnings) -> Vec3 {
     let channels = tint.to_linear().to_vec3();
     let channels = channels.map(|channel| warnings.amount("ForceField::tint", channel));
     channels / channels.max_element().max(1e-6)
