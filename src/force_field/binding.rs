@@ -41,6 +41,11 @@ crate::shader_checks::uniform! {
         noise_frequency: f32,
         pattern_velocity: IVec3,
         pattern_size: f32,
+        rim_color: Vec4,
+        contact_color: Vec4,
+        pattern_color: Vec4,
+        ripple_color: Vec4,
+        back_color: Vec4,
         rim: Vec2,
         contact: Vec2,
         border: Vec2,
@@ -63,6 +68,14 @@ crate::shader_checks::uniform! {
         ripple_displacement: f32,
         thinning: f32,
         flicker: f32,
+        white_heat: f32,
+        rim_breakup: f32,
+        pulse: f32,
+        current: f32,
+        band: f32,
+        cracks: f32,
+        crack_frequency: f32,
+        overload: f32,
         counts_world_units: u32,
         map: MapUniform,
     }
@@ -76,6 +89,11 @@ const MIN_WIDTH: f32 = 1e-6;
 
 fn emission(color: Color) -> Vec3 {
     color.to_linear().to_vec3() * color.alpha()
+}
+
+/// With 1 in `w` if there is one.
+fn accent(color: Option<Color>) -> Vec4 {
+    color.map_or(Vec4::ZERO, |color| emission(color).extend(1.0))
 }
 
 impl FieldUniform {
@@ -94,6 +112,11 @@ impl FieldUniform {
             noise_frequency: frequency(noise.size),
             pattern_velocity: scroll_velocity(Vec3::Y * pattern.speed / pattern.size),
             pattern_size: pattern.size,
+            rim_color: accent(material.rim.color),
+            contact_color: accent(material.contact.color),
+            pattern_color: accent(pattern.color),
+            ripple_color: accent(ripple.color),
+            back_color: accent(material.back_color),
             rim: band(material.rim.width, material.rim.intensity),
             contact: band(material.contact.width, material.contact.intensity),
             border: band(material.border.width, material.border.intensity),
@@ -120,6 +143,14 @@ impl FieldUniform {
             ripple_displacement: ripple.displacement,
             thinning: material.damage.thinning,
             flicker: material.damage.flicker,
+            white_heat: material.rim.white_heat,
+            rim_breakup: material.rim.breakup,
+            pulse: pattern.pulse,
+            current: pattern.current,
+            band: pattern.band,
+            cracks: material.damage.cracks,
+            crack_frequency: material.damage.crack_size.recip(),
+            overload: material.damage.overload,
             counts_world_units: (material.unit == LengthUnit::World).into(),
             map,
         }
@@ -174,6 +205,14 @@ pub struct FieldKey {
     displaces: bool,
     only_near_hits: bool,
     shades: bool,
+    accents: bool,
+    white_heat: bool,
+    rim_breakup: bool,
+    pulse: bool,
+    current: bool,
+    band: bool,
+    cracks: bool,
+    overload: bool,
     /// If a dissolve cuts it.
     pub(super) cut: Option<Features>,
     /// Whether its images and the mask's have one binding between them.
@@ -264,6 +303,22 @@ impl AsBindGroup for ForceFieldMaterial {
             displaces: self.greatest_lift() > 0.0,
             only_near_hits: self.only_near_hits,
             shades: self.shade > 0.0,
+            accents: [
+                self.rim.color,
+                self.contact.color,
+                self.pattern.color,
+                self.ripple.color,
+                self.back_color,
+            ]
+            .iter()
+            .any(Option::is_some),
+            white_heat: self.rim.white_heat > 0.0,
+            rim_breakup: self.rim.breakup > 0.0,
+            pulse: self.pattern.pulse > 0.0,
+            current: self.pattern.current > 0.0,
+            band: self.pattern.band > 0.0,
+            cracks: self.damage.cracks > 0.0,
+            overload: self.damage.overload > 0.0,
             cut: None,
             shares_image: false,
         }
@@ -380,7 +435,10 @@ impl Material for ForceFieldMaterial {
                 (is_skin, "FIELD_SKIN"),
                 (mirrored_view, "FIELD_MIRRORED_VIEW"),
                 (
-                    glow && !matches!(field.pattern, PatternKind::None | PatternKind::Energy),
+                    glow && !matches!(
+                        field.pattern,
+                        PatternKind::None | PatternKind::Energy | PatternKind::Lightning
+                    ),
                     "FIELD_PROJECTED",
                 ),
                 (glow && field.rim, "FIELD_RIM"),
@@ -393,6 +451,15 @@ impl Material for ForceFieldMaterial {
                 (pattern(PatternKind::ScanLines), "FIELD_SCAN_LINES"),
                 (pattern(PatternKind::Energy), "FIELD_ENERGY"),
                 (pattern(PatternKind::Texture), "FIELD_TEXTURE"),
+                (pattern(PatternKind::Lightning), "FIELD_LIGHTNING"),
+                (glow && field.accents, "FIELD_ACCENTS"),
+                (glow && field.white_heat, "FIELD_WHITE_HEAT"),
+                (glow && field.rim_breakup, "FIELD_RIM_BREAKUP"),
+                (glow && field.pulse, "FIELD_PULSE"),
+                (glow && field.current, "FIELD_CURRENT"),
+                (glow && field.band, "FIELD_BAND"),
+                (glow && field.cracks && !is_calm, "FIELD_CRACKS"),
+                (glow && field.overload && !is_calm, "FIELD_OVERLOAD"),
                 (!glow && field.fringe, "FIELD_FRINGE"),
                 (field.map, "FIELD_MAP"),
                 (field.ripples && !is_calm, "FIELD_RIPPLES"),

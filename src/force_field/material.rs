@@ -29,7 +29,7 @@ settings! {
     pub struct ForceFieldMaterial {
         /// What its lengths count.
         unit: LengthUnit = LengthUnit::ModelSize,
-        /// The colour of every glow. Values above 1 bloom, and alpha dims it.
+        /// The colour of every glow that has none of its own. Values above 1 bloom, and alpha dims it.
         color: Color = Color::linear_rgb(0.12, 0.75, 2.4),
         /// Glow over the whole surface, so that a field seen head-on still shows.
         base_glow: f32 = 0.01; 0.0..=10.0 "",
@@ -39,6 +39,8 @@ settings! {
         /// The brightness of the far side against the near side, seen from outside. Flat meshes
         /// and skins have no far side.
         back_intensity: f32 = 0.45; 0.0..=1.0 "",
+        /// The colour of the far side, in place of all the others.
+        back_color: Option<Color> = None,
         /// The field fades out over this distance before the camera's near plane. It does not grow
         /// with a large field.
         near_fade: f32 = 0.3; 0.0..=100.0 "lengths",
@@ -114,6 +116,12 @@ settings! {
         width: f32 = 0.75; 0.0..=1.0 "",
         /// Its brightness at the outline.
         intensity: f32 = 1.2; 0.0..=100.0 "",
+        /// A colour of its own, which borders and seams share.
+        color: Option<Color> = None,
+        /// A thin line of white along the rim, borders, seams, contact and the front.
+        white_heat: f32 = 0.0; 0.0..=100.0 "",
+        /// How far the field's noise tears it into wisps.
+        breakup: f32 = 0.0; 0.0..=1.0 "",
     }
 }
 
@@ -125,6 +133,8 @@ settings! {
         width: f32 = 0.25; 0.0..=100.0 "lengths",
         /// Its brightness on the line.
         intensity: f32 = 1.5; 0.0..=100.0 "",
+        /// A colour of its own.
+        color: Option<Color> = None,
     }
 }
 
@@ -189,6 +199,8 @@ choice! {
         Energy,
         /// The pattern's `image`, projected along the entity's axes.
         Texture,
+        /// Sharp arcs that fork into finer ones.
+        Lightning,
     }
 }
 
@@ -207,6 +219,14 @@ settings! {
         speed: f32 = 0.15; -100.0..=100.0 "lengths a second",
         /// The image for `Texture`. Its colour multiplies the field's.
         image: Option<Handle<Image>> = None,
+        /// A colour of its own.
+        color: Option<Color> = None,
+        /// How brightly hexagons light up, each in its own time. `speed` sets the pace.
+        pulse: f32 = 0.0; 0.0..=100.0 "",
+        /// How far its light gathers into currents that run along the lines.
+        current: f32 = 0.0; 0.0..=1.0 "",
+        /// The brightness of a band that travels up the field with its noise.
+        band: f32 = 0.0; 0.0..=100.0 "",
     }
 }
 
@@ -227,6 +247,8 @@ settings! {
         distortion: f32 = 3.0; 0.0..=100.0 "",
         /// How far the ring lifts the vertices. The mesh needs enough of them.
         displacement: f32 = 0.0; -100.0..=100.0 "lengths",
+        /// A colour of its own.
+        color: Option<Color> = None,
     }
 }
 
@@ -240,6 +262,12 @@ settings! {
         /// How deeply it flickers below half health, never more than twice a second. 0 turns that
         /// off.
         flicker: f32 = 0.6; 0.0..=1.0 "",
+        /// The brightness of cracks that spread as health falls.
+        cracks: f32 = 0.0; 0.0..=100.0 "",
+        /// The size of the pieces between them.
+        crack_size: f32 = 0.4; 0.0001..=1000.0 "lengths",
+        /// The brightness of the one flash with which it collapses.
+        overload: f32 = 0.0; 0.0..=100.0 "",
     }
 }
 

@@ -128,6 +128,7 @@ fn drawing_plugin(app: &mut App) {
     load_shader_library!(app, "shaders/inputs.wesl");
     load_shader_library!(app, "shaders/contact.wesl");
     load_shader_library!(app, "shaders/refraction.wesl");
+    load_shader_library!(app, "shaders/palette.wesl");
     load_shader_library!(app, "shaders/pattern.wesl");
     load_shader_library!(app, "shaders/ripple.wesl");
     load_shader_library!(app, "shaders/merging.wesl");

@@ -32,6 +32,7 @@ pub(crate) use needs::{EffectMaterial, ImageUse, TextureNeeds};
 
 pub(crate) fn plugin(app: &mut App) {
     load_shader_library!(app, "textures.wesl");
+    load_shader_library!(app, "cells.wesl");
     app.init_resource::<TextureLibrary>()
         .init_resource::<ReadyTextures>()
         .add_systems(

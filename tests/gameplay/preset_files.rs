@@ -36,6 +36,21 @@ fn version_1_files_load_whole() {
         debris: default(),
         ..field.clone()
     };
+    let saved_field = ForceFieldMaterial {
+        back_color: None,
+        rim: Rim { color: None, white_heat: 0.0, breakup: 0.0, ..field.rim },
+        contact: Contact { color: None, ..field.contact },
+        pattern: Pattern {
+            color: None,
+            pulse: 0.0,
+            current: 0.0,
+            band: 0.0,
+            ..field.pattern.clone()
+        },
+        ripple: Ripple { color: None, ..field.ripple },
+        damage: Damage { cracks: 0.0, crack_size: 0.4, overload: 0.0, ..field.damage },
+        ..saved_field
+    };
     let shape =
         DissolveShape { breakup: Breakup::Noise, mapping: default(), ..style.shape.clone() };
     let interior = Interior { capped: false, ..style.interior.clone() };

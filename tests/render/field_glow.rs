@@ -79,7 +79,7 @@ fn glow_never_darkens(studio: &mut Studio) {
 }
 
 fn rim_follows_its_formula(studio: &mut Studio) {
-    let rim = Rim { width: 0.9, intensity: 2.0 };
+    let rim = Rim { width: 0.9, intensity: 2.0, ..default() };
     studio.mesh(
         ball(1.5),
         ForceFieldMaterial { rim, back_intensity: 0.5, ..blank_field() },
@@ -105,7 +105,7 @@ fn rim_follows_its_formula(studio: &mut Studio) {
 }
 
 fn contact_follows_its_formula_from_any_view(studio: &mut Studio) {
-    let contact = Contact { width: 0.5, intensity: 1.0 };
+    let contact = Contact { width: 0.5, intensity: 1.0, ..default() };
     studio.mesh(square(6.0), ForceFieldMaterial { contact, ..blank_field() }, ORIGIN);
     studio.mesh(Plane3d::new(Vec3::Y, Vec2::splat(8.0)), flat(Color::BLACK), ORIGIN);
     let mut negative_near = orthographic(2.0);
@@ -139,7 +139,7 @@ fn contact_follows_its_formula_from_any_view(studio: &mut Studio) {
 }
 
 fn contact_ignores_what_does_not_touch(studio: &mut Studio) {
-    let contact = Contact { width: 0.3, intensity: 5.0 };
+    let contact = Contact { width: 0.3, intensity: 5.0, ..default() };
     studio.mesh(square(6.0), ForceFieldMaterial { contact, ..blank_field() }, ORIGIN);
     studio.mesh(ball(0.5), flat(Color::BLACK), at(-1.0, 1.0, 0.9));
     studio.mesh(ball(0.5), flat(Color::BLACK), at(1.0, 1.0, -0.9));

@@ -84,8 +84,10 @@ fn the_picture_has_the_walls_that_rays_meet(studio: &mut Studio) {
 
 fn ground_rings_join_and_the_seam_glows(studio: &mut Studio) {
     studio.mesh(square(4.0), flat(Color::BLACK), at(0.0, 0.0, 0.6));
-    let ringed =
-        ForceFieldMaterial { contact: Contact { width: 0.15, intensity: 1.0 }, ..blank_field() };
+    let ringed = ForceFieldMaterial {
+        contact: Contact { width: 0.15, intensity: 1.0, ..default() },
+        ..blank_field()
+    };
     let domes = [-0.6, 0.6].map(|x| member(studio, ball(1.2), &ringed, at(x, 0.0, 0.0)));
     let picture = studio.shoot();
     assert!(is_lit(picture.at_place(1.6, 0.0)) && is_lit(picture.at_place(-1.6, 0.0)));

@@ -16,7 +16,15 @@ crate::tests![
 ];
 
 fn patterned(kind: PatternKind, size: f32) -> ForceFieldMaterial {
-    let pattern = Pattern { kind, size, line_width: 0.2, intensity: 1.0, speed: 0.0, image: None };
+    let pattern = Pattern {
+        kind,
+        size,
+        line_width: 0.2,
+        intensity: 1.0,
+        speed: 0.0,
+        image: None,
+        ..default()
+    };
     ForceFieldMaterial { pattern, back_intensity: 0.0, ..blank_field() }
 }
 

@@ -31,6 +31,7 @@ mod dissolve_shapes;
 mod dissolve_surface;
 mod ember_looks;
 mod embers;
+mod field_accents;
 mod field_distortion;
 mod field_glow;
 mod field_groups;
@@ -84,6 +85,8 @@ use tests;
 fn is_core(name: &str) -> bool {
     let groups = [
         "field_glow",
+        "field_accents",
+        "field_sparks",
         "field_distortion",
         "field_in_a_level",
         "scene_depth",
@@ -150,6 +153,7 @@ fn main() -> ExitCode {
     .concat();
     let frame_by_frame = [
         field_glow::TESTS,
+        field_accents::TESTS,
         field_patterns::TESTS,
         field_groups::TESTS,
         field_sizes::TESTS,

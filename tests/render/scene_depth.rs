@@ -37,7 +37,7 @@ fn dome(studio: &mut Studio) -> Entity {
     for y in [-1.4, -2.5] {
         studio.mesh(Cuboid::new(0.3, 0.3, 4.0), flat(RED), at(y * 0.2, y, -2.0));
     }
-    let contact = Contact { width: 0.4, intensity: 4.0 };
+    let contact = Contact { width: 0.4, intensity: 4.0, ..default() };
     let look = ForceFieldMaterial { color: BLUE, contact, ..ForceFieldMaterial::classic() };
     studio.mesh(ball(1.5), look, at(0.0, 0.0, -3.0))
 }

@@ -215,7 +215,7 @@ fn a_shell_bends_the_scene_and_a_bubble_meets_the_floor(studio: &mut Studio) {
         assert_eq!(change.share(|at| at.length() > 1.65, |apart| apart != Vec3::ZERO), 0.0);
     }
 
-    let contact = Contact { width: 0.2, intensity: 1.0 };
+    let contact = Contact { width: 0.2, intensity: 1.0, ..default() };
     let look = ForceFieldMaterial { color: BLUE, contact, ..blank_field() };
     studio.reset();
     studio.mesh(square(4.0), flat(Color::BLACK), at(0.0, 0.0, 1.0));

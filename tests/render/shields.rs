@@ -73,7 +73,7 @@ fn a_ring_shows_until_it_has_left_the_shield(studio: &mut Studio) {
 fn a_hit_leaves_its_twin_alone_and_then_no_trace(studio: &mut Studio) {
     studio.checkered_backdrop();
     let mut look = ForceFieldMaterial::hex();
-    look.noise.scroll = Vec3::ZERO;
+    (look.noise.scroll, look.pattern.speed, look.sparks.count) = (Vec3::ZERO, 0.0, 0);
     let shield = studio.mesh(ball(0.9), look, at(-1.0, 0.0, 0.0));
     let twin = studio.entity(shield).clone_and_spawn();
     studio.insert(twin, at(1.0, 0.0, 0.0));
@@ -146,7 +146,7 @@ fn a_field_can_show_only_near_hits(studio: &mut Studio) {
 }
 
 fn steady(flicker: f32) -> ForceFieldMaterial {
-    let damage = Damage { color: RED, thinning: 0.5, flicker };
+    let damage = Damage { color: RED, thinning: 0.5, flicker, ..default() };
     let noise = FieldNoise { size: 0.2, scroll: Vec3::ZERO, ..default() };
     ForceFieldMaterial {
         color: Color::linear_rgb(0.0, 0.0, 2.0),

@@ -6,13 +6,15 @@ import bevy_pbr::render::view_transformations::{position_ndc_to_view, position_v
 import package::engine::glow::{glow_output, opacity_of, pixel_size};
 import package::engine::scene_copy::scene::{pixel_to_ndc, scene_color, scene_depth, within_view};
 import package::force_field::rows::shield as field_row;
+import package::textures::cells::crack_at;
 import package::textures::textures::{equalised, has_image, tiling_sampler};
 import super::contact::contact_at;
 import super::cut::cut_at;
 import super::inputs;
-import super::inputs::{FieldState, FieldVaryings, falloff, field, finish_of, is_orthographic, noise_at, posed_point, safe_normalize};
+import super::inputs::{FieldState, FieldVaryings, brightness_of, falloff, field, finish_of, is_orthographic, noise_at, posed_point, safe_normalize};
 import super::merging::join_at;
-import super::pattern::{Pattern, Surface, pattern_at};
+import super::palette::palette_of;
+import super::pattern::{Pattern, Surface, band, cell_pulse, currents, pattern_at};
 import super::refraction::{DepthRange, is_in_range, nearest_of_plane, scene_color_or};
 import super::ripple::{Impacts, front_at, impacts_at};
 
@@ -64,17 +66,19 @@ fn facing_ratio(view_position: vec3<f32>, normal: vec3<f32>) -> f32 {
     return abs(select(dot(normal, safe_normalize(view_position)), normal.z, is_orthographic()));
 }
 
-// How much of the field is here, from 0 to 1, and the glow of its front.
-fn presence(in: FieldVaryings, state: FieldState, view_z: f32, point: vec3<f32>, impacts: Impacts) -> vec2<f32> {
+// How much of the field is here, from 0 to 1, the glow of its front, and how much would be here
+// but for wear.
+fn presence(in: FieldVaryings, state: FieldState, view_z: f32, point: vec3<f32>, impacts: Impacts) -> vec3<f32> {
     // A mirror's near plane is at a slant.
     let past_near_plane = view_position_at(in.position.xy, 1.0).z - view_z;
     var present = smoothstep(0.0, 1.0, past_near_plane / (field.near_fade * min(inputs::unit_of(in), 1.0)));
     var front_glow = 0.0;
+    var unworn = 1.0;
     let wear = finish_of(in).wear;
     if state.has_front || wear > 0.0 {
         let noise = field_noise(in);
         let worn = 1.0 - smoothstep(wear - 0.15, wear + 0.15, noise.y);
-        present *= 1.0 - 0.9 * worn * saturate(wear * 8.0);
+        unworn = 1.0 - 0.9 * worn * saturate(wear * 8.0);
         if state.has_front {
             let front = front_at(in.state.x, point, noise.x);
             present *= front.x;
@@ -82,7 +86,7 @@ fn presence(in: FieldVaryings, state: FieldState, view_z: f32, point: vec3<f32>,
         }
     }
     @if(FIELD_ONLY_NEAR_HITS) present *= impacts.nearness;
-    return vec2(present, front_glow);
+    return vec3(present * unworn, front_glow, present);
 }
 
 fn border_distance(in: FieldVaryings, form: u32, rest_normal: vec3<f32>) -> f32 {
@@ -103,6 +107,15 @@ fn veil(in: FieldVaryings) -> f32 {
     let wisp = pow(max(1.0 - abs(2.0 * noise.x - 1.0), 1e-6), 7.0);
     let mean_of_rim = 0.1 * field.rim.y * field.rim.x * field.rim.x;
     return mean_of_rim * (0.1 + 18.0 * wisp * noise.y);
+}
+
+// They start where the noise is low, and spread as damage grows. Near their tips they are fine.
+fn cracks(in: FieldVaryings, damage: f32, pixel: f32) -> f32 {
+    let opened = saturate((0.85 * damage - noise_at(in.rest * (0.6 * field.noise_frequency)).x) * 5.0) * saturate(damage * 8.0);
+    if opened <= 0.0 {
+        return 0.0;
+    }
+    return opened * crack_at(in.rest * field.crack_frequency, 0.008 + 0.016 * opened, pixel * field.crack_frequency);
 }
 
 @if(FIELD_GLOW)
@@ -130,8 +143,16 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
 
     let inside = select(0.0, state.inside, is_far_side);
     var outline = 0.0;
+    // From 0 to 1: how near this is to the brightest line of any glow.
+    var heat = 0.0;
     @if(FIELD_RIM) {
-        outline = field.rim.y * falloff(facing, field.rim.x);
+        heat = falloff(facing, field.rim.x);
+        @if(FIELD_RIM_BREAKUP) {
+            let noise = noise_at(in.rest * (0.8 * field.noise_frequency) - finish_of(in).scroll);
+            heat = falloff(facing, field.rim.x * mix(1.0, 0.4 + 0.75 * noise.x, field.rim_breakup));
+            heat *= mix(1.0, 0.25 + 0.85 * noise.y, field.rim_breakup);
+        }
+        outline = field.rim.y * heat;
         if inside > 0.0 {
             outline = max(outline, inside * veil(in));
         }
@@ -142,6 +163,7 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
         if state.form >= inputs::FORM_BOX && state.form <= inputs::FORM_DISC {
             let apart = max(border_distance(in, state.form, rest_normal), 0.0);
             outline = max(outline, field.border.y * falloff(apart, field.border.x));
+            heat = max(heat, falloff(apart, field.border.x));
         }
     }
     var uncovered = cut.x;
@@ -152,20 +174,28 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
             if uncovered == 0.0 {
                 discard;
             }
-            outline = max(outline, field.seam.y * falloff(join.to_seam, field.seam.x * close_up));
+            let seam = falloff(join.to_seam, field.seam.x * close_up);
+            outline = max(outline, field.seam.y * seam);
+            heat = max(heat, seam * sign(field.seam.y));
         }
     }
     let side = select(1.0, mix(field.back_intensity, 1.0, inside), is_far_side);
     outline *= side;
+    let palette = palette_of(in, f32(is_far_side) - inside);
+    var outline_color = palette.rim;
+    heat *= sqrt(side);
     @if(FIELD_CONTACT) {
         let contact = contact_at(in.position.xyz, view_position, normal, field.contact.x * unit * close_up, pixel);
+        outline_color = mix(palette.rim, palette.contact, field.contact.y * contact / (field.contact.y * contact + outline + 1e-9));
         outline = max(outline, field.contact.y * contact);
+        heat = max(heat, contact);
     }
 
     var pattern = Pattern(vec3(0.0), in.rest, 0.0);
+    var surface = Surface(in.rest, rest_normal, across, down, 0.0, finish_of(in).scroll, finish_of(in).phase);
     @if(FIELD_PATTERN) {
-        let radius = select(0.0, dot(field_row::half_size(in.state.x), vec3(1.0 / 3.0)), state.form == inputs::FORM_ROUND);
-        pattern = pattern_at(Surface(in.rest, rest_normal, across, down, radius, finish_of(in).scroll, finish_of(in).phase));
+        surface.radius = select(0.0, dot(field_row::half_size(in.state.x), vec3(1.0 / 3.0)), state.form == inputs::FORM_ROUND);
+        pattern = pattern_at(surface);
     }
     let cell = posed_point(in) + pattern.cell - in.rest;
 
@@ -173,27 +203,46 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
     @if(FIELD_RIPPLES) impacts = impacts_at(in.state.x, state, posed_point(in), cell, close_up);
     var pulse = impacts.wave;
     var shimmer = 1.0;
+    var fill = vec3(0.0);
     @if(FIELD_HEXAGONS) {
         // Cells answer a ripple each in their own way, and breathe at rest.
         let character = noise_at(pattern.cell * field.noise_frequency - finish_of(in).scroll).x;
         pulse = 0.15 * impacts.wave + impacts.cell_wave * pattern.fill * (0.5 + character);
         shimmer = 0.35 + 1.5 * character * character;
+        @if(FIELD_PULSE) fill += field.pulse * pattern.fill * cell_pulse(pattern.cell, surface.phase, character);
     }
+    @if(FIELD_CURRENT) shimmer *= currents(surface);
+    @if(FIELD_BAND) fill += field.band * band(surface) * (0.25 + pattern.light);
     let flash = 4.0 * impacts.flash;
     let hit_light = field.ripple_intensity * (pulse + flash + 3.0 * pattern.light * (impacts.wave + flash));
-    let lines = pattern.light * field.pattern_intensity * shimmer * (1.0 + 3.0 * max(min(outline, 1.0), inside / 3.0));
+    let lines = fill + pattern.light * field.pattern_intensity * shimmer * (1.0 + 3.0 * max(min(outline, 1.0), inside / 3.0));
 
     let present = presence(in, state, view_position.z, mix(posed_point(in), cell, 0.8), impacts) * uncovered;
-    let light = (outline + cut.y * side + (field.base_glow + lines + hit_light) * side) * present.x + present.y;
-    let color = finish_of(in).color;
+    var body = (cut.y + field.base_glow) * side * present.x + present.y;
     // The heart of a flash runs to white.
-    let white_heat = 0.25 * dot(color, vec3(1.0 / 3.0)) * field.ripple_intensity * flash * impacts.flash * present.x * side;
-    let strength = max(light.r, max(light.g, light.b));
+    var white = 0.25 * field.ripple_intensity * flash * impacts.flash * present.x * side;
+    @if(FIELD_WHITE_HEAT) {
+        let front = present.y / max(field.front.y, 1e-6);
+        white += field.white_heat * (heat * heat * heat * heat * present.x + front * front * front);
+    }
+    var crack = 0.0;
+    @if(FIELD_CRACKS) {
+        crack = field.cracks * cracks(in, in.condition.z, max(length(across), length(down))) * side * present.z;
+        white += 0.12 * crack;
+    }
+    @if(FIELD_OVERLOAD) {
+        let surge = in.condition.w * (0.12 + outline + pattern.light.g) * side * present.z;
+        body += surge;
+        white += 0.3 * surge;
+    }
+    let strength = brightness_of((outline + (lines + hit_light) * side) * present.x + body + crack);
     if strength < 1e-4 {
         discard;
     }
-    let cover = field.shade * opacity_of(strength);
-    return glow_output(vec4(color * light + white_heat, cover), position_view_to_world(view_position), in.position);
+    var light = (outline_color * outline + (palette.pattern * lines + palette.ripple * hit_light) * side) * present.x
+        + palette.body * body + white * dot(finish_of(in).color, vec3(1.0 / 3.0));
+    @if(FIELD_CRACKS) light += field.damage_color * (crack * in.condition.y);
+    return glow_output(vec4(light, field.shade * opacity_of(strength)), position_view_to_world(view_position), in.position);
 }
 
 // How far the line of sight runs on inside the field, taken as a box or else as an ellipsoid.
@@ -219,7 +268,7 @@ fn source_depths(in: FieldVaryings, form: u32, view_position: vec3<f32>, facing:
     } @else {
         let far_glow = field.contact.y
             + field.back_intensity * (field.base_glow + field.pattern_intensity + field.rim.y * falloff(facing, field.rim.x));
-        if form >= inputs::FORM_RECTANGLE || far_glow * max(field.color.r, max(field.color.g, field.color.b)) < 0.005 {
+        if form >= inputs::FORM_RECTANGLE || far_glow * brightness_of(field.color) < 0.005 {
             return DepthRange(in.position.z, 0.0);
         }
         let sight = select(safe_normalize(view_position), vec3(0.0, 0.0, -1.0), is_orthographic());

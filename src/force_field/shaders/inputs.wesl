@@ -13,6 +13,12 @@ struct Field {
     noise_frequency: f32,
     pattern_velocity: vec3<i32>,
     pattern_size: f32,
+    // Each has 1 in `w` if it is set.
+    rim_color: vec4<f32>,
+    contact_color: vec4<f32>,
+    pattern_color: vec4<f32>,
+    ripple_color: vec4<f32>,
+    back_color: vec4<f32>,
     rim: vec2<f32>,
     contact: vec2<f32>,
     border: vec2<f32>,
@@ -35,6 +41,14 @@ struct Field {
     ripple_displacement: f32,
     thinning: f32,
     flicker: f32,
+    white_heat: f32,
+    rim_breakup: f32,
+    pulse: f32,
+    current: f32,
+    band: f32,
+    cracks: f32,
+    crack_frequency: f32,
+    overload: f32,
     counts_world_units: u32,
     map: NoiseMap,
 }
@@ -123,6 +137,8 @@ struct FieldVaryings {
     @if(FIELD_CUT) @location(10) @interpolate(flat) mask_state: vec3<u32>,
     @if(FIELD_CUT && DISSOLVE_SHAPED) @location(11) mask_shape: vec4<f32>,
     @if(FIELD_CUT && DISSOLVE_CUTTERS) @location(12) @interpolate(flat) mask_cutters: vec2<u32>,
+    // How far accents keep their own colours, and how bright they are then; its damage; its overload.
+    @if(FIELD_ACCENTS || FIELD_CRACKS || FIELD_OVERLOAD) @location(13) @interpolate(flat) condition: vec4<f32>,
 }
 
 fn unit_of(in: FieldVaryings) -> f32 {
@@ -136,6 +152,10 @@ fn posed_point(in: FieldVaryings) -> vec3<f32> {
 
 fn is_orthographic() -> bool {
     return view.clip_from_view[3].w == 1.0;
+}
+
+fn brightness_of(color: vec3<f32>) -> f32 {
+    return max(color.r, max(color.g, color.b));
 }
 
 fn safe_normalize(v: vec3<f32>) -> vec3<f32> {

@@ -2,7 +2,7 @@
 // shapes are projected along their axes.
 
 import package::textures::textures::tiling_sampler;
-import super::inputs::{field, noise_at, safe_normalize};
+import super::inputs::{falloff, field, noise_at, safe_normalize};
 
 @group(constants::EFFECT_BIND_GROUP) @binding(constants::FIELD_PATTERN_BINDING) var pattern_image: texture_2d<f32>;
 
@@ -116,6 +116,49 @@ fn energy(surface: Surface, pixel: f32) -> Pattern {
     return Pattern(vec3(light), surface.point, 0.0);
 }
 
+// One scale of arcs, where two layers of noise are equal: their light, and how near they are.
+fn arcs(at: vec3<f32>, scroll: vec3<f32>, width: f32, pixel: f32) -> vec2<f32> {
+    let first = noise_at(at - scroll);
+    let apart = abs(first.x - noise_at(at.yzx + scroll.zxy).y);
+    let drawn_width = width + 2.0 * pixel + 1e-5;
+    let core = saturate(1.0 - apart / drawn_width) * width / drawn_width;
+    // They break off where the noise is low.
+    let live = smoothstep(0.1, 0.6, first.y);
+    return vec2(core + 0.1 * falloff(apart, 6.0 * width + 1e-5), falloff(apart, 0.9)) * live;
+}
+
+// Each finer scale shows only near the one before, so it seems to fork from it.
+fn lightning(surface: Surface, pixel: f32) -> Pattern {
+    let point = surface.point * field.energy_frequency;
+    let scroll = surface.noise_scroll;
+    let at = point + 0.035 * noise_at(point * 4.0 + scroll).xyx + 0.014 * noise_at(point * 11.0 - scroll).yxx;
+    let trunk = arcs(at, scroll, field.line_width, pixel);
+    let branch = arcs(at.zxy * 2.1, 2.0 * scroll, 1.2 * field.line_width, 2.1 * pixel);
+    let twig = arcs(at.yzx * 4.7, 3.0 * scroll, 1.6 * field.line_width, 4.7 * pixel);
+    return Pattern(vec3(trunk.x + trunk.y * (0.8 * branch.x + 0.8 * sqrt(branch.y) * twig.x)), surface.point, 0.0);
+}
+
+// Multiplies a pattern's light, and leaves its mean about the same.
+fn currents(surface: Surface) -> f32 {
+    // Each scan line has currents of its own, which run along it.
+    @if(FIELD_SCAN_LINES) let at = surface.point * vec3(0.08, 0.3, 0.08) / sqrt(field.pattern_size) * vec3(1.0, inverseSqrt(field.pattern_size), 1.0)
+        - vec3(2.0 * surface.noise_scroll.y, 0.0, 0.0);
+    @else let at = surface.point * (0.15 / field.pattern_size) - 3.0 * surface.noise_scroll.yzx;
+    return mix(1.0, 0.3 + 5.0 * pow(noise_at(at).y + 1e-6, 6.0), field.current);
+}
+
+// From 0 to 1: a band with a sharp head and a long tail, once in each tile of noise.
+fn band(surface: Surface) -> f32 {
+    let along = fract(surface.point.y * field.noise_frequency - surface.noise_scroll.y);
+    return pow(along + 1e-6, 9.0) * smoothstep(0.0, 0.015, 1.0 - along);
+}
+
+// From 0 to 1. Each cell swells once in a cycle of the pattern, if the noise there is high.
+fn cell_pulse(cell: vec3<f32>, phase: f32, character: f32) -> f32 {
+    let time = fract(phase + 3.0 * noise_at(cell * (0.37 / field.pattern_size)).y);
+    return smoothstep(0.0, 0.2, time) * falloff(time, 1.0) * 2.0 * smoothstep(0.55, 0.9, character);
+}
+
 // The pattern on the plane of two axes, of which `up` is the entity's Y wherever it can be.
 fn projected(surface: Surface, right: vec3<f32>, up: vec3<f32>, pixel: f32) -> Pattern {
     let to_plane = mat2x3(right, up) * (1.0 / field.pattern_size);
@@ -170,6 +213,8 @@ fn pattern_at(surface: Surface) -> Pattern {
     let pixel = max(length(surface.across), length(surface.down)) / field.pattern_size;
     @if(FIELD_ENERGY) {
         return energy(surface, pixel);
+    } @elif(FIELD_LIGHTNING) {
+        return lightning(surface, pixel);
     } @else {
         @if(FIELD_TEXTURE) {
             if field.has_pattern_image == 0u {

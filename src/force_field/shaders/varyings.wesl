@@ -25,16 +25,27 @@ fn flicker(row: u32, health: f32) -> f32 {
     return 1.0 - field.flicker * dip * step(dice.x + 1e-6, sqrt(urgency));
 }
 
+// How much of its own colour a field has left.
+fn soundness(health: f32) -> f32 {
+    return smoothstep(0.15, 0.85, health);
+}
+
 // A negative `tint` is none.
-fn glow_color(row: u32, tint: vec3<f32>, health: f32) -> vec3<f32> {
-    let brightness = max(field.color.r, max(field.color.g, field.color.b));
-    let healthy = select(field.color, tint * brightness, tint.r >= 0.0);
+fn glow_color(tint: vec3<f32>, health: f32) -> vec3<f32> {
+    let healthy = select(field.color, tint * inputs::brightness_of(field.color), tint.r >= 0.0);
     if health >= 0.85 {
         return healthy;
     }
     // Mixing in square-root space keeps the half-way colour from washing out.
-    let mixed = mix(sqrt(field.damage_color), sqrt(healthy), smoothstep(0.15, 0.85, health));
-    return mixed * mixed * flicker(row, health);
+    let mixed = mix(sqrt(field.damage_color), sqrt(healthy), soundness(health));
+    return mixed * mixed;
+}
+
+// One flash, which rises as a collapse starts and has faded half-way through it.
+fn overload(row: u32, health: f32) -> f32 {
+    let travel = field_row::front_travel(row);
+    let through = select(1.0 - travel, travel, field_row::front_side(row) < 0.0);
+    return select(0.0, field.overload * smoothstep(0.0, 0.08, through) * inputs::falloff(through, 0.7), health <= 0.0);
 }
 
 // What the vertex stage needs of a shield's row.
@@ -119,7 +130,14 @@ fn varyings_of(in: PosedVertex) -> FieldVaryings {
     out.view_normal = direction_world_to_view(in.world_normal);
     var finish = Finish(scrolled(field.noise_velocity), 0.0, vec3(0.0), field.thinning * (1.0 - health));
     @if(FIELD_GLOW) {
-        finish.color = glow_color(row, in.shield.tint, health) * in.brightness;
+        var brightness = in.brightness;
+        if health < 0.5 {
+            brightness *= flicker(row, health);
+        }
+        finish.color = glow_color(in.shield.tint, health) * brightness;
+        @if(FIELD_ACCENTS || FIELD_CRACKS || FIELD_OVERLOAD)
+        out.condition = vec4(select(soundness(health), 0.0, in.shield.tint.r >= 0.0), brightness, 1.0 - health, 0.0);
+        @if(FIELD_OVERLOAD) out.condition.w = overload(row, health);
         finish.phase = scrolled(field.pattern_velocity).y;
         @if(!FIELD_DEFORMS && !FIELD_CALM)
         state.inside = inside_share(row, state.form, counts.w, (view.world_position - in.origin) * in.axes / unit - center);
