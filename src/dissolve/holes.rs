@@ -8,9 +8,9 @@ use super::{
 };
 use crate::{
     mask::{
-        features::{Cut, Order},
+        features::Order,
         rows::MeshRow,
-        sample::{Mask, Place, block_center},
+        sample::{Mask, Place},
     },
     model::{probe::MeshProbe, surface::Corners, triangle::shares_at, vertices::deforms},
     table::{InstanceRow, InstanceTable},
@@ -118,7 +118,7 @@ impl Holes<'_, '_> {
 
     fn place(&self, mask: &Mask, mesh: Entity, point: Vec3) -> Option<Place> {
         let probed = self.probe.get(mesh)?;
-        let is_blocky = mask.features.cut == Cut::Blocky;
+        let is_blocky = mask.features.cut.has_blocks();
         let is_shaped_in_blocks = is_blocky && mask.features.order != Order::NoiseAlone;
         if !(deforms(probed.mesh) || mask.features.reads_map() || is_shaped_in_blocks) {
             let tiles = mask.tiles(probed.pose.joint(0).inverse().transform_point3(point));
@@ -132,7 +132,7 @@ impl Holes<'_, '_> {
             Triangle3d { vertices: rest.map(|at| mask.tiles(at)) };
         let (mut tiles, mut shares) = (blend(in_noise.vertices, on_mesh.shares), on_mesh.shares);
         if is_blocky {
-            tiles = block_center(tiles);
+            tiles = mask.block_center(tiles);
             shares = shares_at(&in_noise, tiles);
         }
         let uv = uvs.map(|uvs| blend(uvs, shares).xy());

@@ -19,6 +19,15 @@ choice! {
         Blocky,
         /// Removes single pixels in an even pattern, which reads as transparency.
         Dithered,
+        /// Removes whole angular pieces, each about the noise's `size` across.
+        Shattered,
+    }
+}
+
+impl Cut {
+    /// Whether the surface goes piece by piece.
+    pub(crate) fn has_blocks(self) -> bool {
+        matches!(self, Self::Blocky | Self::Shattered)
     }
 }
 
@@ -31,6 +40,8 @@ pub(crate) struct Features {
     pub interior: bool,
     pub cap: Cap,
     pub displaces: bool,
+    /// Whether its bands are uneven, cracked or glossy.
+    pub has_finish: bool,
     pub cutters: bool,
     /// Without it, the progress is known to stay at 0.
     pub dissolves: bool,
@@ -137,6 +148,7 @@ impl Features {
             cut: Cut::Smooth,
             order: Order::NoiseAlone,
             map: default(),
+            has_finish: false,
             cutters: false,
             cap: Cap::None,
             side: Side::Whole,
@@ -157,7 +169,12 @@ impl Features {
         let has_tangents = is_defined(descriptor, "VERTEX_TANGENTS");
         let reads_map = self.reads_map() && (has_uvs || self.map.is_projected);
         let names = [
-            (self.cut == Cut::Blocky, "DISSOLVE_BLOCKY"),
+            (self.cut.has_blocks(), "DISSOLVE_BLOCKY"),
+            (self.cut == Cut::Shattered, "DISSOLVE_SHATTERED"),
+            (
+                self.has_finish && !self.is_second() && !is_defined(descriptor, "PREPASS_PIPELINE"),
+                "DISSOLVE_FINISH",
+            ),
             (self.cut == Cut::Dithered, "DISSOLVE_DITHERED"),
             (reads_map, "DISSOLVE_MAP"),
             (reads_map && self.order != Order::Map, "DISSOLVE_MAP_BREAKS_UP"),

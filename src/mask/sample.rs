@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     table::{InstanceTable, Row},
-    textures::read::{MapReader, NoiseReader, TextureReader, random},
+    textures::read::{MapReader, NoiseReader, TextureReader, cell_dice, nearest_site, random},
     volumes::{SightLine, Sighting, Volume},
 };
 
@@ -40,10 +40,6 @@ pub(crate) struct Place {
     pub uv: Option<Vec2>,
     /// Among the tiles, of any length.
     pub normal: Vec3,
-}
-
-pub(crate) fn block_center(tiles: Vec3) -> Vec3 {
-    ((tiles * BLOCKS_PER_TILE).floor() + 0.5) / BLOCKS_PER_TILE
 }
 
 fn blend_evenly(shape: f32, noise: f32, amount: f32) -> f32 {
@@ -91,11 +87,18 @@ impl<'a> Mask<'a> {
             - self.table.scrolled(look.noise_velocity)
     }
 
+    pub fn block_center(&self, tiles: Vec3) -> Vec3 {
+        let blocks = tiles * BLOCKS_PER_TILE;
+        let is_shattered = self.features.cut == Cut::Shattered;
+        (if is_shattered { nearest_site(blocks) } else { blocks.floor() + 0.5 }) / BLOCKS_PER_TILE
+    }
+
     /// A dither counts as gone where more than half of its pixels are.
     fn noise(&self, cut: u32, tiles: Vec3) -> f32 {
         if cut == Cut::Blocky as u32 {
-            let block = (tiles * BLOCKS_PER_TILE).floor().as_ivec3().as_uvec3() & 63;
-            random(block.x | block.y << 6 | block.z << 12).x
+            cell_dice(tiles * BLOCKS_PER_TILE).x
+        } else if cut == Cut::Shattered as u32 {
+            cell_dice(nearest_site(tiles * BLOCKS_PER_TILE)).x
         } else if cut == Cut::Dithered as u32 {
             0.5
         } else {

@@ -65,7 +65,7 @@ impl InstanceTable {
             if lines > MAX_LINES {
                 warnings.once(
                     "too many live effects: there is room for about 290,000 dissolving meshes or \
-                     force fields, fewer if they show hits or merge, or 79,000 styles. \
+                     force fields, fewer if they show hits or merge, or 115,000 styles. \
                      The rest are not drawn with their effect"
                         .into(),
                 );

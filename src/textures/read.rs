@@ -39,6 +39,23 @@ pub(crate) fn random(seed: u32) -> Vec3 {
     }))
 }
 
+/// The same for each point of a unit cube, as in `cells.wesl`.
+pub(crate) fn cell_dice(point: Vec3) -> Vec3 {
+    let cell = point.floor().as_ivec3().as_uvec3() & 63;
+    random(cell.x | cell.y << 6 | cell.z << 12)
+}
+
+/// The middle of the Voronoi cell that holds `point`, as in `cells.wesl`.
+pub(crate) fn nearest_site(point: Vec3) -> Vec3 {
+    let sites = (0..27).map(|index| {
+        let corner = point.floor() + (IVec3::new(index, index / 3, index / 9) % 3 - 1).as_vec3();
+        corner + 0.05 + 0.9 * cell_dice(corner).yzx()
+    });
+    sites
+        .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
+        .unwrap_or(point)
+}
+
 /// Linear filtering of a texture that tiles.
 fn filtered(size: UVec3, at: Vec3, texel: impl Fn(UVec3) -> Option<f32>) -> Option<f32> {
     let at = (at - at.floor()) * size.as_vec3() - 0.5;

@@ -60,6 +60,14 @@ fn version_1_files_load_whole() {
     let saved_style = DissolveStyle {
         tint: None,
         keeps_detail: false,
+        edge: Edge { variation: 0.0, streaks: 0.0, scan_lines: 0.0, ..style.edge.clone() },
+        scorch: Scorch {
+            roughness: 0.9,
+            glint: 0.0,
+            cracks: 0.0,
+            crack_size: 0.03,
+            ..style.scorch
+        },
         shape,
         interior,
         embers,

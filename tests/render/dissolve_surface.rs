@@ -294,7 +294,7 @@ fn the_edge_shows_its_colours_and_never_pops(studio: &mut Studio) {
         Color::linear_rgb(3.0, 3.0, 0.0),
         Color::linear_rgb(0.0, 0.5, 0.0),
     ];
-    let edge = |width, contrast| Edge { width, colors: colors.clone(), contrast };
+    let edge = |width, contrast| Edge { width, colors: colors.clone(), contrast, ..default() };
     let swept = |contrast| DissolveStyle {
         edge: edge(0.4, contrast),
         ..bare_shape(DissolveShape::sweep(Vec3::X))
@@ -339,7 +339,7 @@ fn the_edge_shows_its_colours_and_never_pops(studio: &mut Studio) {
 }
 
 fn scorch_runs_ahead_of_the_edge(studio: &mut Studio) {
-    let scorch = Scorch { width: 0.25, color: RED, strength: 1.0 };
+    let scorch = Scorch { width: 0.25, color: RED, strength: 1.0, ..default() };
     studio.mesh(
         square(4.0),
         material(

@@ -55,8 +55,10 @@ fn it_agrees_with_the_picture_of_any_dissolve(studio: &mut Studio) {
         Mapping { projection: MapProjection::Triplanar, inverted: true, scroll: Vec2::splat(0.3) };
     let mut blocks = DissolveStyle { cut: Cut::Blocky, ..shaped(DissolveShape::sweep(Vec3::ONE)) };
     blocks.noise.size = 0.04;
+    let shards = DissolveStyle { cut: Cut::Shattered, ..blocks.clone() };
     for (what, style) in [
         ("noise", bare_style()),
+        ("shards", shards),
         ("drifting sphere", drifting),
         ("blocky sweep", blocks),
         ("map", shaped(DissolveShape::texture(map))),
@@ -91,7 +93,7 @@ fn it_agrees_with_the_picture_of_cutters_and_sight_lines(studio: &mut Studio) {
     }
 
     let player = studio.mesh(Cuboid::new(0.5, 1.8, 0.5), flat(RED), at(0.3, 0.0, -1.0));
-    for cut in [Cut::Smooth, Cut::Blocky] {
+    for cut in [Cut::Smooth, Cut::Blocky, Cut::Shattered] {
         let watched = SeeThrough::new(1.2).with_style(DissolveStyle { cut, ..bare_style() });
         studio.insert(player, SeeThrough { duration: 0.0, ..watched });
         assert_agrees(studio, wall, Some(studio.camera), &format!("{cut:?} sight line"));

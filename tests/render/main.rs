@@ -24,6 +24,7 @@ mod cold_start;
 mod compressed_meshes;
 mod custom_material;
 mod cutters;
+mod dissolve_finish;
 mod dissolve_hierarchy;
 mod dissolve_in_a_level;
 mod dissolve_maps;
@@ -161,6 +162,7 @@ fn main() -> ExitCode {
         dissolve_surface::TESTS,
         dissolve_shapes::TESTS,
         dissolve_maps::TESTS,
+        dissolve_finish::TESTS,
         ember_looks::TESTS,
         see_through::TESTS,
         caps::TESTS,

@@ -9,10 +9,7 @@ use super::{
 };
 use crate::{
     dissolve::playback::Dissolve,
-    mask::{
-        features::Cut,
-        sample::{Mask, Place, block_center},
-    },
+    mask::sample::{Mask, Place},
     model::pose::Pose,
     particles::{Embers, Particle},
     textures::read::random,
@@ -45,11 +42,11 @@ pub(super) struct Frame<'a> {
 impl Frame<'_> {
     /// A sample in the rest pose. Blocks go whole, so there it is the middle of its block.
     fn rest_point(&self, sample: &Sample) -> Vec3 {
-        if self.mask.features.cut != Cut::Blocky {
+        if !self.mask.features.cut.has_blocks() {
             return sample.position;
         }
         let tiles = self.mask.tiles(sample.position);
-        let offset = (block_center(tiles) - tiles) / self.mask.frequency();
+        let offset = (self.mask.block_center(tiles) - tiles) / self.mask.frequency();
         sample.position + if offset.is_finite() { offset } else { Vec3::ZERO }
     }
 

@@ -51,7 +51,8 @@ impl From<&DissolveStyle> for ShapeRequest {
             seed_shift: noise.shift(),
             unit: style.unit,
             displacement: displacement.greatest(),
-            uses_size: style.layers_in_use().next().is_some()
+            uses_size: style.edge.streaks + style.edge.scan_lines > 0.0
+                || style.layers_in_use().next().is_some()
                 || displacement.moves_vertices()
                 || style.unit == LengthUnit::World,
         }

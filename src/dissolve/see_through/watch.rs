@@ -23,6 +23,7 @@ use crate::{
         style::{DissolveStyle, StyleSource},
     },
     frame::warnings::Warnings,
+    mask::features::Cut,
     preset::{SharedLooks, Source},
     volumes::{SightLine, SightLook, Viewpoint, Volumes},
 };
@@ -153,7 +154,10 @@ pub(crate) fn open_holes(
         let is_loading =
             server.get_load_state(&target.style).is_some_and(|state| state.is_loading());
         if !is_loading && let Some((look, parts)) = looks.get(&target.style) {
-            let (address, cut) = (look.row.address(), parts.features.cut as u32);
+            // Shards would make every see-through wall's shader larger.
+            let cut =
+                if parts.features.cut.has_blocks() { Cut::Blocky } else { parts.features.cut };
+            let (address, cut) = (look.row.address(), cut as u32);
             target.look =
                 Some((look.clone(), SightLook { address, cut, shift: parts.numbers.cutter_shift }));
         }

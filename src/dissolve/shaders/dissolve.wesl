@@ -8,6 +8,7 @@ import package::mask::rows::look as look_row;
 import package::mask::shaders::cut::depth_in_cut;
 import package::mask::shaders::detail::{is_cut_out, kept_normal};
 import package::mask::shaders::inputs::{DissolveInput, is_sheet, look_of, row_of, tint_of, tinted};
+import super::finish::{Finish, finish_at, plain_finish};
 
 struct DissolveCut {
     // How far this point is from the cut, in the units of the bands' widths.
@@ -23,6 +24,7 @@ struct DissolveCut {
     look: u32,
     // Where its mesh's are.
     row: u32,
+    finish: Finish,
 }
 
 fn both_uvs(in: VertexOutput) -> vec4<f32> {
@@ -57,6 +59,12 @@ fn dissolve_measure(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -
     cut.look = found.look;
     cut.depth = max(found.depth, 0.0);
     @if(!PREPASS_PIPELINE && !DISSOLVE_BLOCKY && !DISSOLVE_DITHERED) cut.blur = fwidth(found.depth);
+    @if(DISSOLVE_FINISH) {
+        let pixel = vec2(length(fwidth(dissolve.noise)), length(fwidth(in.world_position.xyz))) * 0.5;
+        cut.finish = finish_at(cut.row, cut.look, cut.depth, dissolve.noise, in.world_position.xyz, pixel);
+    } @else {
+        cut.finish = plain_finish();
+    }
 
     @if(DISSOLVE_BASE_CULLS_BACK) cut.is_turned = !is_front;
     @if(DISSOLVE_BASE_CULLS_FRONT) cut.is_turned = is_front;
@@ -100,20 +108,41 @@ fn dissolve_glow(cut: DissolveCut, lit: vec4<f32>) -> vec4<f32> {
         let glow = tinted(look_row::interior_glow(cut.look), tint_of(cut.row, cut.look));
         color += vec4(glow * (cut.interior * look_row::interior_tint(cut.look)), 0.0);
     }
-    let width = look_row::edge_width(cut.look);
+    @if(DISSOLVE_FINISH) {
+        let outside = 1.0 - cut.interior;
+        color += vec4(lit.rgb * (cut.finish.glint * outside), 0.0);
+        if cut.finish.embers > 0.0 {
+            // The brighter they are, the nearer their colour is to the cut's.
+            let embers = edge_color(cut, 1.0 - 0.6 * saturate(cut.finish.embers));
+            color += vec4(embers.rgb * (cut.finish.embers * outside * saturate(lit.a * 4.0)), 0.0);
+        }
+    }
+    let width = look_row::edge_width(cut.look) * cut.finish.width;
     if cut.depth < width + cut.blur && width > 0.0 {
         // A band thinner than a pixel covers only part of it.
         let feather = max(cut.blur, 0.2 * width);
         let coverage = saturate((width + 0.5 * cut.blur - cut.depth) / feather) * min(1.0, width / feather);
         // Each end of the gradient holds for a stretch, so that its colour shows as given.
         let along = saturate((min(cut.depth, width) / max(width, cut.blur) - 0.1) / 0.6);
-        let at = (1.0 - pow(max(1.0 - along, 1e-9), look_row::edge_contrast(cut.look))) * look_row::edge_steps(cut.look);
-        let index = min(u32(at), 6u);
-        let edge = mix(look_row::edge_colors(cut.look, index), look_row::edge_colors(cut.look, index + 1u), at - f32(index));
+        let edge = edge_color(cut, 1.0 - pow(max(1.0 - along, 1e-9), look_row::edge_contrast(cut.look)));
         // The edge firms up glass, but stays off the clear parts of a blended texture.
-        color = mix(color, vec4(tinted(edge.rgb * edge.rgb, tint_of(cut.row, cut.look)), saturate(lit.a * 4.0)), coverage * edge.a);
+        color = mix(color, vec4(edge.rgb, saturate(lit.a * 4.0)), coverage * edge.a);
     }
     return color;
+}
+
+// `along` runs from 0 at the cut to 1.
+fn edge_color(cut: DissolveCut, along: f32) -> vec4<f32> {
+    let at = along * look_row::edge_steps(cut.look);
+    let index = min(u32(at), 6u);
+    let roots = mix(look_row::edge_colors(cut.look, index), look_row::edge_colors(cut.look, index + 1u), at - f32(index));
+    return vec4(tinted(roots.rgb * roots.rgb, tint_of(cut.row, cut.look)) * cut.finish.heat, roots.a);
+}
+
+// The roughness of the scorch, or of the interior where there is none.
+fn dissolve_roughness(cut: DissolveCut) -> f32 {
+    @if(DISSOLVE_FINISH) return mix(0.9, look_row::scorch_roughness(cut.look), saturate(4.0 * scorch_of(cut)));
+    @else return 0.9;
 }
 
 fn scorch_of(cut: DissolveCut) -> f32 {

@@ -7,7 +7,7 @@ import bevy_pbr::render::pbr_fragment::pbr_input_from_standard_material;
 import bevy_pbr::render::pbr_functions::{alpha_discard, apply_pbr_lighting, main_pass_post_lighting_processing, visibility_range_dither};
 import bevy_pbr::render::pbr_types;
 import package::mask::shaders::inputs::DissolveInput;
-import super::dissolve::{dissolve_albedo, dissolve_discard, dissolve_glow, dissolve_intact, dissolve_measure, dissolve_normal};
+import super::dissolve::{dissolve_albedo, dissolve_discard, dissolve_glow, dissolve_intact, dissolve_measure, dissolve_normal, dissolve_roughness};
 
 @fragment
 fn fragment(vertex_output: VertexOutput, dissolve: DissolveInput, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
@@ -29,7 +29,7 @@ fn fragment(vertex_output: VertexOutput, dissolve: DissolveInput, @builtin(front
     pbr.material.base_color = vec4(dissolve_albedo(cut, pbr.material.base_color.rgb), pbr.material.base_color.a);
     pbr.material.emissive *= vec4(vec3(intact), 1.0);
     pbr.material.metallic *= intact;
-    pbr.material.perceptual_roughness = mix(0.9, pbr.material.perceptual_roughness, intact);
+    pbr.material.perceptual_roughness = mix(dissolve_roughness(cut), pbr.material.perceptual_roughness, intact);
 
     var color = pbr.material.base_color;
     if (pbr.material.flags & pbr_types::STANDARD_MATERIAL_FLAGS_UNLIT_BIT) == 0u {

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{
-    settings::{DissolveStyle, SCENERY_SIZE},
+    settings::{DissolveStyle, SCENERY_SIZE, Scorch},
     shape::{Breakup, MapProjection, ShapeKind},
 };
 use crate::{
@@ -18,7 +18,7 @@ use crate::{
 
 impl Features {
     pub fn of(style: &DissolveStyle) -> Self {
-        let (shape, noise) = (&style.shape, &style.noise);
+        let DissolveStyle { shape, noise, edge, scorch, .. } = style;
         let is_projected = shape.mapping.projection == MapProjection::Triplanar;
         let map = MapFeatures {
             breaks_up: shape.breakup == Breakup::Map,
@@ -38,6 +38,13 @@ impl Features {
             interior: style.interior.visible,
             cap: if style.interior.capped { Cap::Color } else { Cap::None },
             displaces: style.displacement.moves_vertices(),
+            has_finish: edge.variation
+                + edge.streaks
+                + edge.scan_lines
+                + scorch.glint
+                + scorch.cracks
+                > 0.0
+                || scorch.roughness != Scorch::default().roughness,
             cutters: false,
             dissolves: true,
             tints: true,
@@ -63,7 +70,7 @@ impl LookRow {
     pub fn new(style: &DissolveStyle) -> Self {
         let DissolveStyle { noise, edge, scorch, interior, displacement, .. } = style;
         let features_per_tile =
-            if style.cut == Cut::Blocky { BLOCKS_PER_TILE } else { noise.bake.cells as f32 };
+            if style.cut.has_blocks() { BLOCKS_PER_TILE } else { noise.bake.cells as f32 };
         let frequency = (noise.size * features_per_tile).recip();
         let rgb = |color: Color| color.to_linear().to_vec3();
         Self {
@@ -91,6 +98,18 @@ impl LookRow {
             flags: (MAP_IS_INVERTED * u32::from(style.shape.mapping.inverted))
                 | (IS_CAPPED * u32::from(interior.capped)),
             tint: pack_tint(style.tint),
+            edge_variation: edge.variation,
+            edge_streaks: edge.streaks,
+            scan_frequency: if edge.scan_lines > 1e-6 { edge.scan_lines.recip() } else { 0.0 },
+            scorch_roughness: scorch.roughness,
+            cracks: scorch.cracks,
+            crack_frequency: if style.cut == Cut::Shattered {
+                BLOCKS_PER_TILE
+            } else {
+                (scorch.crack_size * frequency).recip()
+            },
+            glint: scorch.glint,
+            _padding: 0,
         }
     }
 }

@@ -130,6 +130,12 @@ settings! {
         colors: Vec<Color> = vec![Color::linear_rgb(10.0, 4.2, 0.7), Color::linear_rgb(2.2, 0.16, 0.01)],
         /// Above 1, squeezes the first colours against the cut for a hotter look.
         contrast: f32 = 1.3; 0.1..=10.0 "",
+        /// How far it varies along its length, from dead stretches to wide, hot ones.
+        variation: f32 = 0.0; 0.0..=1.0 "",
+        /// How far it is drawn out in streaks along the world's Y axis, in multiples of its width.
+        streaks: f32 = 0.0; 0.0..=10.0 "",
+        /// The spacing of level lines in it and in the scorch. At 0 there are none.
+        scan_lines: f32 = 0.0; 0.0..=100.0 "lengths",
     }
 }
 
@@ -142,6 +148,14 @@ settings! {
         color: Color = Color::linear_rgb(0.012, 0.008, 0.006),
         /// How fully it turns.
         strength: f32 = 0.9; 0.0..=1.0 "",
+        /// From glossy to matt. A material with a shader of its own keeps its own.
+        roughness: f32 = 0.9; 0.0..=1.0 "",
+        /// The brightness of specks that catch the light.
+        glint: f32 = 0.0; 0.0..=100.0 "",
+        /// The brightness of cracks that open as the edge nears, in the edge's colours.
+        cracks: f32 = 0.0; 0.0..=100.0 "",
+        /// The size of the pieces between them. A shattered cut has its own.
+        crack_size: f32 = 0.03; 0.0001..=1000.0 "lengths",
     }
 }
 

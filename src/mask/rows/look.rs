@@ -32,6 +32,16 @@ row_layout! {
         flags: u32,
         /// As a mesh's, which comes first.
         tint: u32,
+        edge_variation: f32,
+        edge_streaks: f32,
+        /// Lines to a length, or 0.
+        scan_frequency: f32,
+        scorch_roughness: f32,
+        cracks: f32,
+        /// Cells between cracks to a tile of noise.
+        crack_frequency: f32,
+        glint: f32,
+        _padding: u32,
     }
 }
 

@@ -8,7 +8,7 @@ const IS_CAPPED: u32 = 2u;
 
 struct Bound {
     map: NoiseMap,
-    look: array<vec4<u32>, 16>,
+    look: array<vec4<u32>, 18>,
 }
 
 @group(constants::EFFECT_BIND_GROUP) @binding(243) var<uniform> bound: Bound;
@@ -46,3 +46,10 @@ fn edge_colors(row: u32, index: u32) -> vec4<f32> { return bitcast<vec4<f32>>(ro
 fn map_velocity(row: u32) -> vec2<i32> { return bitcast<vec2<i32>>(row_words(row, 15u).xy); }
 fn flags(row: u32) -> u32 { return row_words(row, 15u).z; }
 fn tint(row: u32) -> u32 { return row_words(row, 15u).w; }
+fn edge_variation(row: u32) -> f32 { return bitcast<f32>(row_words(row, 16u).x); }
+fn edge_streaks(row: u32) -> f32 { return bitcast<f32>(row_words(row, 16u).y); }
+fn scan_frequency(row: u32) -> f32 { return bitcast<f32>(row_words(row, 16u).z); }
+fn scorch_roughness(row: u32) -> f32 { return bitcast<f32>(row_words(row, 16u).w); }
+fn cracks(row: u32) -> f32 { return bitcast<f32>(row_words(row, 17u).x); }
+fn crack_frequency(row: u32) -> f32 { return bitcast<f32>(row_words(row, 17u).y); }
+fn glint(row: u32) -> f32 { return bitcast<f32>(row_words(row, 17u).z); }

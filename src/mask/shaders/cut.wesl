@@ -4,7 +4,7 @@ import package::mask::rows::look as look_row;
 import super::cutter::cutter_depth;
 import super::inputs::DissolveInput;
 import super::map::{MapPlace, map_at};
-import super::mask::{block_center, mask_at, pixels_to_block_center, source_noise};
+import super::mask::{block_center, block_noise, mask_at, pixels_to_block_center, source_noise};
 
 // Back faces have all come in by the time the progress reaches the inverse of this.
 const INTERIOR_PACE: f32 = 8.0;
@@ -34,17 +34,18 @@ fn depth_in_cut(look: u32, input: DissolveInput, uv: vec2<f32>, world_position: 
         let down = dpdy(at.noise);
         var place = MapPlace(uv, at.noise, cross(across, down));
         @if(DISSOLVE_BLOCKY) {
-            let to_center = pixels_to_block_center(at.noise, across, down);
+            place.tiles = block_center(at.noise);
+            let to_center = pixels_to_block_center(place.tiles - at.noise, across, down);
             @if(DISSOLVE_SHAPED) at.shape += dpdx(at.shape) * to_center.x + dpdy(at.shape) * to_center.y;
             place.uv += dpdx(uv) * to_center.x + dpdy(uv) * to_center.y;
-            place.tiles = block_center(at.noise);
         }
         let progress = at.progress;
         var mask = 0.5;
         var depth = FAR;
         // Scenery skips this.
         if progress > 0.0 {
-            let noise = source_noise(at.noise, min(length(across), length(down)), pixel);
+            @if(DISSOLVE_BLOCKY) let noise = block_noise(place.tiles);
+            @else let noise = source_noise(at.noise, min(length(across), length(down)), pixel);
             mask = mask_at(look, at, noise, map_at(look, place, 0.0));
             var growth = 1.0;
             // The bands start with no width, and have all of it once the progress has passed it.

@@ -3,6 +3,7 @@
 import bevy_pbr::render::utils::interleaved_gradient_noise;
 import package::mask::rows::look as look_row;
 import package::mask::rows::mesh::SHAPE_SWEEP;
+import package::textures::cells::{cell_dice, nearest_sites};
 import package::textures::textures::{random, tiling_sampler};
 import super::inputs::DissolveInput;
 import super::map::{MapPlace, map_at};
@@ -39,8 +40,7 @@ fn style_noise(tiles: vec3<f32>, tiles_per_pixel: f32) -> vec2<f32> {
 }
 
 fn block_noise(tiles: vec3<f32>) -> f32 {
-    let block = bitcast<vec3<u32>>(vec3<i32>(floor(tiles * BLOCKS_PER_TILE))) & vec3(63u);
-    return random(block.x | (block.y << 6u) | (block.z << 12u)).x;
+    return cell_dice(tiles * BLOCKS_PER_TILE).x;
 }
 
 fn dither_noise(pixel: vec2<f32>) -> f32 {
@@ -56,7 +56,7 @@ fn smooth_noise(tiles: vec3<f32>, tiles_per_pixel: f32) -> f32 {
 // once its texels are smaller than a pixel, which keeps a distant crowd in the texture cache. Passes
 // that pick different copies then differ only in what none of them can resolve.
 fn source_noise(tiles: vec3<f32>, tiles_per_pixel: f32, pixel: vec2<f32>) -> f32 {
-    @if(DISSOLVE_BLOCKY) return block_noise(tiles);
+    @if(DISSOLVE_BLOCKY) return block_noise(block_center(tiles));
     @elif(DISSOLVE_DITHERED) return dither_noise(pixel);
     @else return smooth_noise(tiles, tiles_per_pixel);
 }
@@ -101,12 +101,12 @@ fn mask_at(look: u32, in: DissolveInput, own_noise: f32, map: f32) -> f32 {
 }
 
 fn block_center(tiles: vec3<f32>) -> vec3<f32> {
-    return (floor(tiles * BLOCKS_PER_TILE) + 0.5) / BLOCKS_PER_TILE;
+    @if(DISSOLVE_SHATTERED) return nearest_sites(tiles * BLOCKS_PER_TILE)[0] / BLOCKS_PER_TILE;
+    @else return (floor(tiles * BLOCKS_PER_TILE) + 0.5) / BLOCKS_PER_TILE;
 }
 
 // The change of a pixel's position that would bring it nearest to the middle of its block.
-fn pixels_to_block_center(tiles: vec3<f32>, across: vec3<f32>, down: vec3<f32>) -> vec2<f32> {
-    let to_center = block_center(tiles) - tiles;
+fn pixels_to_block_center(to_center: vec3<f32>, across: vec3<f32>, down: vec3<f32>) -> vec2<f32> {
     let normal = cross(across, down);
     return vec2(dot(cross(to_center, down), normal), dot(cross(across, to_center), normal)) / max(dot(normal, normal), 1e-36);
 }
