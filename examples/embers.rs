@@ -1,4 +1,4 @@
-//! Sparks, ash and flakes. Embers gather as a model appears, and outlive one that is despawned.
+//! Sparks, smoke, flakes and shards. Embers gather as a model appears, and outlive one that is despawned.
 
 mod common;
 
@@ -25,15 +25,15 @@ fn main() -> AppExit {
 fn respawn(mut commands: Commands, figure: Res<Figure>) {
     let snow = Embers {
         kind: EmberKind::Ash,
-        count: 2500,
-        size: 0.012,
+        count: 1200,
+        size: 0.006,
         lifetime: 1.6,
         colors: vec![Color::linear_rgb(2.0, 3.0, 4.0), Color::srgba(0.7, 0.85, 1.0, 0.0)],
         drift: Vec3::new(0.1, 0.2, 0.0),
         turbulence: 0.25,
         ..default()
     };
-    let frost = DissolveStyle { embers: snow, ..DissolveStyle::freeze() };
+    let frost = DissolveStyle { ember_layers: vec![snow], ..DissolveStyle::freeze() };
     for (x, dissolve) in [
         (-1.9, Dissolve::vanish(3.0).with_style(DissolveStyle::burn())),
         (-0.2, Dissolve::vanish(3.0).with_style(DissolveStyle::disintegrate())),

@@ -79,11 +79,11 @@ presets! {
     ForceFieldMaterial, "force_field.ron",
     /// Rim, contact glow and distortion, and nothing else.
     classic,
-    /// A honeycomb whose cells light up as ripples pass.
+    /// A honeycomb whose cells light up as ripples pass, and fly apart when it breaks.
     hex,
-    /// A bordered, scan-lined sheet for doorways and walls.
+    /// A sheet for doorways and walls, with a hot border and lines that flow.
     barrier,
-    /// Violet, churning energy with colour fringes.
+    /// Forked arcs over a deep violet body, with colour fringes.
     plasma,
     /// Almost invisible: a shimmer with a faint outline.
     cloak,
@@ -262,7 +262,7 @@ settings! {
         /// How deeply it flickers below half health, never more than twice a second. 0 turns that
         /// off.
         flicker: f32 = 0.6; 0.0..=1.0 "",
-        /// The brightness of cracks that spread as health falls.
+        /// The brightness of cracks in that colour, which spread as health falls.
         cracks: f32 = 0.0; 0.0..=100.0 "",
         /// The size of the pieces between them.
         crack_size: f32 = 0.4; 0.0001..=1000.0 "lengths",

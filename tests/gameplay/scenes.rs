@@ -6,13 +6,42 @@ use serde::de::DeserializeSeed;
 
 use crate::{server_with_assets, step};
 
+/// The presets as they were when the scene of version 1 was saved.
+const BURN: &str = r##"(
+    version: 1,
+    noise: (bake: (roughness: 0.5), size: 0.13),
+    shape: (kind: Sweep, direction: (0.0, 1.0, 0.0), world_space: true, noise_amount: 0.3),
+    edge: (width: 0.05, colors: [(14.0, 7.0, 1.6), (7.0, 1.3, 0.06), (1.2, 0.05, 0.0)]),
+    scorch: (width: 0.18, strength: 1.0),
+    interior: (glow: (0.25, 0.025, 0.0)),
+    embers: (
+        kind: Spark,
+        count: 1400,
+        size: 0.006,
+        lifetime: 1.4,
+        drift: (0.03, 0.3, 0.0),
+        turbulence: 0.09,
+    ),
+)"##;
+const FREEZE: &str = r##"(
+    version: 1,
+    noise: (bake: (kind: Cellular, cells: 6, octaves: 2, roughness: 0.2), size: 0.13),
+    edge: (width: 0.07, colors: [(2.2, 3.2, 4.0), (0.2, 0.8, 1.9)]),
+    scorch: (width: 0.55, color: "#8fd0ff", strength: 0.95),
+    interior: (color: "#5fa6d9", glow: (0.01, 0.05, 0.12)),
+)"##;
+
+fn read_style(text: &str) -> DissolveStyle {
+    DissolveStyle::from_ron(text, |_| default()).unwrap()
+}
+
 /// One of every public component, with nothing left at its default.
 fn populated() -> App {
     let mut app = server_with_assets("tests/fixtures");
     let server = app.world().resource::<AssetServer>().clone();
     let mapped = DissolveStyle {
         shape: DissolveShape::texture(server.load("maps/cracks.png")),
-        ..DissolveStyle::burn()
+        ..read_style(BURN)
     };
     let by_handle: Handle<DissolveStyle> = server.load("v1/every_field.dissolve.ron");
     let mut returning = Dissolve::vanish(2.0)
@@ -51,7 +80,7 @@ fn populated() -> App {
     world.spawn((
         Name::new("e"),
         cutter,
-        Cuttable { layers: 4, ..Cuttable::new(DissolveStyle::freeze()) },
+        Cuttable { layers: 4, ..Cuttable::new(read_style(FREEZE)) },
     ));
     app
 }
@@ -216,7 +245,7 @@ fn a_see_through_is_saved_with_its_look_and_its_camera() {
     let camera = world.spawn(Name::new("a")).id();
     world.spawn((
         Name::new("b"),
-        SeeThrough::new(2.5).with_style(DissolveStyle::freeze()).only_for(camera),
+        SeeThrough::new(2.5).with_style(read_style(FREEZE)).only_for(camera),
     ));
     let entities = named(&mut original);
     let text = save(&mut original, &entities);

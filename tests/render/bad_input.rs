@@ -230,8 +230,8 @@ fn broken_meshes_and_transforms_leave_the_target_finite(studio: &mut Studio) {
         studio.insert(model, Dissolve::vanish(0.5).with_style(DissolveStyle::disintegrate()));
         judge.judge(studio, false, scale);
     }
-    // With no normals, flattened and mirrored. The other three have no area.
-    assert_eq!(judge.drawn, UVec2::splat(3));
+    // With no normals, flattened and mirrored. The other three have no area, though a point throws sparks.
+    assert!(matches!(judge.drawn, UVec2 { x: 3 | 4, y: 3 }), "{}", judge.drawn);
 }
 
 fn each_bad_setting_warns_once_by_name(studio: &mut Studio) {

@@ -19,9 +19,12 @@ fn every_effect_looks_as_it_does_on_the_plain_mesh(studio: &mut Studio) {
     }));
     let mut worn = ForceFieldMaterial::hex();
     (worn.noise.map.image, worn.damage.thinning) = (Some(ramp), 1.0);
-    (worn.noise.scroll, worn.damage.flicker) = (Vec3::ZERO, 0.0);
+    (worn.noise.scroll, worn.pattern.speed, worn.damage.flicker) = (Vec3::ZERO, 0.0, 0.0);
     let half_health = ForceField { health: 0.5, ..default() };
-    let burn = Dissolve::vanish(2.0).with_style(DissolveStyle::burn()).with_seed(1);
+    // Eddies follow the clock, which differs between the two runs.
+    let mut burn = DissolveStyle { ember_layers: vec![], ..DissolveStyle::burn() };
+    burn.embers.curl = 0.0;
+    let burn = Dissolve::vanish(2.0).with_style(burn).with_seed(1);
 
     for effect in ["dissolve", "field", "skin"] {
         let [(expected, ray), (found, packed_ray)] = [&plain, &packed].map(|mesh| {

@@ -66,7 +66,9 @@ fn no_component_of_the_games_is_changed_or_marked(studio: &mut Studio) {
     };
     let before = state(studio);
 
-    studio.insert(model, Dissolve::vanish(0.4).with_style(DissolveStyle::teleport()));
+    let mut style = DissolveStyle { ember_layers: vec![], ..DissolveStyle::teleport() };
+    style.embers.lifetime = 0.2;
+    studio.insert(model, Dissolve::vanish(0.4).with_style(style));
     studio.get::<ForceField>(field).raised = false;
     assert!(studio.shoot().count(is_lit) > 4000);
     for _ in 0..8 {

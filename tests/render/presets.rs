@@ -26,9 +26,9 @@ fn a_saved_look_loads_to_the_same_picture(_: &mut Studio) {
     studio.until(|studio| studio.world().resource::<Assets<Image>>().contains(&ramp));
 
     let style =
-        DissolveStyle { shape: DissolveShape::texture(ramp.clone()), ..DissolveStyle::freeze() };
+        DissolveStyle { shape: DissolveShape::texture(ramp.clone()), ..DissolveStyle::burn() };
     let mut field =
-        ForceFieldMaterial { color: Color::hsl(100.0, 0.9, 0.6), ..ForceFieldMaterial::plasma() };
+        ForceFieldMaterial { color: Color::hsl(100.0, 0.9, 0.6), ..ForceFieldMaterial::hex() };
     field.noise.map.image = Some(ramp);
     style.save(&folder.path().join("looks/ice.dissolve.ron"), IfExists::Fail).unwrap();
     field.save(&folder.path().join("looks/slime.force_field.ron"), IfExists::Fail).unwrap();

@@ -67,15 +67,15 @@ impl DissolveStyle {
 
 presets! {
     DissolveStyle, "dissolve.ron",
-    /// Chars from the ground up, catches and sheds sparks.
+    /// Chars and cracks from the ground up, and goes in sparks, smoke and ash.
     burn,
-    /// Crumbles from one side into ash that blows away.
+    /// Crumbles from one side into flakes and dust that blow away.
     disintegrate,
-    /// A bright front that runs down the model and draws it upward.
+    /// A streaked, scan-lined front that runs down the model and draws it upward.
     teleport,
-    /// Frosts over and breaks up in cells.
+    /// Frosts over, cracks, and falls in shards.
     freeze,
-    /// Switches off block by block.
+    /// Comes apart in cubes that drift off and shrink.
     pixelate,
     /// An even, dithered fade with no edge.
     fade,
