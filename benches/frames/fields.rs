@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Glass casts no shadow here, as a field casts none.
-fn spawn_all<M: Material>(
+pub fn spawn_all<M: Material>(
     app: &mut App,
     mesh: &Mesh,
     places: impl Iterator<Item = Transform>,
@@ -31,7 +31,7 @@ fn spawn_all<M: Material>(
     }
 }
 
-fn shared<M: Material>(material: M) -> impl FnMut(&mut World) -> Handle<M> {
+pub fn shared<M: Material>(material: M) -> impl FnMut(&mut World) -> Handle<M> {
     let mut handle = None;
     move |world| handle.get_or_insert_with(|| world.add_asset(material.clone())).clone()
 }

@@ -9,6 +9,7 @@ mod dissolves;
 mod fields;
 mod first_frames;
 mod gpu_timer;
+mod layers;
 mod overheads;
 mod rays;
 mod rig;
@@ -43,6 +44,7 @@ fn main() {
     transitions::run(&bench);
     see_through::run(&bench);
     fields::run(&bench);
+    layers::run(&bench);
     shells::run(&bench);
     rays::run(&bench);
     first_frames::run(&bench);
