@@ -54,7 +54,8 @@ impl Vandal {
             Value::Number(number) => self.spoil(number),
             // Each new noise costs a bake, and the gameplay tests cover those.
             Value::Count(count) if field.name == "count" => {
-                *count = self.number(*count as f32) as u32
+                // Or a software driver takes minutes over those that fill the view.
+                *count = (self.number(*count as f32) as u32).min(100)
             }
             Value::Vec2(vector) => *vector = self.vector(vector.extend(0.0)).xy(),
             Value::Vec3(vector) => *vector = self.vector(*vector),
@@ -140,6 +141,9 @@ fn any_settings_leave_the_target_finite(_: &mut Studio) {
         // Vertices that are thrown that far can put the camera inside the model.
         let Displacement { offset, scatter, .. } = style.displacement;
         let engulfs = offset.abs().max_element().max(scatter) >= 1.0;
+        // So can particles that large.
+        let mut layers = style.ember_layers.iter().chain([&style.embers]);
+        let engulfs = engulfs || layers.any(|layer| layer.size >= 1.0 || layer.growth > 10.0);
         judge.judge(studio, engulfs, (round, &field, &style));
     }
     assert!(judge.drawn.min_element() > 36, "{}", judge.drawn);

@@ -46,7 +46,7 @@ fn each_kind_has_its_own_shape(studio: &mut Studio) {
         shed_from_square(
             studio,
             0.01,
-            Embers { kind, count: 1, size: 1.0, lifetime: 2.0, burst: 2.0, ..still() },
+            Embers { kind, count: 5, size: 1.0, lifetime: 2.0, burst: 2.0, ..still() },
         );
         let picture = studio.shoot_after(0.1);
         let covers = picture.count(|color| color.z < 0.9) > 20;

@@ -105,7 +105,7 @@ fn border_distance(in: FieldVaryings, form: u32, rest_normal: vec3<f32>) -> f32 
 fn veil(in: FieldVaryings) -> f32 {
     let noise = noise_at(in.rest * field.noise_frequency - finish_of(in).scroll);
     let wisp = pow(max(1.0 - abs(2.0 * noise.x - 1.0), 1e-6), 7.0);
-    let mean_of_rim = 0.1 * field.rim.y * field.rim.x * field.rim.x;
+    let mean_of_rim = 0.1 * field.rim.y * field.rim.x * field.rim.x * (1.0 - 0.6 * field.rim_breakup);
     return mean_of_rim * (0.1 + 18.0 * wisp * noise.y);
 }
 
