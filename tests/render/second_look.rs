@@ -57,7 +57,9 @@ fn assert_sides_meet(
         area > 300 && from_own.min(from_other) > area / 5,
         "{what}: {from_own} and {from_other} of {area}"
     );
-    assert_eq!(half.in_neither([&own, &other]), 0, "{what}");
+    // A gap would be a line. A lone pixel can be a tie in depth, where two faces cross.
+    let strays = half.in_neither([&own, &other]);
+    assert!(strays <= 1, "{what}: {strays}");
     other
 }
 
