@@ -69,7 +69,7 @@ fn opengl_can_have(module: &Module, bindings: &[BindGroupLayoutEntry]) -> bool {
         module
             .global_variables
             .iter()
-            .any(|(_, global)| global.name.as_ref().is_some_and(|own| own.starts_with(name)))
+            .any(|(_, global)| global.name.as_ref().is_some_and(|own| own.contains(name)))
     };
     bindings.iter().all(|entry| entry.count.is_none())
         && !(uses("oit_nodes") && uses("depth_prepass_texture"))
