@@ -5,17 +5,17 @@ use bevy::{
     pbr::{MATERIAL_BIND_GROUP_INDEX, MaterialPipeline, MaterialPipelineKey, MeshPipelineKey},
     prelude::*,
     render::render_resource::*,
-    shader::ShaderRef,
+    shader::{ShaderDefVal, ShaderRef},
 };
 
 use super::key::DissolveKey;
 use crate::{
     engine::{
         batching::ADDED_GROUP,
-        pipelines::{define, is_defined},
+        pipelines::{define, define_in_both_stages, is_defined},
     },
     mask::{
-        features::{Cap, Side},
+        features::{Cap, Features, Side},
         textures::mask_entries,
     },
     textures::bind_at,
@@ -84,6 +84,24 @@ fn reuse_prepass_depth<M: Material>(
     is_exact
 }
 
+/// Whether the cut keeps some of a pixel's samples. The prepass and the main pass must agree.
+fn smooths_outline<M: Material>(
+    pipeline: &MaterialPipeline,
+    mesh_key: MeshPipelineKey,
+    features: Features,
+) -> bool {
+    let blend = mesh_key.intersection(MeshPipelineKey::BLEND_RESERVED_BITS);
+    mesh_key.msaa_samples() > 1
+        && has_exact_depth::<M>()
+        // That marks WebGL2's class of device, which has no sample mask.
+        && !pipeline.mesh_pipeline.skins_use_uniform_buffers
+        // The two may not be used together.
+        && blend != MeshPipelineKey::BLEND_ALPHA_TO_COVERAGE
+        // A cap or a second look meets the cut pixel by pixel, and blocks have no slope.
+        && (features.side, features.cap) == (Side::Alone, Cap::None)
+        && !features.cut.has_blocks()
+}
+
 pub(super) fn specialize<M: Material>(
     pipeline: &MaterialPipeline,
     descriptor: &mut RenderPipelineDescriptor,
@@ -143,7 +161,13 @@ pub(super) fn specialize<M: Material>(
     let has_interior = features.side == Side::Alone || features.interior;
     let is_two_sided = descriptor.primitive.cull_mode.is_none() && culled.is_none();
     let standard_prepass = StandardMaterial::prepass_fragment_shader();
+    let smooths = smooths_outline::<M>(pipeline, mesh_key, features);
+    let samples = ShaderDefVal::UInt("DISSOLVE_SAMPLES".into(), mesh_key.msaa_samples());
+    define_in_both_stages(descriptor, samples);
     let names = [
+        (smooths, "DISSOLVE_SMOOTHS"),
+        // After a prepass, the test for equal depth picks the samples.
+        (smooths && !follows_prepass, "DISSOLVE_MASKS_SAMPLES"),
         (true, "DISSOLVE"),
         (is_shadow, "DISSOLVE_SHADOW_PASS"),
         (shadows_caps, "DISSOLVE_SHADOWS_CAPS"),

@@ -20,6 +20,8 @@ struct DissolveCut {
     // Whether the base would have culled this face, so that its normal points away from the viewer.
     is_turned: bool,
     is_gone: bool,
+    // The share of the pixel's samples that are left.
+    coverage: f32,
     // Where its style's numbers are.
     look: u32,
     // Where its mesh's are.
@@ -48,6 +50,11 @@ fn dissolve_discard(cut: DissolveCut) {
     }
 }
 
+@if(DISSOLVE_SMOOTHS)
+fn sample_mask_of(cut: DissolveCut) -> u32 {
+    return (1u << u32(cut.coverage * f32(constants::DISSOLVE_SAMPLES) + 0.5)) - 1u;
+}
+
 // `dissolve_cut` without the discard, for a shader that needs the cut before it samples.
 fn dissolve_measure(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -> DissolveCut {
     var cut: DissolveCut;
@@ -57,6 +64,7 @@ fn dissolve_measure(in: VertexOutput, dissolve: DissolveInput, is_front: bool) -
     @if(DISSOLVE_MAP) uv = both_uvs(in).xy;
     let found = depth_in_cut(cut.look, dissolve, uv, in.world_position.xyz, in.position.xy);
     cut.look = found.look;
+    cut.coverage = found.coverage;
     cut.depth = max(found.depth, 0.0);
     @if(!PREPASS_PIPELINE && !DISSOLVE_BLOCKY && !DISSOLVE_DITHERED) cut.blur = fwidth(found.depth);
     @if(DISSOLVE_FINISH) {

@@ -7,10 +7,15 @@ import bevy_pbr::render::pbr_fragment::pbr_input_from_standard_material;
 import bevy_pbr::render::pbr_functions::{alpha_discard, apply_pbr_lighting, main_pass_post_lighting_processing, visibility_range_dither};
 import bevy_pbr::render::pbr_types;
 import package::mask::shaders::inputs::DissolveInput;
-import super::dissolve::{dissolve_albedo, dissolve_discard, dissolve_glow, dissolve_intact, dissolve_measure, dissolve_normal, dissolve_roughness};
+import super::dissolve::{dissolve_albedo, dissolve_discard, dissolve_glow, dissolve_intact, dissolve_measure, dissolve_normal, dissolve_roughness, sample_mask_of};
+
+struct SurfaceOutput {
+    @location(0) color: vec4<f32>,
+    @if(DISSOLVE_MASKS_SAMPLES) @builtin(sample_mask) samples: u32,
+}
 
 @fragment
-fn fragment(vertex_output: VertexOutput, dissolve: DissolveInput, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
+fn fragment(vertex_output: VertexOutput, dissolve: DissolveInput, @builtin(front_facing) is_front: bool) -> SurfaceOutput {
     var in = vertex_output;
     let cut = dissolve_measure(in, dissolve, is_front);
 
@@ -35,7 +40,13 @@ fn fragment(vertex_output: VertexOutput, dissolve: DissolveInput, @builtin(front
     if (pbr.material.flags & pbr_types::STANDARD_MATERIAL_FLAGS_UNLIT_BIT) == 0u {
         color = apply_pbr_lighting(pbr);
     }
-    color = main_pass_post_lighting_processing(pbr, dissolve_glow(cut, color));
+    color = dissolve_glow(cut, color);
+    @if(DISSOLVE_SMOOTHS && !DISSOLVE_DITHERED && !TONEMAP_IN_SHADER) {
+        // Samples are averaged before they are tonemapped, so one that is far above white would fill its pixel.
+        let excess = max(max(color.r, max(color.g, color.b)) - 1.0, 0.0);
+        color = vec4(color.rgb / (1.0 + excess * (1.0 - cut.coverage)), color.a);
+    }
+    color = main_pass_post_lighting_processing(pbr, color);
     @if(MATERIAL_OIT_ENABLED) {
         // The other blended modes are premultiplied by now.
         let alpha_mode = pbr.material.flags & pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_RESERVED_BITS;
@@ -45,5 +56,6 @@ fn fragment(vertex_output: VertexOutput, dissolve: DissolveInput, @builtin(front
             discard;
         }
     }
-    return color;
+    @if(DISSOLVE_MASKS_SAMPLES) return SurfaceOutput(color, sample_mask_of(cut));
+    @else return SurfaceOutput(color);
 }

@@ -1,5 +1,6 @@
 // The mask: for each point of the surface, the progress at which it goes. `mask/sample.rs` has its twin.
 
+import bevy_pbr::render::mesh_view_bindings::view;
 import bevy_pbr::render::utils::interleaved_gradient_noise;
 import package::mask::rows::look as look_row;
 import package::mask::rows::mesh::SHAPE_SWEEP;
@@ -43,8 +44,12 @@ fn block_noise(tiles: vec3<f32>) -> f32 {
     return cell_dice(tiles * BLOCKS_PER_TILE).x;
 }
 
+// A camera that jitters blends its frames, so there the pattern moves and averages out.
 fn dither_noise(pixel: vec2<f32>) -> f32 {
-    return interleaved_gradient_noise(floor(pixel), 0u);
+    let steady = view.unjittered_clip_from_world;
+    let is_jittered = any(view.clip_from_world[2] != steady[2]) || any(view.clip_from_world[3] != steady[3])
+        || any(view.clip_from_world[0] != steady[0]);
+    return interleaved_gradient_noise(floor(pixel), select(0u, view.frame_count, is_jittered));
 }
 
 // Each of the 256 levels stands for the middle of its share, so that none goes at once.
