@@ -26,6 +26,7 @@
 //! The [`manual`] has the rest.
 
 mod axes;
+mod cast_light;
 mod dissolve;
 mod engine;
 mod force_field;
@@ -50,6 +51,7 @@ mod volumes;
 
 #[cfg(feature = "inspector")]
 pub use bevy_egui;
+pub use cast_light::{CastLight, CastLightBudget};
 pub use dissolve::{
     Breakup, CapMaterial, Cuttable, Cutter, CutterShape, Displacement, Dissolve, DissolveFinished,
     DissolveInto, DissolveMaterial, DissolveNoise, DissolvePlugin, DissolveProgress, DissolveShape,

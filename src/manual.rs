@@ -7,6 +7,7 @@ macro_rules! pages {
         #[doc = $summary]
         ///
         /// [caps]: crate::manual::cutters#caps
+        /// [cast-light]: crate::manual::dissolve#cast-light
         /// [custom-materials]: crate::manual::custom_materials
         /// [depth]: crate::manual::cameras_and_platforms#depth
         /// [embers]: crate::manual::dissolve#embers

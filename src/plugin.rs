@@ -5,6 +5,7 @@ use core::time::Duration;
 use bevy::{prelude::*, render::RenderApp, shader::load_shader_library};
 
 use crate::{
+    cast_light::{self, CastLightBudget},
     dissolve, engine, force_field,
     frame::{
         Drawing,
@@ -45,6 +46,7 @@ impl Plugin for MaterialFxPlugin {
         app.add_plugins((schedule::plugin, model::plugin, scene_migration::plugin))
             .init_resource::<Warnings>()
             .init_resource::<Activity>()
+            .init_resource::<CastLightBudget>()
             .add_systems(Last, activity::count_down);
         if app.get_sub_app(RenderApp).is_some() {
             app.insert_resource(Drawing).add_plugins((
@@ -54,6 +56,7 @@ impl Plugin for MaterialFxPlugin {
                 volumes::plugin,
                 mask::plugin,
                 particles::plugin,
+                cast_light::plugin,
             ));
             // A module's name is its path, so those that games import are beside this file.
             load_shader_library!(app, "dissolve.wesl");

@@ -1,7 +1,7 @@
 //! Each layer of a look, beside the same scene without it.
 
 use bevy::prelude::*;
-use bevy_material_fx::{Cut, Damage, Edge, Pattern, Rim, Scorch, prelude::*};
+use bevy_material_fx::{CastLight, Cut, Damage, Edge, Pattern, Rim, Scorch, prelude::*};
 
 use crate::{
     dissolves::{characters, dissolve_all},
@@ -23,6 +23,10 @@ fn compare<L>(
     bench.compare(scene, &variants.collect::<Vec<_>>());
 }
 
+fn light() -> CastLight {
+    CastLight { intensity: 1.0, ..default() }
+}
+
 fn dissolve_layers(bench: &Bench) {
     let burn = DissolveStyle::burn();
     let bare = DissolveStyle {
@@ -38,6 +42,7 @@ fn dissolve_layers(bench: &Bench) {
         ("uneven edge", DissolveStyle { edge: burn.edge.clone(), ..bare.clone() }),
         ("cracks", DissolveStyle { scorch: burn.scorch.clone(), ..bare.clone() }),
         ("shattered", DissolveStyle { cut: Cut::Shattered, ..bare.clone() }),
+        ("cast light", DissolveStyle { light: light(), ..bare.clone() }),
         ("sparks", shedding(burn.embers.clone())),
         ("smoke", shedding(burn.ember_layers[0].clone())),
         ("ash", shedding(burn.ember_layers[1].clone())),
@@ -68,6 +73,7 @@ fn field_layers(bench: &Bench) {
             "cracks",
             ForceFieldMaterial { damage: Damage { cracks: 1.0, ..default() }, ..bare.clone() },
         ),
+        ("cast light", ForceFieldMaterial { light: light(), ..bare.clone() }),
         ("sparks", ForceFieldMaterial { sparks: hex.sparks.clone(), ..bare.clone() }),
         (
             "lightning",

@@ -9,6 +9,7 @@ use super::{
     style::{DissolveStyle, Styles},
 };
 use crate::{
+    cast_light::CastLight,
     frame::warnings::Warnings,
     mask::{
         derive::{EditedLooks, Recipe},
@@ -34,6 +35,7 @@ pub(crate) struct LookParts {
     pub textures: MaskTextures,
     pub embers: Layers,
     pub keeps_detail: bool,
+    pub light: CastLight,
 }
 
 impl LookParts {
@@ -44,6 +46,7 @@ impl LookParts {
             features: Features::of(&style),
             textures: MaskTextures::of(&style),
             keeps_detail: style.keeps_detail,
+            light: style.light.clone(),
             embers: style.layers_in_use().cloned().collect(),
         }
     }
@@ -66,6 +69,10 @@ pub(crate) struct Looks {
 }
 
 impl Looks {
+    pub fn any_casts_light(&self) -> bool {
+        self.in_use.values().any(|(_, parts)| parts.light.intensity > 0.0)
+    }
+
     pub fn parts(&self, style: AssetId<DissolveStyle>) -> Option<&LookParts> {
         self.in_use.get(&style).map(|(_, parts)| parts)
     }

@@ -243,6 +243,7 @@ fn drawing_plugin(app: &mut App) {
         draw::write_model_frames,
         draw::copy_game_tags,
         embers::follow::follow_parts,
+        lights::cast_lights,
     );
     app.configure_sets(Stage::Write, in_any_order(FollowEdits)).add_systems(
         Stage::Write,

@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use crate::{
+    cast_light::CastLight,
     noise::NoiseSettings,
     particles::Embers,
     preset::{SceneLook, look_source, presets},
@@ -72,6 +73,8 @@ settings! {
         sparks: Embers = Embers::default(),
         /// Particles that the field breaks into as it collapses.
         debris: Embers = Embers::default(),
+        /// Light that hits and a collapse throw on its surroundings.
+        light: CastLight = CastLight::default(),
     }
 }
 

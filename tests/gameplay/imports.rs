@@ -12,7 +12,7 @@ use syn::{UseTree, visit::Visit};
 const LAYERS: &[&[&str]] = &[
     &["axes", "settings", "shader_checks"],
     &["frame"],
-    &["engine", "noise", "preset", "scene_migration"],
+    &["cast_light", "engine", "noise", "preset", "scene_migration"],
     &["model", "table"],
     &["textures", "volumes"],
     &["readiness"],

@@ -34,6 +34,7 @@ fn version_1_files_load_whole() {
         seam: default(),
         sparks: default(),
         debris: default(),
+        light: default(),
         ..field.clone()
     };
     let saved_field = ForceFieldMaterial {
@@ -72,6 +73,7 @@ fn version_1_files_load_whole() {
         interior,
         embers,
         ember_layers: vec![],
+        light: default(),
         ..style.clone()
     };
     assert_eq!(

@@ -53,6 +53,7 @@ impl From<&DissolveStyle> for ShapeRequest {
             displacement: displacement.greatest(),
             uses_size: style.edge.streaks + style.edge.scan_lines > 0.0
                 || style.layers_in_use().next().is_some()
+                || style.light.intensity > 0.0
                 || displacement.moves_vertices()
                 || style.unit == LengthUnit::World,
         }

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::shape::DissolveShape;
 use crate::{
+    cast_light::CastLight,
     mask::features::Cut,
     noise::NoiseSettings,
     particles::Embers,
@@ -55,6 +56,8 @@ settings! {
         /// More particles, each layer with the settings of `embers`. They are drawn in order, and
         /// `embers` over them all.
         ember_layers: Vec<Embers> = Vec::new(); 0..=7 "layers",
+        /// Light that the edge throws on the model's surroundings.
+        light: CastLight = CastLight::default(),
     }
 }
 

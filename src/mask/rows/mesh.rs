@@ -54,3 +54,8 @@ pub(crate) fn pack_tint(tint: Option<Color>) -> u32 {
     let levels = ((channels / channels.max_element()).map(f32::sqrt) * 1023.0).round().as_uvec3();
     levels.x | levels.y << 10 | levels.z << 20
 }
+
+pub(crate) fn unpack_tint(tint: u32) -> Option<Vec3> {
+    let roots = (UVec3::new(tint, tint >> 10, tint >> 20) & 1023).as_vec3() / 1023.0;
+    (tint != 0).then_some(roots * roots)
+}
