@@ -53,6 +53,10 @@ fn glow_output(glow: vec4<f32>, world_position: vec3<f32>, position: vec4<f32>) 
     return color;
 }
 
+fn is_orthographic() -> bool {
+    return view_bindings::view.clip_from_view[3].w == 1.0;
+}
+
 // The size of a pixel in world units, at a point whose clip position has this `w`.
 fn pixel_size(clip_w: f32) -> f32 {
     let view = view_bindings::view;

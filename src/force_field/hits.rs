@@ -166,7 +166,9 @@ pub(super) fn age_hits(mut shields: Query<&mut Impacts>, time: Res<Time<Virtual>
             let duration = impacts.duration;
             impacts.hits.retain_mut(|hit| {
                 hit.age += time.delta_secs();
-                hit.age < duration
+                hit.frames = (hit.frames + 1).min(2);
+                // However short its ripple, it has a frame in which to throw sparks.
+                hit.age < duration || hit.is_new()
             });
         }
         if !impacts.touches.is_empty() {

@@ -19,6 +19,8 @@ pub(super) struct Impact {
     /// In the world until it has landed, and then in the shield's own space.
     pub point: Vec3,
     pub has_landed: bool,
+    /// How many frames it has been through, up to 2.
+    pub frames: u8,
     /// On a shield that deforms, what the point follows.
     pub anchor: Option<Anchor>,
     pub strength: f32,
@@ -27,7 +29,12 @@ pub(super) struct Impact {
 
 impl Impact {
     pub fn new(world_point: Vec3, strength: f32) -> Self {
-        Self { point: world_point, has_landed: false, anchor: None, strength, age: 0.0 }
+        Self { point: world_point, has_landed: false, frames: 0, anchor: None, strength, age: 0.0 }
+    }
+
+    /// Whether this is the first frame that has aged it.
+    pub fn is_new(&self) -> bool {
+        self.frames == 1
     }
 
     /// Whether it shows on a surface that is between these distances from it, in the look's

@@ -5,12 +5,15 @@
 //! it either erases the glow beneath or adds up the shifted backgrounds.
 
 mod binding;
+mod cells;
 mod claim;
 mod cut_material;
 mod cuts;
 mod extract;
+mod glow_color;
 mod hits;
 mod impacts;
+mod light;
 mod maskable;
 mod material;
 mod ray_cast;
@@ -152,6 +155,7 @@ fn drawing_plugin(app: &mut App) {
         upload::group::write_groups,
         upload::impacts::write_impacts,
         sparks::throw_particles,
+        light::cast_lights,
         cuts::describe_maskables,
         derive::follow_edits::<CutField>,
     );

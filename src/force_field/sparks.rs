@@ -5,24 +5,26 @@ use core::f32::consts::TAU;
 use bevy::{
     camera::visibility::{RenderLayers, VisibilityRange},
     ecs::{entity::EntityHashMap, entity_disabling::Disabled, query::QueryData},
-    platform::collections::HashMap,
+    platform::collections::{HashMap, HashSet},
     prelude::*,
 };
 
 use super::{
-    impacts::{Impact, Impacts},
-    material::{FieldMaterial, ForceFieldMaterial},
+    cells::cell_center,
+    glow_color::glow_hue,
+    impacts::Impacts,
+    material::{FieldMaterial, ForceFieldMaterial, PatternKind},
     shape::{
         form::FormKind, front::FrontSphere, pieces::Pieces, placement::Placed, surfaces::Surfaces,
     },
     shell::look::ShellLook,
     shield::ForceField,
-    upload::{common::Material, shield::hue},
+    upload::common::Material,
 };
 use crate::{
     engine::companions::list::ranged_from,
     frame::warnings::Warnings,
-    particles::{Audience, CloudSupply, Clouds, Layers, Particle},
+    particles::{Audience, CloudSupply, Clouds, EmberKind, Layers, Particle},
     table::InstanceTable,
     textures::read::random,
 };
@@ -37,16 +39,9 @@ const MAX_COUNT: u32 = 4096;
 #[derive(Resource, Default)]
 pub(super) struct ParticleLooks(HashMap<AssetId<ForceFieldMaterial>, Option<Layers>>);
 
-/// What is known of the shields that have particles and were not down as this frame began.
+/// The shields that have particles and were not down as this frame began, with their last fronts.
 #[derive(Resource, Default)]
-pub(super) struct Standing(EntityHashMap<Recent>);
-
-#[derive(Default)]
-struct Recent {
-    front: FrontSphere,
-    /// This frame's. They are noted early, as a short ripple is over before sparks are thrown.
-    hits: Vec<Impact>,
-}
+pub(super) struct Standing(EntityHashMap<FrontSphere>);
 
 pub(super) fn forget_edited(
     mut looks: ResMut<ParticleLooks>,
@@ -62,7 +57,7 @@ pub(super) fn forget_edited(
 /// A new shield has an empty cloud for a while, so that its shaders are ready for the first hit.
 pub(super) fn provide_clouds(
     shields: Query<
-        (Entity, &ForceField, &Impacts, Material),
+        (Entity, &ForceField, Material),
         Or<(Changed<Impacts>, Changed<ForceField>, Changed<FieldMaterial>, Added<ShellLook>)>,
     >,
     materials: Res<Assets<ForceFieldMaterial>>,
@@ -71,7 +66,7 @@ pub(super) fn provide_clouds(
     mut supply: CloudSupply,
     warnings: Res<Warnings>,
 ) {
-    for (shield, field, impacts, material) in &shields {
+    for (shield, field, material) in &shields {
         let Some((id, look)) = material.id().zip(material.get(&materials)) else {
             continue;
         };
@@ -82,8 +77,7 @@ pub(super) fn provide_clouds(
         if let Some(layers) = layers {
             supply.provide((shield, 0), shield, layers);
             if !field.is_down() {
-                let new = impacts.hits.iter().take_while(|hit| !hit.has_landed);
-                standing.0.entry(shield).or_default().hits.extend(new);
+                standing.0.entry(shield).or_default();
             }
         }
     }
@@ -106,10 +100,10 @@ fn spread_point(placed: &Placed, number: u32, count: u32) -> Vec3 {
 }
 
 /// A flat shield has two sides, and `dice` picks one.
-fn normal_at(placed: &Placed, world_point: Vec3, dice: f32) -> Vec3 {
+fn outward(placed: &Placed, world_point: Vec3, dice: f32) -> Vec3 {
     let (form, point) = (&placed.form, placed.field_from_world.transform_point3(world_point));
     let normal = match form.kind {
-        FormKind::Round | FormKind::Box => form.normal_at(point),
+        FormKind::Round | FormKind::Box => return placed.normal_at(world_point),
         FormKind::Other => (point - form.center) / form.half_size.powf(2.0),
         _ => Vec3::AXES[form.half_size.min_position()] * (dice - 0.5),
     };
@@ -119,7 +113,6 @@ fn normal_at(placed: &Placed, world_point: Vec3, dice: f32) -> Vec3 {
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(super) struct Shield {
-    entity: Entity,
     field: &'static ForceField,
     impacts: &'static mut Impacts,
     material: Material,
@@ -142,7 +135,7 @@ pub(super) fn throw_particles(
     warnings: Res<Warnings>,
     mut standing: ResMut<Standing>,
 ) {
-    for (entity, Recent { front: before, hits }) in core::mem::take(&mut standing.0) {
+    for (entity, before) in core::mem::take(&mut standing.0) {
         let Ok(mut shield) = shields.get_mut(entity) else {
             continue;
         };
@@ -170,21 +163,19 @@ pub(super) fn throw_particles(
         });
 
         let (field, unit, now) = (shield.field, shield.impacts.unit, time.elapsed_secs_f64());
-        let healthy = hue(field.tint.unwrap_or(look.color), &warnings);
-        let color = hue(look.damage.color, &warnings)
-            .lerp(healthy, ((field.health - 0.15) / 0.7).clamp(0.0, 1.0));
+        let color = glow_hue(look, field, &warnings);
         let particle = |layer: usize, place: Vec3, seed: u32, speed: f32| {
-            let normal = normal_at(placed, place, random(seed).z);
+            let normal = outward(placed, place, random(seed).z);
             let velocity = layers[layer].thrown(normal, seed) * unit * speed;
             let color = if layers[layer].takes_color { color } else { Vec3::ONE };
             (layer, Particle { place, joint: 0, moment: now, normal, velocity, unit, color, seed })
         };
 
-        let Impacts { sparked, .. } = shield.impacts.bypass_change_detection();
-        for hit in hits {
+        let Impacts { sparked, hits, .. } = shield.impacts.bypass_change_detection();
+        for hit in hits.iter().filter(|hit| hit.is_new() && hit.has_landed) {
             *sparked = sparked.wrapping_add(1);
             let (seed, speed) = (sparked.wrapping_mul(0x9e37_79b9), hit.strength.sqrt());
-            let (place, _) = surfaces.nearest(entity, hit.point).unwrap_or((hit.point, None));
+            let place = placed.world_from_own(hit.point);
             let count =
                 ((layers[SPARKS].count as f32 * hit.strength).round() as u32).min(MAX_COUNT);
             let sparks =
@@ -194,8 +185,17 @@ pub(super) fn throw_particles(
 
         if field.health <= 0.0 {
             let count = layers[DEBRIS].count.min(MAX_COUNT);
+            let are_cells = layers[DEBRIS].kind == EmberKind::Cell
+                && look.pattern.kind == PatternKind::Hexagons
+                && !placed.build.deforms();
+            let (cell_size, mut taken) = (look.pattern.size * unit, HashSet::new());
             let debris = (0..count).filter_map(|number| {
-                let point = spread_point(placed, number, count);
+                let mut point = spread_point(placed, number, count);
+                if are_cells {
+                    point = cell_center(&placed.form, point, cell_size);
+                    // Odd steps, so that no cell lies where rounding could count it twice.
+                    taken.insert((point * (3.7 / cell_size)).round().as_ivec3()).then_some(())?;
+                }
                 let is_left = !field.is_down() && placed.front.has_reached(point);
                 (before.has_reached(point) && !is_left).then_some(())?;
                 let (place, _) =
@@ -205,7 +205,7 @@ pub(super) fn throw_particles(
             clouds.add((entity, 0), debris, &mut table, &warnings);
         }
         if !field.is_down() {
-            standing.0.insert(entity, Recent { front: placed.front, hits: Vec::new() });
+            standing.0.insert(entity, placed.front);
         }
     }
 }

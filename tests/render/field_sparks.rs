@@ -13,7 +13,8 @@ use crate::{
 crate::tests![
     a_hit_throws_sparks_outward_once,
     debris_follows_a_collapse_and_outlives_the_shield,
-    an_instant_collapse_throws_debris_that_stays_when_it_is_pooled
+    an_instant_collapse_throws_debris_that_stays_when_it_is_pooled,
+    cells_fly_from_where_the_hexagons_were,
 ];
 
 /// It shows nothing but its particles.
@@ -77,4 +78,31 @@ fn an_instant_collapse_throws_debris_that_stays_when_it_is_pooled(studio: &mut S
     let thrown = sparks(&studio.shoot_after(0.02)).len();
     studio.insert(shield, Visibility::Hidden);
     assert!(thrown > 1000 && sparks(&studio.shoot_after(0.0)).len() == thrown, "{thrown}");
+}
+
+fn cells_fly_from_where_the_hexagons_were(studio: &mut Studio) {
+    let pattern = Pattern {
+        kind: PatternKind::Hexagons,
+        size: 0.6,
+        line_width: 0.55,
+        intensity: 1.0,
+        ..default()
+    };
+    let debris = Embers { kind: EmberKind::Cell, count: 2000, size: 0.1, ..shedding(30.0).embers };
+    let look =
+        ForceFieldMaterial { color: RED, pattern, debris, back_intensity: 0.0, ..blank_field() };
+    // The ball's back is behind a wall.
+    for mesh in [ball(1.9), square(3.8).into()] {
+        studio.reset();
+        studio.mesh(square(4.0), flat(Color::BLACK), at(0.0, 0.0, -0.2));
+        let shield = studio.mesh(mesh, look.clone(), ORIGIN);
+        let lines = studio.shoot();
+        studio.insert(shield, ForceField { health: 0.0, transition: 0.0, ..default() });
+        let cells: Vec<_> = (sparks(&studio.shoot_after(0.01)).into_iter())
+            .filter(|at| at.length() < 1.3)
+            .collect();
+        let on_lines = cells.iter().filter(|at| lines.at_place(at.x, at.y).x > 0.3).count();
+        assert!(lines.share(|at| at.length() < 1.3, |color| color.x > 0.3) > 0.6);
+        assert!(cells.len() > 50 && on_lines == 0, "{on_lines} of {}", cells.len());
+    }
 }

@@ -6,7 +6,7 @@ import bevy_pbr::render::pbr_functions::{apply_pbr_lighting, calculate_view, mai
 import bevy_pbr::render::pbr_types;
 import bevy_pbr::render::view_transformations::position_world_to_clip;
 import package::engine::companions::poses::{count_at, pose_rows, skinned_rows, unpacked_position};
-import package::engine::glow::pixel_size;
+import package::engine::glow::{is_orthographic, pixel_size};
 import package::mask::rows::look as look_row;
 import package::mask::rows::mesh as mesh_row;
 import package::mask::shaders::inputs::{cutters_of, tint_of, tinted};
@@ -56,10 +56,6 @@ struct Varyings {
     @if(CAP_DISSOLVES) @location(7) to_rest_x: vec3<f32>,
     @if(CAP_DISSOLVES) @location(8) to_rest_y: vec3<f32>,
     @if(CAP_DISSOLVES) @location(9) to_rest_z: vec3<f32>,
-}
-
-fn is_orthographic() -> bool {
-    return view.clip_from_view[3].w == 1.0;
 }
 
 fn sight_to(world_position: vec3<f32>) -> vec3<f32> {

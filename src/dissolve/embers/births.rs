@@ -58,8 +58,7 @@ impl Frame<'_> {
         sample.skinned(self.morphed(sample, point, pose), pose)
     }
 
-    fn mask_of(&self, sample: &Sample, number: usize, pose: &Pose) -> f32 {
-        let rest = self.rest_point(sample);
+    fn mask_of(&self, (sample, rest): (&Sample, Vec3), number: usize, pose: &Pose) -> f32 {
         let place = Place {
             tiles: self.mask.tiles(rest),
             world: self.in_world(sample, rest, pose),
@@ -72,14 +71,14 @@ impl Frame<'_> {
     /// One that leaves the surface `delay` seconds from now, or that arrives then if it `gathers`.
     fn particle(
         &self,
-        sample: &Sample,
+        (sample, rest): (&Sample, Vec3),
         seed: u32,
         embers: &Embers,
         seen: &Seen,
         delay: f32,
         gathers: bool,
     ) -> Particle {
-        let (rest, unit) = (self.rest_point(sample), seen.row.length_unit);
+        let unit = seen.row.length_unit;
         let seed = seed.wrapping_add(seen.row.seed);
         let axes = seen.pose.joint(sample.joints[0].into()).matrix3;
         let normal = (axes.inverse().transpose() * sample.normal).normalize_or_zero();
@@ -174,7 +173,7 @@ impl Emitter {
             let mut budget = (frame.budget * count).div_ceil(total);
             for (number, due) in own.filter(|(_, due)| **due < front).take(budget) {
                 budget -= 1;
-                let sample = &source.samples[number];
+                let sample = (&source.samples[number], frame.rest_point(&source.samples[number]));
                 let mask = frame.mask_of(sample, number, &seen.pose);
                 *due = sign * mask;
                 if *due < front {
@@ -203,6 +202,7 @@ impl Emitter {
     fn preview(&mut self, frame: &Frame) {
         for number in self.take_turns(frame, PREVIEW_BAND * PREVIEW_SECONDS) {
             let sample = &self.source.samples[number];
+            let sample = (sample, frame.rest_point(sample));
             let gone_by = self.progress - frame.mask_of(sample, number, &self.seen.pose);
             let mut ends = self.source.counts.iter().scan(0, |end, count| {
                 *end += count;

@@ -228,7 +228,8 @@ pub(crate) fn follow_parts(
     });
     for Emitter { source, seen, born, gathers, .. } in &mut emitters.all {
         if *gathers
-            && let Some(anchor) = clouds.hold(source.cloud).and_then(|cloud| cloud.anchor.as_mut())
+            && let Some(anchor) =
+                clouds.get_mut(source.cloud).and_then(|cloud| cloud.anchor.as_mut())
         {
             anchor.joints.clone_from(&seen.pose.joints);
         }

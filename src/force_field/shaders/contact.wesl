@@ -2,8 +2,9 @@
 
 import bevy_pbr::render::mesh_view_bindings::view;
 import bevy_pbr::render::view_transformations::{position_ndc_to_view, position_view_to_ndc};
+import package::engine::glow::is_orthographic;
 import package::engine::scene_copy::scene::{ndc_to_pixel, pixel_to_ndc, scene_depth, within_view};
-import super::inputs::{falloff, is_orthographic, safe_normalize};
+import super::inputs::{falloff, safe_normalize};
 
 // A surface seen at a grazing angle lies far behind the band that it causes. This many band widths
 // allows for views down to about five degrees.

@@ -3,7 +3,7 @@
 import bevy_pbr::render::mesh_view_bindings::view;
 import bevy_pbr::render::pbr_functions::visibility_range_dither;
 import bevy_pbr::render::view_transformations::{position_ndc_to_view, position_view_to_ndc, position_view_to_world};
-import package::engine::glow::{glow_output, opacity_of, pixel_size};
+import package::engine::glow::{glow_output, is_orthographic, opacity_of, pixel_size};
 import package::engine::scene_copy::scene::{pixel_to_ndc, scene_color, scene_depth, within_view};
 import package::force_field::rows::shield as field_row;
 import package::textures::cells::crack_at;
@@ -11,7 +11,7 @@ import package::textures::textures::{equalised, has_image, tiling_sampler};
 import super::contact::contact_at;
 import super::cut::cut_at;
 import super::inputs;
-import super::inputs::{FieldState, FieldVaryings, brightness_of, falloff, field, finish_of, is_orthographic, noise_at, posed_point, safe_normalize};
+import super::inputs::{FieldState, FieldVaryings, brightness_of, falloff, field, finish_of, noise_at, posed_point, safe_normalize};
 import super::merging::join_at;
 import super::palette::palette_of;
 import super::pattern::{Pattern, Surface, band, cell_pulse, currents, pattern_at};
@@ -171,8 +171,11 @@ fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @locati
         if state.neighbours > 0u {
             let join = join_at(in.state.x, state.form, state.neighbours, in.rest, pixel / unit);
             uncovered *= join.uncovered;
-            if uncovered == 0.0 {
-                discard;
+            // Lightning takes derivatives, for which it needs the pixels beside it.
+            @if(!FIELD_LIGHTNING) {
+                if uncovered == 0.0 {
+                    discard;
+                }
             }
             let seam = falloff(join.to_seam, field.seam.x * close_up);
             outline = max(outline, field.seam.y * seam);

@@ -1,6 +1,5 @@
 // What a force field's shaders are given: the material and the varyings.
 
-import bevy_pbr::render::mesh_view_bindings::view;
 import package::textures::textures::{NoiseMap, tiling_sampler};
 
 // Each `vec2` is a width and an intensity.
@@ -148,10 +147,6 @@ fn unit_of(in: FieldVaryings) -> f32 {
 fn posed_point(in: FieldVaryings) -> vec3<f32> {
     @if(FIELD_DEFORMS) return in.posed;
     @else return in.rest;
-}
-
-fn is_orthographic() -> bool {
-    return view.clip_from_view[3].w == 1.0;
 }
 
 fn brightness_of(color: vec3<f32>) -> f32 {

@@ -119,12 +119,15 @@ fn energy(surface: Surface, pixel: f32) -> Pattern {
 // One scale of arcs, where two layers of noise are equal: their light, and how near they are.
 fn arcs(at: vec3<f32>, scroll: vec3<f32>, width: f32, pixel: f32) -> vec2<f32> {
     let first = noise_at(at - scroll);
-    let apart = abs(first.x - noise_at(at.yzx + scroll.zxy).y);
+    let difference = first.x - noise_at(at.yzx + scroll.zxy).y;
+    let apart = abs(difference);
+    // Where the layers part slowly, an arc would swell into a blot.
+    let steepness = clamp(fwidth(difference) / (2.5 * pixel + 1e-9), 0.15, 1.5);
     let drawn_width = width + 2.0 * pixel + 1e-5;
-    let core = saturate(1.0 - apart / drawn_width) * width / drawn_width;
+    let core = saturate(1.0 - apart / (drawn_width * steepness)) * width / drawn_width;
     // They break off where the noise is low.
-    let live = smoothstep(0.1, 0.6, first.y);
-    return vec2(core + 0.1 * falloff(apart, 6.0 * width + 1e-5), falloff(apart, 0.9)) * live;
+    let live = smoothstep(0.0, 0.5, first.y);
+    return vec2(core + 0.07 * falloff(apart, 7.0 * width * sqrt(steepness) + 1e-5), falloff(apart, 0.9)) * live;
 }
 
 // Each finer scale shows only near the one before, so it seems to fork from it.
@@ -144,13 +147,15 @@ fn currents(surface: Surface) -> f32 {
     @if(FIELD_SCAN_LINES) let at = surface.point * vec3(0.08, 0.3, 0.08) / sqrt(field.pattern_size) * vec3(1.0, inverseSqrt(field.pattern_size), 1.0)
         - vec3(2.0 * surface.noise_scroll.y, 0.0, 0.0);
     @else let at = surface.point * (0.15 / field.pattern_size) - 3.0 * surface.noise_scroll.yzx;
-    return mix(1.0, 0.3 + 5.0 * pow(noise_at(at).y + 1e-6, 6.0), field.current);
+    @if(FIELD_SCAN_LINES) return mix(1.0, 0.06 + 10.0 * pow(noise_at(at).y + 1e-6, 10.0), field.current);
+    @else return mix(1.0, 0.3 + 5.0 * pow(noise_at(at).y + 1e-6, 6.0), field.current);
 }
 
-// From 0 to 1: a band with a sharp head and a long tail, once in each tile of noise.
+// From 0 to 1: a band with a sharp head and a tail of flames, once in each tile of noise.
 fn band(surface: Surface) -> f32 {
     let along = fract(surface.point.y * field.noise_frequency - surface.noise_scroll.y);
-    return pow(along + 1e-6, 9.0) * smoothstep(0.0, 0.015, 1.0 - along);
+    let flames = noise_at(surface.point * field.noise_frequency * vec3(3.0, 0.5, 3.0) - surface.noise_scroll).x;
+    return pow(along + 1e-6, mix(24.0, 4.0, flames)) * smoothstep(0.0, 0.015, 1.0 - along);
 }
 
 // From 0 to 1. Each cell swells once in a cycle of the pattern, if the noise there is high.

@@ -2,6 +2,7 @@
 
 import bevy_pbr::render::mesh_view_bindings::view;
 import bevy_pbr::render::view_transformations::{direction_world_to_view, position_world_to_clip};
+import package::engine::glow::is_orthographic;
 import package::force_field::rows::shield as field_row;
 import package::table::table::{TICKS_PER_SECOND, clock_ticks, scrolled};
 import package::textures::textures::random;
@@ -13,6 +14,10 @@ import super::ripple::impacts_at;
 // The view from inside fades out over this share of a field's size beyond its wall.
 const THRESHOLD: f32 = 0.15;
 const MAX_LIFT: f32 = 2.0;
+// Between these two healths, a field turns from its damage's colour to its own.
+const RUINED: f32 = 0.15;
+const SOUND: f32 = 0.85;
+const MAX_STRETCH: f32 = 4.0;
 
 // At most one dip in each half second, however low the health.
 fn flicker(row: u32, health: f32) -> f32 {
@@ -27,18 +32,25 @@ fn flicker(row: u32, health: f32) -> f32 {
 
 // How much of its own colour a field has left.
 fn soundness(health: f32) -> f32 {
-    return smoothstep(0.15, 0.85, health);
+    return smoothstep(RUINED, SOUND, health);
 }
 
-// A negative `tint` is none.
+fn channel_range(color: vec3<f32>) -> vec2<f32> {
+    return vec2(min(color.r, min(color.g, color.b)), max(color.r, max(color.g, color.b)));
+}
+
+// A negative `tint` is none. `glow_color.rs` has its twin.
 fn glow_color(tint: vec3<f32>, health: f32) -> vec3<f32> {
     let healthy = select(field.color, tint * inputs::brightness_of(field.color), tint.r >= 0.0);
-    if health >= 0.85 {
+    if health >= SOUND {
         return healthy;
     }
-    // Mixing in square-root space keeps the half-way colour from washing out.
-    let mixed = mix(sqrt(field.damage_color), sqrt(healthy), soundness(health));
-    return mixed * mixed;
+    // Opposite hues mix to grey, so the mix is stretched out to the range that the two have.
+    let mixed = mix(field.damage_color, healthy, soundness(health));
+    let own = channel_range(mixed);
+    let wanted = mix(channel_range(field.damage_color), channel_range(healthy), soundness(health));
+    let stretch = min((wanted.y - wanted.x) / max(own.y - own.x, 1e-6), MAX_STRETCH);
+    return max(wanted.y - (own.y - mixed) * stretch, vec3(0.0));
 }
 
 // One flash, which rises as a collapse starts and has faded half-way through it.
@@ -142,7 +154,7 @@ fn varyings_of(in: PosedVertex) -> FieldVaryings {
         @if(!FIELD_DEFORMS && !FIELD_CALM)
         state.inside = inside_share(row, state.form, counts.w, (view.world_position - in.origin) * in.axes / unit - center);
     } @else {
-        out.sight = select(world_position - view.world_position, -view.world_from_view[2].xyz, inputs::is_orthographic()) * in.axes;
+        out.sight = select(world_position - view.world_position, -view.world_from_view[2].xyz, is_orthographic()) * in.axes;
     }
     out.finish = inputs::pack_finish(finish);
     out.state = vec3(row, inputs::pack_state(state), bitcast<u32>(unit));

@@ -210,7 +210,7 @@ impl Placed {
         COINCIDENT * self.form.half_size.max_element().min(other.form.half_size.max_element())
     }
 
-    fn normal_at(&self, world_point: Vec3) -> Vec3 {
+    pub fn normal_at(&self, world_point: Vec3) -> Vec3 {
         let normal = self.form.normal_at(self.field_from_world.transform_point3(world_point));
         (self.field_from_world.matrix3.transpose() * normal).normalize_or_zero()
     }

@@ -68,7 +68,9 @@ pub(crate) fn write_impacts(
             touches
                 .extend(impacts.touches.iter().map(|touch| packed(touch, to_field(touch.point))));
             let is_own = core::ptr::eq(source, placed);
-            for hit in impacts.hits.iter().filter(|hit| hit.has_landed) {
+            for hit in
+                impacts.hits.iter().filter(|hit| hit.has_landed && hit.age < impacts.duration)
+            {
                 let point = if is_own {
                     hit.point * placed.scale
                 } else {

@@ -7,6 +7,7 @@ use crate::{
     engine::overrides::MeshOverride,
     force_field::{
         claim::FieldRows,
+        glow_color::hue,
         impacts::Impacts,
         material::ForceFieldMaterial,
         rows::shield::FieldRow,
@@ -72,11 +73,4 @@ pub(crate) fn write_shields(
         };
         table.write(row, &content);
     }
-}
-
-/// The tint at full brightness.
-pub(crate) fn hue(tint: Color, warnings: &Warnings) -> Vec3 {
-    let channels = tint.to_linear().to_vec3();
-    let channels = channels.map(|channel| warnings.amount("ForceField::tint", channel));
-    channels / channels.max_element().max(1e-6)
 }

@@ -1,10 +1,9 @@
 import bevy_pbr::render::mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT;
-import bevy_pbr::render::mesh_view_bindings::view;
 import bevy_pbr::render::pbr_functions::{apply_pbr_lighting, calculate_view};
 import bevy_pbr::render::pbr_types::pbr_input_new;
 import bevy_pbr::render::view_transformations::{direction_view_to_world, direction_world_to_view, position_view_to_clip, position_world_to_view};
 import package::engine::companions::poses::{pose_number, pose_rows};
-import package::engine::glow::{glow_output, pixel_size};
+import package::engine::glow::{glow_output, is_orthographic, pixel_size};
 import package::mask::shaders::inputs::tinted;
 import package::particles::rows::block::{Particle, particle_at};
 import package::particles::rows::layer;
@@ -151,7 +150,7 @@ fn vertex(in: Vertex) -> Varyings {
 fn reflected_light(in: Varyings, view_normal: vec3<f32>) -> vec3<f32> {
     var pbr = pbr_input_new();
     pbr.flags = MESH_FLAGS_SHADOW_RECEIVER_BIT;
-    pbr.is_orthographic = view.clip_from_view[3].w == 1.0;
+    pbr.is_orthographic = is_orthographic();
     pbr.frag_coord = in.position;
     pbr.world_position = vec4(in.world_position, 1.0);
     pbr.N = normalize(direction_view_to_world(view_normal));
