@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_material_fx::prelude::*;
 
 use crate::{
-    figure::{self, Figure},
+    figure::Figure,
     rig::{Bench, FRAME_SECONDS, Timing, Variant, grid, nine, scatter},
     usual::{self, Progress, UsualDissolve},
 };
@@ -30,7 +30,7 @@ pub fn crowd(app: &mut App, count: usize) {
 }
 
 pub fn characters(app: &mut App, count: usize) {
-    let figure = app.add_plugins(figure::plugin).world().resource::<Figure>().clone();
+    let figure = app.add_plugins(crate::mannequin::plugin).world().resource::<Figure>().clone();
     let mut commands = app.world_mut().commands();
     for place in grid(count) {
         let entity =

@@ -4,6 +4,8 @@
 mod figure;
 #[path = "../../examples/common/headless.rs"]
 mod headless;
+#[path = "../../tests/common/mannequin.rs"]
+mod mannequin;
 
 mod dissolves;
 mod fields;

@@ -5,12 +5,12 @@ use bevy_material_fx::prelude::*;
 
 use crate::{
     fields::bombard,
-    figure::{self, Figure},
+    figure::Figure,
     rig::{Bench, Variant, grid},
 };
 
 pub fn crowd(app: &mut App, count: usize, shell: Option<ForceFieldShell>) {
-    figure::plugin(app);
+    crate::mannequin::plugin(app);
     let world = app.world_mut();
     let figure = world.resource::<Figure>().clone();
     for cell in grid(count) {

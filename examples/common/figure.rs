@@ -1,4 +1,4 @@
-//! A skinned figure of three meshes, built in code. It is 1.8 units tall and faces +Z.
+//! The rig of a skinned figure with three meshes. It is 1.8 units tall and faces +Z.
 
 use bevy::{
     camera::visibility::DynamicSkinnedMeshBounds,
@@ -9,9 +9,21 @@ use bevy::{
     prelude::*,
 };
 
-const HIPS: u16 = 0;
-const CHEST: u16 = 1;
-const HEAD: u16 = 2;
+pub const HIPS: u16 = 0;
+pub const CHEST: u16 = 1;
+pub const HEAD: u16 = 2;
+
+/// On a figure that does not just walk on the spot.
+#[derive(Component, Clone, Copy)]
+pub struct Gait {
+    /// 0 stands, 1 walks and 2 sprints.
+    pub stride: f32,
+    /// In radians. A turn is two steps.
+    pub phase: f32,
+}
+
+#[derive(Component)]
+struct JointOf(Entity);
 
 /// A joint that swings about its X axis: `lean + reach * sin(phase + time * pace)`.
 #[derive(Component, Clone, Copy)]
@@ -42,14 +54,8 @@ fn skeleton() -> Vec<(Option<u16>, Vec3, Swing)> {
     joints
 }
 
-/// An ellipsoid, or a capsule if `length` is not zero.
-fn pod(half_size: Vec3, length: f32, at: Vec3) -> Mesh {
-    let capsule = Capsule3d::new(1.0, length / half_size.y).mesh().longitudes(16).latitudes(10);
-    capsule.rings(if length > 0.5 { 6 } else { 0 }).build().scaled_by(half_size).translated_by(at)
-}
-
 /// Binds a mesh to `upper`, blending to `lower` below the height `bend`.
-fn bound(mut mesh: Mesh, upper: u16, lower: u16, bend: f32) -> Mesh {
+pub fn bound(mut mesh: Mesh, upper: u16, lower: u16, bend: f32) -> Mesh {
     let positions =
         mesh.attribute(Mesh::ATTRIBUTE_POSITION).and_then(VertexAttributeValues::as_float3);
     let weights: Vec<[f32; 4]> = (positions.into_iter().flatten())
@@ -61,88 +67,12 @@ fn bound(mut mesh: Mesh, upper: u16, lower: u16, bend: f32) -> Mesh {
     mesh.with_inserted_attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT, weights)
 }
 
-/// The suit, the armour and the lights.
-fn meshes() -> [Mesh; 3] {
-    let rigid = |joint, half_size: [f32; 3], length, at: [f32; 3]| {
-        bound(pod(half_size.into(), length, at.into()), joint, joint, 0.0)
-    };
-    let mut suit = vec![
-        bound(pod(Vec3::new(0.145, 0.12, 0.11), 0.42, Vec3::Y * 1.17), CHEST, HIPS, 1.12),
-        rigid(HEAD, [0.055; 3], 0.1, [0.0, 1.53, 0.0]),
-    ];
-    let mut armour = vec![
-        rigid(CHEST, [0.215, 0.165, 0.155], 0.06, [0.0, 1.32, 0.01]),
-        rigid(CHEST, [0.14, 0.07, 0.08], 0.2, [0.0, 1.3, -0.16]),
-        rigid(HIPS, [0.18, 0.09, 0.13], 0.03, [0.0, 0.96, 0.0]),
-        rigid(HEAD, [0.125, 0.12, 0.135], 0.03, [0.0, 1.67, 0.0]),
-    ];
-    let mut lights = vec![
-        rigid(HEAD, [0.1, 0.03, 0.075], 0.01, [0.0, 1.675, 0.072]),
-        rigid(CHEST, [0.04, 0.04, 0.02], 0.0, [0.0, 1.35, 0.155]),
-    ];
-    for (side, shoulder) in [(1.0, 3), (-1.0, 7)] {
-        let [elbow, hip, knee] = [1, 2, 3].map(|next| shoulder + next);
-        suit.extend([
-            bound(
-                pod(Vec3::splat(0.055), 0.6, Vec3::new(0.3 * side, 1.11, 0.0)),
-                shoulder,
-                elbow,
-                1.12,
-            ),
-            bound(pod(Vec3::splat(0.075), 0.8, Vec3::new(0.115 * side, 0.52, 0.0)), hip, knee, 0.5),
-        ]);
-        armour.extend([
-            rigid(shoulder, [0.11, 0.095, 0.11], 0.02, [0.285 * side, 1.42, 0.0]),
-            rigid(elbow, [0.072; 3], 0.13, [0.3 * side, 0.96, 0.0]),
-            rigid(hip, [0.092, 0.1, 0.098], 0.13, [0.12 * side, 0.74, 0.01]),
-            rigid(knee, [0.088, 0.09, 0.095], 0.18, [0.115 * side, 0.29, 0.01]),
-            rigid(knee, [0.085, 0.05, 0.15], 0.02, [0.115 * side, 0.06, 0.05]),
-        ]);
-    }
-    [&mut suit, &mut armour, &mut lights].map(|pieces| {
-        let mut whole = pieces.swap_remove(0);
-        for piece in pieces {
-            whole.merge(piece).expect("the pieces have the same attributes");
-        }
-        whole.with_generated_skinned_mesh_bounds().expect("the pieces are skinned")
-    })
-}
-
 /// The assets that all figures share.
 #[derive(Resource, Clone)]
 pub struct Figure {
     pub meshes: [Handle<Mesh>; 3],
     pub materials: [Handle<StandardMaterial>; 3],
     bindposes: Handle<SkinnedMeshInverseBindposes>,
-}
-
-impl FromWorld for Figure {
-    fn from_world(world: &mut World) -> Self {
-        let materials = [
-            StandardMaterial {
-                base_color: Color::srgb(0.55, 0.16, 0.1),
-                perceptual_roughness: 0.7,
-                ..default()
-            },
-            StandardMaterial {
-                base_color: Color::srgb(0.8, 0.8, 0.78),
-                perceptual_roughness: 0.35,
-                ..default()
-            },
-            StandardMaterial {
-                base_color: Color::BLACK,
-                emissive: LinearRgba::rgb(0.3, 2.5, 4.0),
-                ..default()
-            },
-        ];
-        let bindposes: Vec<_> =
-            skeleton().iter().map(|(_, place, _)| Mat4::from_translation(-*place)).collect();
-        Self {
-            meshes: meshes().map(|mesh| world.add_asset(mesh)),
-            materials: materials.map(|material| world.add_asset(material)),
-            bindposes: world.add_asset(bindposes),
-        }
-    }
 }
 
 impl Figure {
@@ -166,7 +96,12 @@ impl Figure {
             });
             joints.push(
                 commands
-                    .spawn((Transform::from_translation(place - origin), swing, ChildOf(parent)))
+                    .spawn((
+                        Transform::from_translation(place - origin),
+                        swing,
+                        JointOf(root),
+                        ChildOf(parent),
+                    ))
                     .id(),
             );
         }
@@ -185,15 +120,33 @@ impl Figure {
     }
 }
 
-/// Adds the [`Figure`] resource, and makes every figure walk on the spot.
-pub fn plugin(app: &mut App) {
-    app.init_resource::<Figure>().add_systems(Update, walk);
+/// Adds the [`Figure`] resource, from the pieces and the material of each mesh, and makes every
+/// figure walk on the spot.
+pub fn install(app: &mut App, pieces: [Vec<Mesh>; 3], materials: [StandardMaterial; 3]) {
+    let world = app.world_mut();
+    let meshes = pieces.map(|mut pieces| {
+        let mut whole = pieces.swap_remove(0);
+        for piece in &pieces {
+            whole.merge(piece).expect("the pieces have the same attributes");
+        }
+        world.add_asset(whole.with_generated_skinned_mesh_bounds().expect("it is skinned"))
+    });
+    let materials = materials.map(|material| world.add_asset(material));
+    let bindposes: Vec<_> =
+        skeleton().iter().map(|(_, place, _)| Mat4::from_translation(-*place)).collect();
+    let figure = Figure { meshes, materials, bindposes: world.add_asset(bindposes) };
+    app.insert_resource(figure).add_systems(Update, walk);
 }
 
-fn walk(mut joints: Query<(&mut Transform, &Swing)>, time: Res<Time>) {
-    for (mut transform, swing) in &mut joints {
-        let angle = swing.lean
-            + swing.reach * (swing.phase + time.elapsed_secs() * std::f32::consts::PI).sin();
+fn walk(
+    mut joints: Query<(&mut Transform, &Swing, &JointOf)>,
+    gaits: Query<&Gait>,
+    time: Res<Time>,
+) {
+    for (mut transform, swing, JointOf(root)) in &mut joints {
+        let walking = Gait { stride: 1.0, phase: time.elapsed_secs() * std::f32::consts::PI };
+        let Gait { stride, phase } = gaits.get(*root).copied().unwrap_or(walking);
+        let angle = stride * (swing.lean + swing.reach * (swing.phase + phase).sin());
         transform.rotation = Quat::from_rotation_x(angle);
     }
 }

@@ -11,7 +11,7 @@ impl Level {
     pub fn new() -> Self {
         let mut app = server_with((AssetPlugin::default(), TransformPlugin, MeshPlugin));
         app.init_asset::<StandardMaterial>();
-        figure::plugin(&mut app);
+        crate::mannequin::plugin(&mut app);
         Self(app)
     }
 

@@ -3,6 +3,8 @@
 #[path = "../../examples/common/figure.rs"]
 #[allow(dead_code, reason = "the examples use the rest")]
 mod figure;
+#[path = "../common/mannequin.rs"]
+mod mannequin;
 
 mod clips;
 mod groups;

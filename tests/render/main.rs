@@ -11,6 +11,8 @@ mod bounds;
 mod figure;
 #[path = "../../examples/common/headless.rs"]
 mod headless;
+#[path = "../common/mannequin.rs"]
+mod mannequin;
 
 mod advice;
 mod back_ends;
@@ -20,6 +22,7 @@ mod binding_limits;
 mod bystanders;
 mod cameras;
 mod caps;
+mod cast_light;
 mod cold_start;
 mod compressed_meshes;
 mod custom_material;
@@ -62,6 +65,7 @@ mod second_look;
 mod see_through;
 mod shells;
 mod shields;
+mod smoothing;
 mod studio;
 mod system_order;
 mod tints;
@@ -101,6 +105,7 @@ fn is_core(name: &str) -> bool {
         "ember",
         "cutters",
         "caps",
+        "cast_light::a_",
         "see_through",
         "second_look",
         "followers",
@@ -166,6 +171,8 @@ fn main() -> ExitCode {
         ember_looks::TESTS,
         see_through::TESTS,
         caps::TESTS,
+        cast_light::TESTS,
+        smoothing::TESTS,
         holes::TESTS,
         #[cfg(feature = "picking")]
         picking::TESTS,

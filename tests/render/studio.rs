@@ -158,7 +158,7 @@ impl Studio {
             bevy = bevy.enable::<PipelinedRenderingPlugin>();
         }
         let mut app = App::new();
-        app.add_plugins((bevy, figure::plugin));
+        app.add_plugins((bevy, crate::mannequin::plugin));
         if has_our_assets {
             app.add_plugins(game_materials::plugin);
         }

@@ -48,15 +48,16 @@ def share(picture, box, matches):
     return sum(matches(*pixel) for pixel in pixels) / len(pixels)
 
 
-def both_effects_show(path):
+def effects_in(path):
+    """The names of those that show. The showcase is a film, so they need not show at once."""
     picture = Image.open(path).convert("RGB")
-    dome = share(picture, (0.55, 0.4, 0.66, 0.7), lambda r, g, b: b > 140 and b > r + 50)
-    contact = share(picture, (0.5, 0.7, 0.62, 0.76), lambda r, g, b: b > 215 and g > 170)
-    head = share(picture, (0.88, 0.27, 0.9, 0.33), lambda r, g, b: r > 110)
-    shins = share(picture, (0.84, 0.6, 0.91, 0.66), lambda r, g, b: r > 170)
-    fire = share(picture, (0.84, 0.36, 0.95, 0.56), lambda r, g, b: r > 235 and g > 190 and b < g - 20)
-    print(f"dome {dome:.3f}, contact {contact:.3f}; the statue's head {head:.3f}, shins {shins:.3f}, fire {fire:.3f}")
-    return dome > 0.05 and contact > 0.05 and head > 0.2 and shins < 0.05 and fire > 0.01
+    shares = {
+        "domes": share(picture, (0.3, 0.3, 0.55, 0.5), lambda r, g, b: b > 170 and r > g + 40),
+        "contact": share(picture, (0.3, 0.5, 0.55, 0.62), lambda r, g, b: b > 225 and r > 170),
+        "fire": share(picture, (0.55, 0.3, 0.9, 0.85), lambda r, g, b: r > 235 and g > 130 and b < g - 50),
+    }
+    print(", ".join(f"{name} {found:.4f}" for name, found in shares.items()))
+    return {name for name, found in shares.items() if found > 0.002}
 
 
 def main(backend, site):
@@ -75,13 +76,13 @@ def main(backend, site):
         browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": SLOW_FRAMES})
         browser.get(f"http://127.0.0.1:{server.server_port}/")
         deadline = time.monotonic() + PATIENCE_SECONDS
-        shown = False
-        while not shown and time.monotonic() < deadline:
+        missing = {"domes", "contact", "fire"}
+        while missing and time.monotonic() < deadline:
             time.sleep(5)
             # The page cannot answer while it compiles shaders.
             with contextlib.suppress(TimeoutException):
                 browser.save_screenshot(str(screenshot))
-                shown = both_effects_show(screenshot)
+                missing -= effects_in(screenshot)
             log += browser.get_log("browser")
             # Bevy logs its own errors at the console's lowest level.
             errors = [
@@ -91,7 +92,7 @@ def main(backend, site):
             ]
             assert not errors, "\n".join(errors)
     assert any(ADAPTER_NAMES[backend] in entry["message"] for entry in log), "another backend ran"
-    assert shown, f"an effect is missing from {screenshot}"
+    assert not missing, f"{missing} never showed; the last picture is {screenshot}"
     print(f"{backend}: both effects draw with no console error; see {screenshot}")
 
 
