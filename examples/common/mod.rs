@@ -3,14 +3,19 @@
 
 pub mod bounds;
 pub mod figure;
+pub mod hard_surface;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod headless;
 pub mod house;
 pub mod input;
+pub mod mirror;
 pub mod orbit;
+pub mod outpost;
 #[cfg(not(target_arch = "wasm32"))]
 mod screenshot;
+pub mod sky;
 pub mod stage;
+pub mod trooper;
 pub mod turret;
 
 use std::path::PathBuf;
@@ -26,6 +31,9 @@ use clap::Parser;
 pub struct Arguments {
     /// For `viewer`, a glTF file. For `gallery`, `dissolves` or `fields`.
     pub subject: Option<PathBuf>,
+    /// Start by day. N switches between day and night.
+    #[arg(long)]
+    pub day: bool,
     /// Render to this PNG without a window, and exit.
     #[arg(long, value_name = "FILE")]
     pub screenshot: Option<PathBuf>,
@@ -59,7 +67,7 @@ pub fn default_plugins(app: &mut App) {
         unapproved_path_mode: UnapprovedPathMode::Deny,
         ..default()
     };
-    app.insert_resource(arguments.clone());
+    app.insert_resource(arguments.clone()).add_plugins(sky::plugin);
 
     #[cfg(not(target_arch = "wasm32"))]
     if arguments.screenshot.is_some() {

@@ -35,11 +35,15 @@ fn record(app: &mut App) -> Result<(), Box<dyn Error>> {
     // Small until the moment comes, because a software renderer pays for every pixel.
     let target = app.world_mut().add_asset(image((size / 8).max(UVec2::splat(8))));
     let handle = target.clone();
-    app.add_observer(move |camera: On<Add<Camera>>, mut commands: Commands| {
-        commands
-            .entity(camera.entity)
-            .insert((RenderTarget::from(handle.clone()), ShadowLodOrigin));
-    });
+    app.add_observer(
+        move |camera: On<Add<Camera>>, targets: Query<&RenderTarget>, mut commands: Commands| {
+            if matches!(targets.get(camera.entity), Ok(RenderTarget::Window(_))) {
+                commands
+                    .entity(camera.entity)
+                    .insert((RenderTarget::from(handle.clone()), ShadowLodOrigin));
+            }
+        },
+    );
     headless::start(app);
     app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::MAX);
 
@@ -50,7 +54,7 @@ fn record(app: &mut App) -> Result<(), Box<dyn Error>> {
     }
     settle(app)?;
     app.world_mut().resource_mut::<Assets<Image>>().insert(&target, image(size))?;
-    play(app, 0.0);
+    settle(app)?;
 
     for frame in 0..arguments.frames {
         play(app, if frame == 0 { 0.0 } else { 1.0 / arguments.rate as f32 });

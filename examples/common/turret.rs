@@ -3,7 +3,10 @@
 use bevy::{light::NotShadowCaster, prelude::*};
 use bevy_material_fx::prelude::*;
 
-use super::stage::Stage;
+use super::{
+    hard_surface::{loft, rod, slab},
+    stage::Stage,
+};
 
 const BOLT_SPEED: f32 = 9.0;
 
@@ -43,27 +46,32 @@ pub fn plugin(app: &mut App) {
 
 /// A turret on a post at `foot`, which fires every `seconds` while `shield` is up.
 pub fn spawn(stage: &mut Stage, foot: Vec3, shield: Entity, aim: Aim, seconds: f32) {
-    let metal = StandardMaterial {
-        base_color: Color::srgb(0.3, 0.31, 0.34),
-        perceptual_roughness: 0.4,
-        ..default()
-    };
-    stage.solid(
-        ConicalFrustum { radius_top: 0.1, radius_bottom: 0.28, height: 0.6 },
-        metal.clone(),
-        Transform::from_translation(foot + Vec3::Y * 0.3),
+    let dark = Color::srgb(0.36, 0.38, 0.43);
+    let base = loft(
+        &[
+            [0.0, 0.42, 0.42, 0.0],
+            [0.12, 0.42, 0.42, 0.0],
+            [0.3, 0.2, 0.2, 0.0],
+            [0.62, 0.13, 0.13, 0.0],
+        ],
+        0.16,
     );
-    let barrel = stage
-        .solid(Cuboid::new(0.08, 0.08, 0.5), metal.clone(), Transform::from_xyz(0.0, 0.0, -0.3))
-        .id();
-    let muzzle = stage
-        .lamp(LinearRgba::rgb(8.0, 1.2, 0.2), Vec3::new(0.09, 0.09, 0.04), Vec3::NEG_Z * 0.5)
-        .id();
+    let collar = rod(0.175, 0.02, Vec3::Y, [0.0, 0.45, 0.0]);
+    stage.prop(vec![(dark, base)], vec![collar], Transform::from_translation(foot));
+    let mut plates = vec![
+        (Color::srgb(0.8, 0.2, 0.12), slab([0.34, 0.26, 0.52], [0.0, 0.0, 0.05])),
+        (dark, rod(0.11, 0.46, Vec3::X, [0.0, -0.02, 0.08])),
+    ];
+    let mut muzzles = Vec::new();
+    for x in [-0.07, 0.07] {
+        plates.push((dark, rod(0.035, 0.5, Vec3::Z, [x, 0.0, -0.42])));
+        muzzles.push(rod(0.042, 0.025, Vec3::Z, [x, 0.0, -0.6]));
+    }
+    let place = Transform::from_translation(foot + Vec3::Y * 0.72).looking_at(aim.point, Vec3::Y);
+    let head = stage.prop(plates, muzzles, place);
     let mut reload = Timer::from_seconds(seconds, TimerMode::Repeating);
     reload.almost_finish();
-    (stage.solid(Sphere::new(0.2), metal, Transform::from_translation(foot + Vec3::Y * 0.72)))
-        .insert(Turret { shield, aim, reload, shots: 0 })
-        .add_children(&[barrel, muzzle]);
+    stage.commands.entity(head).insert(Turret { shield, aim, reload, shots: 0 });
 }
 
 fn fire(
