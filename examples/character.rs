@@ -4,10 +4,7 @@ mod common;
 
 use bevy::prelude::*;
 use bevy_material_fx::prelude::*;
-use common::{
-    figure::{self, Figure},
-    stage,
-};
+use common::{figure::Figure, stage};
 
 fn main() -> AppExit {
     App::new()
@@ -15,7 +12,7 @@ fn main() -> AppExit {
             common::default_plugins,
             MaterialFxPlugin::default(),
             common::inspector,
-            figure::plugin,
+            common::trooper::plugin,
         ))
         .add_systems(Startup, (stage::seen_from(Vec3::new(1.2, 1.6, 3.2), Vec3::Y), spawn_hero))
         .add_observer(live_and_die)

@@ -5,10 +5,7 @@ mod common;
 
 use bevy::{prelude::*, render::render_resource::AsBindGroup, shader::ShaderRef};
 use bevy_material_fx::prelude::*;
-use common::{
-    figure::{self, Figure},
-    stage,
-};
+use common::{figure::Figure, stage};
 
 #[derive(Asset, AsBindGroup, Clone, TypePath)]
 struct ToonMaterial {
@@ -28,7 +25,7 @@ fn main() -> AppExit {
             common::default_plugins,
             MaterialFxPlugin::default(),
             common::inspector,
-            figure::plugin,
+            common::trooper::plugin,
         ))
         .add_plugins((
             MaterialPlugin::<ToonMaterial>::default(),

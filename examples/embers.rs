@@ -4,10 +4,7 @@ mod common;
 
 use bevy::prelude::*;
 use bevy_material_fx::{EmberKind, Embers, prelude::*};
-use common::{
-    figure::{self, Figure},
-    stage,
-};
+use common::{figure::Figure, stage};
 
 fn main() -> AppExit {
     App::new()
@@ -15,7 +12,7 @@ fn main() -> AppExit {
             common::default_plugins,
             MaterialFxPlugin::default(),
             common::inspector,
-            figure::plugin,
+            common::trooper::plugin,
         ))
         .add_systems(Startup, stage::seen_from(Vec3::new(0.0, 1.7, 4.6), Vec3::Y * 1.1))
         .add_systems(Update, respawn.run_if(not(any_with_component::<Dissolve>)))

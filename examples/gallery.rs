@@ -6,9 +6,12 @@ use bevy::prelude::*;
 use bevy_material_fx::prelude::*;
 use common::{
     Arguments,
-    figure::{self, Figure},
+    figure::Figure,
+    orbit::Orbit,
     stage::{self, Stage},
 };
+
+const LOOP_SECONDS: f32 = 7.0;
 
 fn main() -> AppExit {
     let mut app = App::new();
@@ -16,14 +19,15 @@ fn main() -> AppExit {
         common::default_plugins,
         MaterialFxPlugin::default(),
         common::inspector,
-        figure::plugin,
+        common::trooper::plugin,
+        common::mirror::plugin,
     ));
     let subject = app.world().resource::<Arguments>().subject.clone().unwrap_or("dissolves".into());
     let focus = Vec3::Y * 0.9;
     match subject.to_str() {
-        Some("fields") => {
-            app.add_systems(Startup, (stage::seen_from(Vec3::new(0.0, 3.4, 8.9), focus), fields))
-        }
+        Some("fields") => app
+            .add_systems(Startup, (stage::seen_from(Vec3::new(0.0, 3.4, 8.9), focus), fields))
+            .add_systems(Update, wear_down),
         Some("dissolves") => {
             app.add_systems(Startup, (stage::seen_from(Vec3::new(0.0, 2.1, 6.3), focus), dissolves))
         }
@@ -32,12 +36,14 @@ fn main() -> AppExit {
             return AppExit::error();
         }
     };
-    app.add_systems(PostStartup, fit_the_width).run()
+    app.add_systems(Startup, |mut stage: Stage| stage.rampart(Transform::from_xyz(0.0, 0.0, -5.5)))
+        .add_systems(PostStartup, fit_the_width)
+        .run()
 }
 
 /// A long lens, so that the ends of the row are not stretched.
 fn fit_the_width(
-    camera: Single<(&mut Transform, &mut Projection, &mut DistanceFog)>,
+    camera: Single<(&mut Transform, &mut Projection, &mut DistanceFog), With<Orbit>>,
     arguments: Res<Arguments>,
 ) {
     let (mut transform, mut projection, mut fog) = camera.into_inner();
@@ -79,6 +85,26 @@ fn fields(mut stage: Stage, figure: Res<Figure>, server: Res<AssetServer>) {
     }
 }
 
+/// Each field rests, takes three hits, collapses and rises again.
+fn wear_down(
+    mut commands: Commands,
+    mut fields: Query<(Entity, &mut ForceField, &Transform)>,
+    time: Res<Time>,
+    mut last_beat: Local<u32>,
+) {
+    let beat = (time.elapsed_secs() % LOOP_SECONDS) as u32;
+    if core::mem::replace(&mut *last_beat, beat) == beat {
+        return;
+    }
+    for (entity, mut field, place) in &mut fields {
+        field.health = [1.0, 1.0, 1.0, 1.0, 0.35, 0.0, 0.0][beat as usize];
+        if (3..=5).contains(&beat) {
+            let aim = Vec2::from_angle(beat as f32 * 2.4 - 0.6).extend(2.0) * 0.5;
+            commands.trigger(ForceFieldHit::new(entity, place.translation + aim + Vec3::Y * 0.3));
+        }
+    }
+}
+
 fn dissolves(
     mut commands: Commands,
     mut materials: ResMut<Assets<StandardMaterial>>,
@@ -93,9 +119,10 @@ fn dissolves(
             .with_rotation(Quat::from_rotation_y(0.3));
         let entity = figure.spawn(&mut commands, at);
         let style: Handle<DissolveStyle> = server.load(format!("presets/{name}.dissolve.ron"));
-        commands
-            .entity(entity)
-            .insert((Name::new(*name), Dissolve::vanish(3.5).with_style(style).ping_pong()));
+        commands.entity(entity).insert((
+            Name::new(*name),
+            Dissolve::vanish(LOOP_SECONDS / 2.0).with_style(style).ping_pong(),
+        ));
         let field = |name| {
             DissolveInto::<ForceFieldMaterial>(
                 server.load(format!("presets/{name}.force_field.ron")),

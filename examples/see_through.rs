@@ -5,7 +5,7 @@ mod common;
 use bevy::{camera::ScalingMode, prelude::*};
 use bevy_material_fx::prelude::*;
 use common::{
-    figure::{self, Figure},
+    figure::Figure,
     house,
     stage::{self, Stage},
 };
@@ -17,7 +17,7 @@ fn main() -> AppExit {
             common::default_plugins,
             MaterialFxPlugin::default(),
             common::inspector,
-            figure::plugin,
+            common::trooper::plugin,
         ))
         .add_systems(
             Startup,

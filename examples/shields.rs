@@ -6,7 +6,7 @@ mod common;
 use bevy::prelude::*;
 use bevy_material_fx::prelude::*;
 use common::{
-    figure::{self, Figure},
+    figure::Figure,
     input::Pointer,
     stage::{self, Stage},
     turret::{self, Aim},
@@ -18,7 +18,7 @@ struct Recharging(Timer);
 fn main() -> AppExit {
     App::new()
         .add_plugins((common::default_plugins, MaterialFxPlugin::default(), common::inspector))
-        .add_plugins((figure::plugin, turret::plugin))
+        .add_plugins((common::trooper::plugin, turret::plugin))
         .add_systems(
             Startup,
             (stage::seen_from(Vec3::new(0.0, 3.2, 7.5), Vec3::Y * 0.7), spawn_shields),

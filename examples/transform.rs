@@ -6,7 +6,7 @@ mod common;
 use bevy::prelude::*;
 use bevy_material_fx::prelude::*;
 use common::{
-    figure::{self, Figure},
+    figure::Figure,
     stage::{self, Stage},
 };
 
@@ -16,7 +16,7 @@ fn main() -> AppExit {
             common::default_plugins,
             MaterialFxPlugin::default(),
             common::inspector,
-            figure::plugin,
+            common::trooper::plugin,
         ))
         .add_systems(
             Startup,
