@@ -99,7 +99,7 @@ fn set_the_scene(
     stage.cargo(standing(CAMP + vec3(1.5, 0.0, -0.2), -0.3));
     stage.cargo(standing(vec3(0.9, 0.0, -5.5), 0.9));
 
-    let light = CastLight { intensity: 0.6, ..default() };
+    let light = CastLight { intensity: 0.3, ..default() };
     let runner = figure.spawn(&mut stage.commands, default());
     let skin = ForceFieldMaterial {
         light: CastLight { intensity: 2.5, range: 9.0, color: None },

@@ -39,17 +39,23 @@ pub(crate) fn random(seed: u32) -> Vec3 {
     }))
 }
 
+fn cell_number(point: Vec3) -> u32 {
+    let cell = point.floor().as_ivec3().as_uvec3() & 63;
+    cell.x | cell.y << 6 | cell.z << 12
+}
+
 /// The same for each point of a unit cube, as in `cells.wesl`.
 pub(crate) fn cell_dice(point: Vec3) -> Vec3 {
-    let cell = point.floor().as_ivec3().as_uvec3() & 63;
-    random(cell.x | cell.y << 6 | cell.z << 12)
+    random(cell_number(point))
 }
 
 /// The middle of the Voronoi cell that holds `point`, as in `cells.wesl`.
 pub(crate) fn nearest_site(point: Vec3) -> Vec3 {
-    let sites = (0..27).map(|index| {
-        let corner = point.floor() + (IVec3::new(index, index / 3, index / 9) % 3 - 1).as_vec3();
-        corner + 0.05 + 0.9 * cell_dice(corner).yzx()
+    let sites = (0..8).map(|index| {
+        let corner = (point - 0.5).floor() + (uvec3(index, index >> 1, index >> 2) & 1).as_vec3();
+        let bits = cell_number(corner).wrapping_mul(0x9e37_79b1);
+        let mixed = (bits ^ bits >> 15).wrapping_mul(0x846c_a68b);
+        corner + 0.15 + (uvec3(mixed >> 2, mixed >> 12, mixed >> 22) & 1023).as_vec3() * (0.7 / 1023.0)
     });
     sites
         .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))
