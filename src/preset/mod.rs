@@ -1,5 +1,6 @@
 //! Looks as text: `.force_field.ron` and `.dissolve.ron` files, Rust source, and saved scenes.
 
+mod advice;
 mod format;
 mod loader;
 mod look;
@@ -9,11 +10,11 @@ mod shared;
 mod source;
 mod write;
 
-#[cfg(feature = "inspector")]
-pub(crate) use format::resolve_image_path;
 pub use format::{MAX_PRESET_BYTES, PresetError};
 pub(crate) use loader::register;
 pub use look::{IfExists, Preset};
 pub(crate) use look::{Sealed, presets};
 pub(crate) use shared::SharedLooks;
 pub(crate) use source::{SceneLook, Source, look_source};
+#[cfg(feature = "inspector")]
+pub(crate) use {advice::byte_colors, format::resolve_image_path, read::read};

@@ -9,6 +9,7 @@ use serde::{
     de::{DeserializeSeed, EnumAccess, Error, MapAccess, SeqAccess, VariantAccess, Visitor},
 };
 
+use super::advice::{byte_colors, decimal_comma};
 use super::format::{FORMAT_VERSION, MAX_PRESET_BYTES, PresetError, resolve_image_path};
 use crate::settings::{Choice, Field, List, Settings, Value, problem_with};
 
@@ -49,8 +50,15 @@ pub(crate) fn read<T: Settings + Default>(
         .map_err(|error| PresetError::Invalid {
             line: error.span.end.line,
             column: error.span.end.col,
-            cause: error.code.to_string(),
+            cause: (text.lines().nth(error.span.end.line.saturating_sub(1)))
+                // An error of our own is about a value that was read whole.
+                .filter(|_| !matches!(error.code, ron::Error::Message(_)))
+                .and_then(decimal_comma)
+                .unwrap_or_else(|| error.code.to_string()),
         })?;
+    for advice in byte_colors(&mut settings) {
+        warn!("{file}: {advice}");
+    }
     Ok(settings)
 }
 
@@ -176,7 +184,7 @@ impl<'de> DeserializeSeed<'de> for Setting<'_, '_, '_> {
         let Self(field, mut value, textures) = self;
         match &mut value {
             Value::Number(number) => **number = f32::deserialize(from)?,
-            Value::Count(count) => **count = u32::deserialize(from)?,
+            Value::Count(count) => **count = whole_number(field, ron::Value::deserialize(from)?)?,
             Value::Flag(flag) => **flag = bool::deserialize(from)?,
             Value::Vec2(vector) => **vector = Vec2::deserialize(from)?,
             Value::Vec3(vector) => **vector = Vec3::deserialize(from)?,
@@ -202,6 +210,19 @@ impl<'de> DeserializeSeed<'de> for Setting<'_, '_, '_> {
         }
         problem_with(field, &mut value).map_or(Ok(()), |problem| Err(D::Error::custom(problem)))
     }
+}
+
+fn whole_number<E: Error>(field: &Field, value: ron::Value) -> Result<u32, E> {
+    let Field { name, range, .. } = field;
+    let number = value.into_rust().unwrap_or(f64::NAN);
+    if number.fract() == 0.0 && range.contains(&number) {
+        return Ok(number as u32);
+    }
+    Err(E::custom(format!(
+        "{name} must be from {} to {}, and a whole number",
+        range.start(),
+        range.end()
+    )))
 }
 
 struct Items<'a, 'b>(&'a mut dyn List, &'a mut Textures<'b>);

@@ -110,7 +110,7 @@ fn mistakes_name_their_line_and_cause() {
         ("edge: (width: 0.1, width: 0.2)", "duplicate"),
         ("cut: Blocks", "unknown choice `Blocks`; expected one of Smooth, Blocky, Dithered"),
         ("embers: (count: 100001)", "count must be from 0 to 100000"),
-        ("embers: (count: -1)", "out of bounds"),
+        ("embers: (count: -1)", "count must be from 0 to 100000"),
         ("ember_layers: [(), (size: -1)]", "size must be from 0 to 100"),
         ("ember_layers: [(), (), (), (), (), (), (), ()]", "ember_layers can hold at most 7"),
         ("ember_layers: (count: 1)", "Expected opening `[`"),
@@ -167,4 +167,23 @@ proptest! {
             prop_assert_eq!(style(&read.to_ron().unwrap()).unwrap(), read);
         }
     }
+}
+
+#[test]
+fn slips_are_named_in_an_artists_words() {
+    for text in [
+        "(edge: (width: 0,25))",
+        "(\n shape: (direction: (1, 0,25, 0)),\n)",
+        "(edge:(width:0,25,contrast:1))",
+    ] {
+        let error = style(text).unwrap_err().to_string();
+        assert!(error.contains("write 0.25"), "{text}: {error}");
+    }
+    let error = style("(shape: (map: (tiling: (1,2), typo: 1)))").unwrap_err().to_string();
+    assert!(error.contains("unknown field `typo`"), "{error}");
+    for count in ["1400", "1400.0", "1.4e3", "0x578"] {
+        assert_eq!(style(&format!("(embers: (count: {count}))")).unwrap().embers.count, 1400);
+    }
+    assert!(style("(embers: (count: 14.5))").unwrap_err().to_string().contains("whole number"));
+    assert_eq!(style("(noise: (bake: (seed: 4294967295)))").unwrap().noise.bake.seed, u32::MAX);
 }
