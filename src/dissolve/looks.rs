@@ -13,7 +13,7 @@ use crate::{
     frame::warnings::Warnings,
     mask::{
         derive::{EditedLooks, Recipe},
-        features::Features,
+        features::{Features, Term},
         rows::LookRow,
         textures::MaskTextures,
     },
@@ -63,6 +63,10 @@ impl LookParts {
     }
 }
 
+/// A style that is drawn as one of its terms, for the inspector.
+#[derive(Resource, Clone, Copy, Default, PartialEq)]
+pub(crate) struct ShownTerm(pub Option<(AssetId<DissolveStyle>, Term)>);
+
 #[derive(Resource, Default)]
 pub(crate) struct Looks {
     in_use: HashMap<AssetId<DissolveStyle>, (Arc<Look>, LookParts)>,
@@ -105,6 +109,7 @@ pub(super) fn follow_edits(
     writer: LookWriter,
     mut edited: ResMut<EditedLooks>,
     mut events: MessageReader<AssetEvent<DissolveStyle>>,
+    shown: Res<ShownTerm>,
 ) {
     let LookWriter { looks, mut table, styles, warnings } = writer;
     let Looks { in_use } = looks.into_inner();
@@ -119,6 +124,14 @@ pub(super) fn follow_edits(
                 table.write(look.row, &now.numbers);
                 edited.insert(id.untyped(), now.numbers);
                 *parts = now;
+            }
+        }
+    }
+    if shown.is_changed() || shown.0.is_some() {
+        for (id, (_, parts)) in in_use {
+            let term = shown.0.filter(|(style, _)| style == id).map(|(_, term)| term);
+            if core::mem::replace(&mut parts.features.shown, term) != term {
+                edited.insert(id.untyped(), parts.numbers);
             }
         }
     }

@@ -39,8 +39,6 @@ use material::{
     registration::{self, Refusals, Registration},
 };
 pub use material::{DissolveMaterial, Dissolving};
-#[cfg(feature = "inspector")]
-pub(crate) use meshes::members::Model;
 use meshes::{
     cut, draw, fit, followers, members, own_material, pair, release, sheet, swap, target,
 };
@@ -52,6 +50,12 @@ use see_through::watch;
 pub use style::{
     Breakup, Displacement, DissolveNoise, DissolveShape, DissolveStyle, Edge, Interior,
     MapProjection, Mapping, Scorch, ShapeKind, StyleSource,
+};
+#[cfg(feature = "inspector")]
+pub(crate) use {
+    looks::ShownTerm,
+    meshes::members::Model,
+    playback::{Origin, Repeat},
 };
 
 /// Lets [`Dissolve`] and [`Cuttable`] act on meshes whose material is an `M`. Add it after
@@ -176,6 +180,7 @@ fn drawing_plugin(app: &mut App) {
         .init_resource::<SecondTypes>()
         .init_resource::<pair::Unpaired>()
         .init_resource::<looks::Looks>()
+        .init_resource::<looks::ShownTerm>()
         .init_resource::<swap::AnyWithheld>()
         .init_resource::<watch::Watched>()
         .add_plugins((

@@ -47,9 +47,18 @@ pub(crate) struct Features {
     pub dissolves: bool,
     /// Whether the fragment stage may look for its mesh's tint.
     pub tints: bool,
+    /// Drawn in grey in place of the dissolve.
+    pub shown: Option<Term>,
     pub side: Side,
     pub pairing: Pairing,
     pub kept: KeptFeatures,
+}
+
+/// A step on the way to the cut, which the inspector can show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Term {
+    Mask,
+    Noise,
 }
 
 /// What fills the cut through a closed mesh.
@@ -149,6 +158,7 @@ impl Features {
             order: Order::NoiseAlone,
             map: default(),
             has_finish: false,
+            shown: None,
             cutters: false,
             cap: Cap::None,
             side: Side::Whole,
@@ -185,6 +195,8 @@ impl Features {
             (self.order == Order::Sweep, "DISSOLVE_SWEEP"),
             (self.cutters, "DISSOLVE_CUTTERS"),
             (self.tints, "DISSOLVE_TINTS"),
+            (self.shown == Some(Term::Mask), "DISSOLVE_SHOWS_MASK"),
+            (self.shown == Some(Term::Noise), "DISSOLVE_SHOWS_NOISE"),
             (self.is_second(), "DISSOLVE_SECOND_SIDE"),
             (self.is_second() && self.pairing != Pairing::Abutting, "DISSOLVE_CUTS_NARROWER"),
             (self.is_uncut_in(descriptor), "DISSOLVE_UNCUT"),

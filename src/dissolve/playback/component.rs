@@ -44,8 +44,16 @@ pub struct Dissolve {
     pub(super) is_ready: bool,
 }
 
+#[cfg(feature = "inspector")]
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Timing {
+    pub seconds: f32,
+    pub easing: EaseFunction,
+    pub repeat: Repeat,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Repeat {
+pub(crate) enum Repeat {
     Once,
     Loop,
     PingPong,
@@ -264,8 +272,20 @@ impl Dissolve {
     /// With the look and pace of `other`, and its own playback.
     #[cfg(feature = "inspector")]
     pub(crate) fn looking_like(self, other: &Self) -> Self {
-        let Self { origin, seed, tint, easing, .. } = *other;
-        Self { origin, seed, tint, ..self }.with_easing(easing).with_style(other.style.clone())
+        let Self { origin, seed, tint, .. } = *other;
+        Self { origin, seed, tint, ..self }
+            .with_timing(other.timing())
+            .with_style(other.style.clone())
+    }
+
+    #[cfg(feature = "inspector")]
+    pub(crate) fn timing(&self) -> Timing {
+        Timing { seconds: self.seconds, easing: self.easing, repeat: self.repeat }
+    }
+
+    #[cfg(feature = "inspector")]
+    pub(crate) fn with_timing(self, Timing { seconds, easing, repeat }: Timing) -> Self {
+        Self { seconds, repeat, ..self }.with_easing(easing)
     }
 
     pub(crate) fn has_origin(&self) -> bool {

@@ -4,5 +4,7 @@ pub(super) mod clock;
 mod component;
 mod saved;
 
-pub(super) use component::Origin;
+pub(crate) use component::Origin;
+#[cfg(feature = "inspector")]
+pub(crate) use component::Repeat;
 pub use component::{Dissolve, DissolveFinished, DissolveProgress, NoDissolve};

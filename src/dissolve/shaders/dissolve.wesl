@@ -136,6 +136,7 @@ fn dissolve_glow(cut: DissolveCut, lit: vec4<f32>) -> vec4<f32> {
         // The edge firms up glass, but stays off the clear parts of a blended texture.
         color = mix(color, vec4(edge.rgb, saturate(lit.a * 4.0)), coverage * edge.a);
     }
+    @if(DISSOLVE_SHOWS_MASK || DISSOLVE_SHOWS_NOISE) color = vec4(vec3(cut.depth * cut.depth), 1.0);
     return color;
 }
 

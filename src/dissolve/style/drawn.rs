@@ -48,6 +48,7 @@ impl Features {
             cutters: false,
             dissolves: true,
             tints: true,
+            shown: None,
             side: Side::Alone,
             pairing: Pairing::Abutting,
             kept: default(),

@@ -67,6 +67,14 @@ fn depth_in_cut(look: u32, input: DissolveInput, uv: vec2<f32>, world_position: 
         var mask = 0.5;
         var depth = FAR;
         var coverage = 1.0;
+        @if((DISSOLVE_SHOWS_MASK || DISSOLVE_SHOWS_NOISE) && !DISSOLVE_SECOND_SIDE) {
+            // The whole surface is drawn, with the term as its depth.
+            var term = source_noise(at.noise, 0.0, pixel);
+            @if(DISSOLVE_SHOWS_MASK) term = mask_at(look, at, term, map_at(look, place, 0.0));
+            if true {
+                return CutDepth(term, 0.0, false, false, look, 1.0);
+            }
+        }
         // Scenery skips this.
         if progress > 0.0 {
             @if(DISSOLVE_BLOCKY) let noise = block_noise(place.tiles);
