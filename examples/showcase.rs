@@ -37,7 +37,6 @@ struct Cast {
     runner: Entity,
     tower: Entity,
     domes: [Entity; 2],
-    field: Handle<ForceFieldMaterial>,
     style: Handle<DissolveStyle>,
 }
 
@@ -126,7 +125,7 @@ fn set_the_scene(
     let double = figure.spawn(&mut stage.commands, default());
     let warming = Dissolve::at(0.5).with_style(style.clone());
     stage.commands.entity(double).insert((Name::new("Double"), Visibility::Hidden, warming));
-    stage.commands.insert_resource(Cast { runner, tower, domes, field, style });
+    stage.commands.insert_resource(Cast { runner, tower, domes, style });
 }
 
 fn give_cues(mut commands: Commands, cast: Res<Cast>, time: Res<Time>, mut given: Local<usize>) {
@@ -175,13 +174,12 @@ fn move_the_cast(
     }
 }
 
+/// It goes through the inspector, so that a change can be undone there.
 fn preset_bar(
     mut contexts: EguiContexts,
     cast: Res<Cast>,
     mut hour: ResMut<Hour>,
     mut inspector: ResMut<MaterialFxInspector>,
-    mut fields: ResMut<Assets<ForceFieldMaterial>>,
-    mut styles: ResMut<Assets<DissolveStyle>>,
 ) -> Result {
     let bar = egui::Window::new("Presets")
         .title_bar(false)
@@ -189,12 +187,10 @@ fn preset_bar(
         .anchor(egui::Align2::RIGHT_BOTTOM, [-8.0, -8.0]);
     bar.show(contexts.ctx_mut()?, |ui| {
         egui::Grid::new("presets").show(ui, |ui| {
-            if preset_row(ui, "Domes", &mut fields, &cast.field) {
-                inspector.selected = Some(Inspected::Entity(cast.domes[0]));
-            }
-            if preset_row(ui, "Runner", &mut styles, &cast.style) {
-                inspector.selected = Some(Inspected::Entity(cast.runner));
-            }
+            let (domes, runner) =
+                (Inspected::Entity(cast.domes[0]), Inspected::DissolveStyle(cast.style.id()));
+            preset_row::<ForceFieldMaterial>(ui, "Domes", &mut inspector, domes);
+            preset_row::<DissolveStyle>(ui, "Runner", &mut inspector, runner);
             let mut chosen = *hour;
             ui.strong("Sky");
             ui.selectable_value(&mut chosen, Hour::Day, "day");
@@ -208,15 +204,15 @@ fn preset_bar(
 fn preset_row<P: Preset>(
     ui: &mut egui::Ui,
     label: &str,
-    assets: &mut Assets<P>,
-    shown: &Handle<P>,
-) -> bool {
+    inspector: &mut ResMut<MaterialFxInspector>,
+    subject: Inspected,
+) {
     ui.strong(label);
-    let clicked: Vec<_> = P::BUILT_IN
-        .iter()
-        .filter(|(name, _)| ui.button(name.replace('_', " ")).clicked())
-        .collect();
+    for (name, _) in P::BUILT_IN {
+        if ui.button(name.replace('_', " ")).clicked() {
+            inspector.selected = Some(subject);
+            inspector.open_built_in::<P>(name);
+        }
+    }
     ui.end_row();
-    let preset = clicked.first().and_then(|(name, _)| P::built_in(name));
-    preset.is_some_and(|preset| assets.insert(shown, preset).is_ok())
 }

@@ -1,5 +1,6 @@
 //! Tries both effects on your own model. Pass a glTF file, or drop one on the window. Press D for a
-//! dissolve, F for a force field that hugs the model and B for a bubble.
+//! dissolve, F for a force field that hugs the model and B for a bubble. `--look FILE` opens a preset
+//! on it, and so does dropping one.
 
 mod common;
 
@@ -65,7 +66,10 @@ fn open_argument(mut commands: Commands, arguments: Res<Arguments>) {
 
 fn open_dropped(mut commands: Commands, mut drops: MessageReader<FileDragAndDrop>) {
     for drop in drops.read() {
-        if let FileDragAndDrop::DroppedFile { path_buf, .. } = drop {
+        if let FileDragAndDrop::DroppedFile { path_buf, .. } = drop
+            // The inspector takes presets.
+            && path_buf.extension().is_none_or(|extension| extension != "ron")
+        {
             commands.run_system_cached_with(open, path_buf.clone());
         }
     }
@@ -165,9 +169,27 @@ fn frame(
         *transform = Transform::from_translation(Vec3::Y * 0.01 - foot * scale)
             .with_scale(Vec3::splat(scale));
         commands.entity(entity).remove::<(Unframed, Loading)>().insert(burning());
+        #[cfg(feature = "inspector")]
+        commands.run_system_cached_with(inspect, entity);
     } else {
         commands.entity(entity).despawn();
         commands.trigger(cannot_open(&exhibit.path, "it has no mesh"));
+    }
+}
+
+#[cfg(feature = "inspector")]
+fn inspect(
+    In(model): In<Entity>,
+    mut commands: Commands,
+    mut arguments: ResMut<Arguments>,
+    mut inspector: ResMut<bevy_material_fx::inspector::MaterialFxInspector>,
+) {
+    inspector.selected = Some(bevy_material_fx::inspector::Inspected::Entity(model));
+    if let Some(look) = arguments.look.take() {
+        if look.to_string_lossy().ends_with(ForceFieldMaterial::EXTENSION) {
+            commands.entity(model).remove::<Dissolve>();
+        }
+        inspector.open_look(std::path::absolute(&look).unwrap_or(look));
     }
 }
 

@@ -31,6 +31,9 @@ use clap::Parser;
 pub struct Arguments {
     /// For `viewer`, a glTF file. For `gallery`, `dissolves` or `fields`.
     pub subject: Option<PathBuf>,
+    /// For `viewer`, a preset file to open in the inspector.
+    #[arg(long, value_name = "FILE")]
+    pub look: Option<PathBuf>,
     /// Start by day. N switches between day and night.
     #[arg(long)]
     pub day: bool,

@@ -1,162 +1,286 @@
-//! Edits one look: presets, undo, export, and its settings.
+//! Edits one look: its toolbar, its library and its settings.
 
 use bevy::{asset::UntypedAssetId, platform::collections::HashMap, prelude::*};
-use bevy_egui::egui::{self, Key, KeyboardShortcut, Modifiers, util::undoer::Undoer};
+use bevy_egui::egui::{self, Key, KeyboardShortcut, Modifiers, Ui};
 
-use super::{preview::NoisePreview, widgets::settings_ui};
-use crate::{
-    dissolve::DissolveStyle,
-    force_field::ForceFieldMaterial,
-    noise::NoiseSettings,
-    preset::{Preset, PresetError},
-    settings::repaired,
+use super::{
+    document::Document,
+    files::{Dialog, Files, Status},
+    folder::AssetFolder,
+    library::Library,
+    look::{Look, View},
+    place::Place,
+    preview::NoisePreview,
+    state::Source,
+    thumbnails::Subject,
+    widgets::{Form, ImageShelf},
 };
+use crate::settings::repaired;
 
-pub(super) trait Look: Preset {
-    fn noise(&self) -> &NoiseSettings;
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Page {
+    #[default]
+    Settings,
+    Library,
+    Effects,
 }
 
-impl Look for ForceFieldMaterial {
-    fn noise(&self) -> &NoiseSettings {
-        &self.noise.bake
-    }
-}
-
-impl Look for DissolveStyle {
-    fn noise(&self) -> &NoiseSettings {
-        &self.noise.bake
-    }
+/// What the editors of both kinds share.
+#[derive(Default)]
+pub(super) struct Desk {
+    pub folder: AssetFolder,
+    pub library: Library,
+    pub page: Page,
+    pub view: View,
+    pub status: Option<Status>,
+    /// Of all that is above the page.
+    pub bars_height: f32,
+    preview: NoisePreview,
 }
 
 #[derive(Default)]
 pub(super) struct Editor<L> {
-    /// Only for the assets that have been edited.
-    histories: HashMap<UntypedAssetId, Undoer<L>>,
-    preview: NoisePreview,
-    #[cfg(not(target_arch = "wasm32"))]
-    save: super::save::SaveBar,
-    /// The outcome of the last copy or save, until the look changes.
-    status: Option<Result<String, PresetError>>,
-    shown: Option<UntypedAssetId>,
+    documents: HashMap<UntypedAssetId, Document<L>>,
+    dialog: Option<Dialog<L>>,
+    shown: Option<Place<L>>,
+}
+
+/// Where a look that the panel has not met came from.
+fn source_of<L: Look>(look: &L, place: Place<L>, world: &World, folder: &AssetFolder) -> Source {
+    let path = world.resource::<AssetServer>().get_path(place.id);
+    let file = path.filter(|path| path.source().as_str().is_none() && path.label().is_none());
+    let built_in = L::BUILT_IN.iter().find(|(name, _)| L::built_in(name).as_ref() == Some(look));
+    (file.map(|file| Source::File(folder.file(file.path()))))
+        .or(built_in.map(|(name, _)| Source::BuiltIn(L::EXTENSION, name)))
+        .unwrap_or(Source::Code)
+}
+
+/// Leaves the asset alone if it holds that already.
+fn store<L: Look>(world: &mut World, place: Place<L>, document: &mut Document<L>, view: View) {
+    let seen = document.now().look.seen_as(view).unwrap_or_else(|| document.now().look.clone());
+    if seen != document.in_asset {
+        document.keeper = place.set(world, seen.clone());
+        document.in_asset = seen;
+    }
 }
 
 impl<L: Look> Editor<L> {
-    /// Edits the look inside an asset, and writes it back only if the artist changed it.
-    pub fn edit_asset<A: Asset>(
-        &mut self,
-        ui: &mut egui::Ui,
-        world: &mut World,
-        id: AssetId<A>,
-        look: fn(&mut A) -> &mut L,
-    ) {
-        let server = world.resource::<AssetServer>().clone();
-        let mut assets = world.resource_mut::<Assets<A>>();
-        let Some(stored) = assets.bypass_change_detection().get_mut_untracked(id) else {
-            ui.weak("That asset is not loaded.");
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.documents.values().any(Document::has_unsaved_edits)
+    }
+
+    /// The look that it showed is no longer on show.
+    pub fn leave(&mut self, world: &mut World) {
+        let Some(place) = self.shown.take() else {
             return;
         };
-        if self.shown.replace(id.untyped()) != Some(id.untyped()) {
-            self.forget_requests();
+        self.dialog = None;
+        if let Some(document) = self.documents.get_mut(&place.id) {
+            store(world, place, document, View::Look);
+            document.keeper = document.keeper.take().filter(|_| document.has_unsaved_edits());
         }
+        let documents = &mut self.documents;
+        documents.retain(|_, document| {
+            document.has_unsaved_edits() || document.can_undo_and_redo() != [false; 2]
+        });
+    }
+
+    /// `name` is what a look made in code is called. Returns a copy of the look, if one is asked for.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        world: &mut World,
+        desk: &mut Desk,
+        (place, name): (Place<L>, &str),
+        request: Option<Source>,
+    ) -> Option<L>
+    where
+        Subject: From<L>,
+    {
+        if self.shown.is_none_or(|shown| shown.id != place.id) {
+            self.leave(world);
+            desk.status = None;
+        }
+        self.shown = Some(place);
+        let Some(stored) = place.get(world) else {
+            ui.weak("That look is not loaded.");
+            return None;
+        };
         // Repaired, because a NaN would never equal itself.
-        let before = repaired(look(stored), &mut drop);
-        let mut edited = before.clone();
-        // By asset, so that half-typed text cannot land in the next look that is picked.
-        ui.push_id(id.untyped(), |ui| self.edit(ui, id.untyped(), &mut edited, &server));
-
-        let now = ui.input(|input| input.time);
-        if edited != before {
-            self.forget_requests();
-            self.histories.entry(id.untyped()).or_insert_with(|| {
-                let mut history = Undoer::default();
-                history.add_undo(&before);
-                history
-            });
-            if let Some(mut stored) = assets.get_mut(id) {
-                *look(&mut stored) = edited.clone();
+        let stored = repaired(stored, &mut drop);
+        let new = || Document::new(stored.clone(), source_of(&stored, place, world, &desk.folder));
+        let document = self.documents.entry(place.id).or_insert_with(new);
+        if stored != document.in_asset {
+            if document.is_edited() {
+                desk.status = Some(Status::Warning(
+                    "The game has replaced this look. Undo brings your edits back.".into(),
+                ));
+                *document.look_mut() = stored.clone();
+            } else {
+                document.adopt(stored.clone(), document.now().source.clone());
             }
+            document.in_asset = stored;
         }
+
+        let server = world.resource::<AssetServer>().clone();
+        let Desk { folder, library, page, view, status, bars_height, preview } = desk;
+        let mut files =
+            Files { document, dialog: &mut self.dialog, status, folder, server: &server };
+        request.into_iter().for_each(|source| files.open(source));
+        let top = ui.cursor().top();
+        title_bar(ui, &mut files, name);
+        let wants_copy = file_bar(ui, &mut files);
+        page_bar::<L>(ui, page, view);
+        *bars_height = ui.cursor().top() - top;
+        match page {
+            Page::Library => library
+                .show::<L>(ui, world, files.folder, &files.document.now().source)
+                .into_iter()
+                .for_each(|source| files.open(source)),
+            // By asset, so that half-typed text cannot land in the next look that is picked.
+            Page::Settings => {
+                _ = ui.push_id(place.id, |ui| {
+                    scrolled(ui, |ui| {
+                        let (before, mut preset) =
+                            (files.document.now().look.clone(), files.document.original().clone());
+                        let shelf =
+                            Some(ImageShelf { folder: files.folder, images: world.resource() });
+                        let look = files.document.look_mut();
+                        if (Form { server: &server, shelf, shows_all: false }).show(
+                            ui,
+                            look,
+                            &mut preset,
+                        ) {
+                            look.use_new_images(&before);
+                            *files.status = None;
+                        }
+                        ui.collapsing("noise preview", |ui| preview.show(ui, look.noise()));
+                    })
+                })
+            }
+            Page::Effects => {}
+        }
+        files.show_dialog(ui);
+
         // One drag, or one click, is one step.
-        if let Some(history) = self.histories.get_mut(&id.untyped()) {
-            history.feed_state(now, &edited);
-            if !ui.input(|input| input.pointer.any_down()) {
-                history.add_undo(&edited);
+        if !ui.input(|input| input.pointer.any_down()) {
+            document.commit();
+        }
+        store(world, place, document, *view);
+        wants_copy.then(|| document.now().look.clone())
+    }
+}
+
+/// The room at the end keeps rows from sliding when a section near the bottom closes.
+pub(super) fn scrolled(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    let height = ui.available_height();
+    egui::ScrollArea::both().auto_shrink(false).show_viewport(ui, |ui, viewport| {
+        contents(ui);
+        ui.set_min_height(viewport.top() + height - 1.0);
+    });
+}
+
+fn title_bar<L: Look>(ui: &mut Ui, files: &mut Files<L>, name: &str) {
+    let document = &mut *files.document;
+    // A text field has an undo of its own.
+    let pressed = |ui: &Ui, modifiers| {
+        let shortcut = KeyboardShortcut::new(modifiers, Key::Z);
+        !ui.egui_wants_keyboard_input() && ui.input_mut(|input| input.consume_shortcut(&shortcut))
+    };
+    ui.horizontal(|ui| {
+        for (label, is_b) in [("A", false), ("B", true)] {
+            let slot = ui.add(egui::Button::new(label).selected(document.is_b == is_b));
+            if slot.on_hover_text("Two variants to flip between").clicked() && document.is_b != is_b
+            {
+                document.flip();
             }
         }
-    }
-
-    /// What was saved, or was about to be, is no longer what the panel shows.
-    fn forget_requests(&mut self) {
-        self.status = None;
-        #[cfg(not(target_arch = "wasm32"))]
-        self.save.cancel();
-    }
-
-    fn edit(&mut self, ui: &mut egui::Ui, id: UntypedAssetId, look: &mut L, server: &AssetServer) {
-        ui.horizontal_wrapped(|ui| {
-            if ui.button("default").clicked() {
-                *look = L::default();
-            }
-            for (name, _) in L::BUILT_IN {
-                if ui.button(name.replace('_', " ")).on_hover_text("Apply this preset").clicked() {
-                    *look = L::built_in(name).unwrap_or_default();
-                }
-            }
-        });
-        ui.horizontal(|ui| {
-            self.undo_and_redo(ui, id, look);
-            for (label, export) in
-                [("Copy RON", L::to_ron as fn(&L) -> _), ("Copy Rust", L::to_rust)]
+        let keys =
+            [pressed(ui, Modifiers::COMMAND | Modifiers::SHIFT), pressed(ui, Modifiers::COMMAND)];
+        let [can_undo, can_redo] = document.can_undo_and_redo();
+        for (label, hint, is_enabled, is_forward) in
+            [("Undo", "Ctrl+Z", can_undo, false), ("Redo", "Ctrl+Shift+Z", can_redo, true)]
+        {
+            if ui.add_enabled(is_enabled, egui::Button::new(label)).on_hover_text(hint).clicked()
+                || keys[usize::from(!is_forward)]
             {
-                if ui.button(label).clicked() {
-                    self.status = Some(
-                        export(look).map(|text| ui.copy_text(text)).map(|()| "Copied.".into()),
-                    );
-                }
+                document.step(is_forward);
+                *files.status = None;
             }
-        });
-        #[cfg(not(target_arch = "wasm32"))]
-        self.save.show(ui, look, &mut self.status);
-        match &self.status {
-            Some(Ok(message)) => drop(ui.weak(message)),
-            Some(Err(error)) => {
-                drop(ui.colored_label(ui.visuals().error_fg_color, error.to_string()))
+        }
+        let name = match &document.now().source {
+            Source::Code => name.into(),
+            Source::BuiltIn(_, name) => name.replace('_', " "),
+            Source::File(file) => {
+                files.folder.name_of(file).replace(&format!(".{}", L::EXTENSION), "")
             }
-            None => {}
+        };
+        let title = if document.is_edited() { format!("{name} (unsaved)") } else { name };
+        ui.add(egui::Label::new(egui::RichText::new(title).strong()).truncate());
+    });
+}
+
+/// Returns whether a duplicate is asked for.
+fn file_bar<L: Look>(ui: &mut Ui, files: &mut Files<L>) -> bool {
+    let first_row = ui.horizontal(|ui| {
+        let actions: [(_, fn(&mut Files<L>)); _] = [
+            ("Load", |files| *files.dialog = Some(Dialog::Load(default()))),
+            ("Save", |files| files.save()),
+            ("Save as", |files| files.ask_for_a_name()),
+            ("Revert", |files| files.revert()),
+        ];
+        for (label, action) in actions {
+            if ui.button(label).clicked() {
+                *files.status = None;
+                action(files);
+            }
+        }
+        ui.button("Duplicate").on_hover_text("Give the selection a copy of its own").clicked()
+    });
+    ui.horizontal(|ui| {
+        for (label, export) in [("Copy RON", L::to_ron as fn(&L) -> _), ("Copy Rust", L::to_rust)] {
+            if ui.button(label).clicked() {
+                let copied = export(&files.document.now().look).map(|text| ui.copy_text(text));
+                *files.status = Some(copied.map_or_else(
+                    |error| Status::Failed(error.to_string()),
+                    |()| Status::Done("Copied.".into()),
+                ));
+            }
+        }
+        if ui.button("Paste RON").clicked() {
+            (*files.dialog, *files.status) = (Some(Dialog::Paste(default())), None);
+        }
+    });
+    status_line(ui, files.status.as_ref());
+    first_row.inner
+}
+
+/// It is always there, and one line high, so that a message moves nothing. Hovering shows all of it.
+fn status_line(ui: &mut Ui, status: Option<&Status>) {
+    let (text, color) = match status {
+        None => (" ", ui.visuals().text_color()),
+        Some(Status::Done(text)) => (&**text, ui.visuals().text_color()),
+        Some(Status::Warning(text)) => (&**text, ui.visuals().warn_fg_color),
+        Some(Status::Failed(text)) => (&**text, ui.visuals().error_fg_color),
+    };
+    ui.add(egui::Label::new(egui::RichText::new(text.replace('\n', " ")).color(color)).truncate());
+}
+
+fn page_bar<L: Look>(ui: &mut Ui, page: &mut Page, view: &mut View) {
+    if !L::VIEWS.contains(view) {
+        *view = View::Look;
+    }
+    ui.horizontal(|ui| {
+        for (label, each) in
+            [("Settings", Page::Settings), ("Library", Page::Library), ("Effects", Page::Effects)]
+        {
+            ui.selectable_value(page, each, label);
         }
         ui.separator();
-        settings_ui(ui, look, server);
-        ui.collapsing("noise preview", |ui| self.preview.show(ui, look.noise()));
-    }
-
-    fn undo_and_redo(&mut self, ui: &mut egui::Ui, id: UntypedAssetId, look: &mut L) {
-        // A text field has an undo of its own.
-        let pressed = |ui: &egui::Ui, modifiers| {
-            let shortcut = KeyboardShortcut::new(modifiers, Key::Z);
-            !ui.egui_wants_keyboard_input()
-                && ui.input_mut(|input| input.consume_shortcut(&shortcut))
-        };
-        let history = self.histories.get_mut(&id);
-        let (can_undo, can_redo) = history
-            .as_ref()
-            .map_or((false, false), |history| (history.has_undo(look), history.has_redo(look)));
-        let redo = pressed(ui, Modifiers::COMMAND | Modifiers::SHIFT);
-        let undo = pressed(ui, Modifiers::COMMAND);
-        let undo =
-            ui.add_enabled(can_undo, egui::Button::new("Undo")).on_hover_text("Ctrl+Z").clicked()
-                || undo;
-        let redo = ui
-            .add_enabled(can_redo, egui::Button::new("Redo"))
-            .on_hover_text("Ctrl+Shift+Z")
-            .clicked()
-            || redo;
-        let restored = history.and_then(|history| match (undo, redo) {
-            (true, _) => history.undo(look),
-            (_, true) => history.redo(look),
-            _ => None,
-        });
-        if let Some(restored) = restored {
-            *look = restored.clone();
+        for each in L::VIEWS {
+            ui.selectable_value(view, *each, format!("{each:?}"))
+                .on_hover_text("What the model shows");
         }
-    }
+    });
+    ui.separator();
 }

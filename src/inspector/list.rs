@@ -1,23 +1,25 @@
 //! The list of what can be inspected.
 
-use bevy::prelude::*;
+use bevy::{asset::UntypedAssetId, platform::collections::HashMap, prelude::*};
 use bevy_egui::egui;
 
-use super::state::Inspected;
+use super::{place::Role, state::Inspected, thumbnails::InStudio};
 use crate::{
-    dissolve::{Cuttable, Cutter, Dissolve, DissolveMaterial, DissolveStyle},
+    dissolve::{Cuttable, Cutter, Dissolve, DissolveMaterial, DissolveStyle, SeeThrough},
     force_field::{ForceField, ForceFieldMaterial},
-    preset::Preset,
 };
 
-/// Naming ten thousand entities takes too long to do every frame.
+/// Going through ten thousand entities takes too long to do every frame.
 const REFRESH_SECONDS: f64 = 0.5;
+const ROWS: f32 = 4.5;
 
 #[derive(Default)]
 pub(super) struct List {
     filter: String,
     rows: Vec<Inspected>,
-    refresh_at: f64,
+    /// Each look's first user, and how many it has.
+    users: HashMap<UntypedAssetId, (Entity, usize)>,
+    pub refresh_at: f64,
 }
 
 impl List {
@@ -36,75 +38,107 @@ impl List {
                 .desired_width(f32::INFINITY),
         );
         let now = ui.input(|input| input.time);
-        if filter.changed()
-            || now >= self.refresh_at
-            || self.rows.is_empty() && self.filter.is_empty()
-        {
+        // Rows stay where they are while one is being aimed at.
+        let area = egui::Rect::from_min_size(
+            ui.cursor().min,
+            egui::vec2(ui.available_width(), ROWS * ui.spacing().interact_size.y),
+        );
+        let is_due = now >= self.refresh_at && !ui.rect_contains_pointer(area);
+        if filter.changed() || is_due || self.rows.is_empty() && self.filter.is_empty() {
             self.refresh_at = now + REFRESH_SECONDS;
-            self.rows = everything(world, also);
+            let mut rows = self.everything(world, also);
             let filter = self.filter.trim().to_lowercase();
-            if !filter.is_empty() {
-                self.rows.retain(|&row| label(world, row).to_lowercase().contains(&filter));
-            }
-            *selected = selected.or(self.rows.first().copied());
+            rows.retain(|&row| {
+                filter.is_empty() || self.label(world, row).to_lowercase().contains(&filter)
+            });
+            *selected = selected.or(rows.first().copied());
+            self.rows = rows;
         }
 
-        let height = ui.spacing().interact_size.y;
-        let area = egui::ScrollArea::vertical()
+        let scroll = egui::ScrollArea::vertical()
             .id_salt("list")
-            .max_height(6.0 * height)
-            .auto_shrink([false, true]);
-        area.show_rows(ui, height, self.rows.len(), |ui, visible| {
+            .max_height(area.height())
+            .auto_shrink(false);
+        scroll.show_rows(ui, ui.spacing().interact_size.y, self.rows.len(), |ui, visible| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
             for &row in self.rows.get(visible).unwrap_or_default() {
-                ui.selectable_value(selected, Some(row), label(world, row));
+                ui.selectable_value(selected, Some(row), self.label(world, row));
             }
         });
     }
-}
 
-fn everything(world: &mut World, also: impl Iterator<Item = Entity>) -> Vec<Inspected> {
-    let mut entities = world.query_filtered::<Entity, Or<(
-        With<ForceField>,
-        With<Dissolve>,
-        With<Cuttable>,
-        With<Cutter>,
-        With<MeshMaterial3d<DissolveMaterial>>,
-    )>>();
-    let mut entities: Vec<_> = entities.iter(world).chain(also).collect();
-    // Archetype order shifts as components come and go.
-    entities.sort_unstable_by_key(|entity| entity.index_u32());
-    entities.dedup();
-    let fields = world.resource::<Assets<ForceFieldMaterial>>().ids();
-    let styles = world.resource::<Assets<DissolveStyle>>().ids();
-    (entities.into_iter().map(Inspected::Entity))
-        .chain(fields.map(Inspected::ForceFieldMaterial))
-        .chain(styles.map(Inspected::DissolveStyle))
-        .collect()
-}
-
-fn label(world: &World, row: Inspected) -> String {
-    let (kind, name) = match row {
-        Inspected::ForceFieldMaterial(id) => ("Field material", asset_name(world, id)),
-        Inspected::DissolveStyle(id) => ("Dissolve style", asset_name(world, id)),
-        Inspected::Entity(entity) => {
-            let kinds = [
-                (world.get::<ForceField>(entity).is_some(), "Force field"),
-                (world.get::<Cutter>(entity).is_some(), "Cutter"),
-                (world.get::<Cuttable>(entity).is_some(), "Scenery"),
-            ];
-            let kind = kinds.into_iter().find(|(is, _)| *is).map_or("Dissolve", |(_, kind)| kind);
-            (kind, world.get::<Name>(entity).map_or_else(|| entity.to_string(), Name::to_string))
+    fn everything(
+        &mut self,
+        world: &mut World,
+        also: impl Iterator<Item = Entity>,
+    ) -> Vec<Inspected> {
+        let mut entities = world.query_filtered::<Entity, Or<(
+            With<ForceField>,
+            With<Dissolve>,
+            With<Cuttable>,
+            With<Cutter>,
+            With<SeeThrough>,
+            With<MeshMaterial3d<DissolveMaterial>>,
+        )>>();
+        let mut entities: Vec<_> = entities.iter(world).chain(also).collect();
+        // Archetype order shifts as components come and go.
+        entities.sort_unstable_by_key(|entity| entity.index_u32());
+        entities.dedup();
+        self.users.clear();
+        for entity in entities.iter().filter_map(|&entity| world.get_entity(entity).ok()) {
+            for place in Role::ALL.into_iter().filter_map(|role| role.place(entity)) {
+                self.users.entry(place.id()).or_insert((entity.id(), 0)).1 += 1;
+            }
         }
-    };
-    format!("{kind}: {name}")
-}
-
-fn asset_name<P: Preset>(world: &World, id: AssetId<P>) -> String {
-    match (world.resource::<AssetServer>().get_path(id), id) {
-        (Some(path), _) => path.to_string(),
-        (None, AssetId::Index { index, .. }) => {
-            format!("made in code, no. {}", index.to_bits() as u32)
-        }
-        (None, AssetId::Uuid { uuid }) => uuid.to_string(),
+        let studio: Vec<_> = world.query_filtered::<Entity, With<InStudio>>().iter(world).collect();
+        let is_games =
+            |id: UntypedAssetId| self.users.get(&id).is_none_or(|(user, _)| !studio.contains(user));
+        let fields = world
+            .resource::<Assets<ForceFieldMaterial>>()
+            .ids()
+            .filter(|id| is_games(id.untyped()));
+        let styles =
+            world.resource::<Assets<DissolveStyle>>().ids().filter(|id| is_games(id.untyped()));
+        (entities.into_iter().filter(|entity| !studio.contains(entity)).map(Inspected::Entity))
+            .chain(fields.map(Inspected::ForceFieldMaterial))
+            .chain(styles.map(Inspected::DissolveStyle))
+            .collect()
     }
+
+    fn label(&self, world: &World, row: Inspected) -> String {
+        let (kind, name) = match row {
+            Inspected::ForceFieldMaterial(id) => {
+                ("Field material", self.look_name(world, id.untyped()))
+            }
+            Inspected::DissolveStyle(id) => ("Dissolve style", self.look_name(world, id.untyped())),
+            Inspected::Entity(entity) => {
+                let kinds = [
+                    (world.get::<ForceField>(entity).is_some(), "Force field"),
+                    (world.get::<Cutter>(entity).is_some(), "Cutter"),
+                    (world.get::<Cuttable>(entity).is_some(), "Scenery"),
+                    (world.get::<SeeThrough>(entity).is_some(), "See-through"),
+                ];
+                let kind =
+                    kinds.into_iter().find(|(is, _)| *is).map_or("Dissolve", |(_, kind)| kind);
+                (kind, entity_name(world, entity))
+            }
+        };
+        format!("{kind}: {name}")
+    }
+
+    /// One that was made in code is named after the entities that use it.
+    pub fn look_name(&self, world: &World, id: UntypedAssetId) -> String {
+        match (world.resource::<AssetServer>().get_path(id), self.users.get(&id)) {
+            (Some(path), _) => path.to_string(),
+            (None, Some(&(user, 1))) => format!("{}'s look", entity_name(world, user)),
+            (None, Some(&(user, count))) => {
+                format!("{} and {} more", entity_name(world, user), count - 1)
+            }
+            (None, None) => "not in use".into(),
+        }
+    }
+}
+
+fn entity_name(world: &World, entity: Entity) -> String {
+    world.get::<Name>(entity).map_or_else(|| entity.to_string(), Name::to_string)
 }

@@ -2,22 +2,37 @@
 //!
 //! [`settings_ui`] and the other widgets also work in a game's own egui windows.
 
-mod controls;
+mod document;
+#[cfg(target_arch = "wasm32")]
+mod download;
 mod editor;
+mod effects;
+mod files;
+mod folder;
 mod host;
+mod library;
 mod list;
+mod look;
 mod panel;
+mod place;
+mod pointer;
 mod preview;
-#[cfg(not(target_arch = "wasm32"))]
-mod save;
+mod quitting;
 mod state;
+mod thumbnails;
+mod timeline;
 mod widgets;
 
-use bevy::prelude::*;
+use bevy::{prelude::*, time::TimeSystems, window::WindowCloseRequested};
 use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPreUpdateSet, EguiPrimaryContextPass};
 
-use crate::dissolve::Previewed;
+use crate::{
+    dissolve::{DissolveStyle, Previewed},
+    force_field::ForceFieldMaterial,
+    preset::Preset,
+};
 pub use state::{Inspected, MaterialFxInspector};
+use thumbnails::Thumbnails;
 pub use widgets::{color_ui, gradient_ui, settings_ui};
 
 /// Adds the inspector. It uses the game's `EguiPlugin` if there is one, and otherwise adds its own.
@@ -48,6 +63,7 @@ impl Plugin for MaterialFxInspectorPlugin {
             open: self.open,
             toggle_key: self.toggle_key,
             selected: None,
+            request: None,
         });
     }
 
@@ -66,8 +82,28 @@ impl Plugin for MaterialFxInspectorPlugin {
                 false;
             app.insert_resource(host::OwnsEgui);
         }
-        app.init_resource::<panel::Panel>()
-            .add_systems(Update, (toggle, preview_embers).chain())
+        let is_drawing = |thumbnails: Res<Thumbnails>| thumbnails.is_busy();
+        let has_closed =
+            |inspector: Res<MaterialFxInspector>| inspector.is_changed() && !inspector.open;
+        let panel = panel::Panel::new(folder::AssetFolder::of(app));
+        app.insert_resource(panel)
+            .init_resource::<Thumbnails>()
+            .init_resource::<timeline::Timeline>()
+            .add_systems(
+                First,
+                (
+                    timeline::step_time,
+                    thumbnails::hide_studio.run_if(is_drawing),
+                    panel::guard_unsaved_edits.run_if(on_message::<WindowCloseRequested>),
+                )
+                    .chain()
+                    .after(TimeSystems),
+            )
+            .add_systems(SpawnScene, thumbnails::show_studio.run_if(is_drawing))
+            .add_systems(
+                Update,
+                (toggle, open_dropped, preview_embers, panel::close.run_if(has_closed)).chain(),
+            )
             // After bevy_egui has had its chance to put the game's primary context on a new camera.
             .add_systems(
                 PreUpdate,
@@ -83,6 +119,21 @@ impl Plugin for MaterialFxInspectorPlugin {
 fn toggle(keys: Res<ButtonInput<KeyCode>>, mut inspector: ResMut<MaterialFxInspector>) {
     if keys.just_pressed(inspector.toggle_key) {
         inspector.open = !inspector.open;
+    }
+}
+
+fn open_dropped(
+    mut drops: MessageReader<FileDragAndDrop>,
+    mut inspector: ResMut<MaterialFxInspector>,
+) {
+    for drop in drops.read() {
+        if let FileDragAndDrop::DroppedFile { path_buf, .. } = drop
+            && [DissolveStyle::EXTENSION, ForceFieldMaterial::EXTENSION]
+                .iter()
+                .any(|end| path_buf.to_string_lossy().ends_with(end))
+        {
+            inspector.open_look(path_buf);
+        }
     }
 }
 

@@ -55,7 +55,9 @@ pub(crate) fn nearest_site(point: Vec3) -> Vec3 {
         let corner = (point - 0.5).floor() + (uvec3(index, index >> 1, index >> 2) & 1).as_vec3();
         let bits = cell_number(corner).wrapping_mul(0x9e37_79b1);
         let mixed = (bits ^ bits >> 15).wrapping_mul(0x846c_a68b);
-        corner + 0.15 + (uvec3(mixed >> 2, mixed >> 12, mixed >> 22) & 1023).as_vec3() * (0.7 / 1023.0)
+        corner
+            + 0.15
+            + (uvec3(mixed >> 2, mixed >> 12, mixed >> 22) & 1023).as_vec3() * (0.7 / 1023.0)
     });
     sites
         .min_by(|a, b| a.distance_squared(point).total_cmp(&b.distance_squared(point)))

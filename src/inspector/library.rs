@@ -1,0 +1,101 @@
+//! The built-in presets and the game's preset files, as pictures to click.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Ui};
+
+use super::{
+    files::read_source,
+    folder::AssetFolder,
+    look::Look,
+    state::Source,
+    thumbnails::{Subject, Thumbnail, Thumbnails},
+};
+
+const COLUMNS: usize = 4;
+const CARD: egui::Vec2 = egui::vec2(82.0, 98.0);
+
+#[derive(Default)]
+pub(super) struct Library {
+    search: String,
+}
+
+impl Library {
+    /// Returns the preset that was clicked.
+    pub fn show<L: Look>(
+        &mut self,
+        ui: &mut Ui,
+        world: &mut World,
+        folder: &mut AssetFolder,
+        current: &Source,
+    ) -> Option<Source>
+    where
+        Subject: From<L>,
+    {
+        ui.add(
+            egui::TextEdit::singleline(&mut self.search)
+                .hint_text("Search the presets")
+                .desired_width(f32::INFINITY),
+        );
+        let search = self.search.to_lowercase().replace('_', " ");
+        let matches =
+            |name: &str| search.split_whitespace().all(|word| name.to_lowercase().contains(word));
+        let built_in = ["default"].into_iter().chain(L::BUILT_IN.iter().map(|(name, _)| *name));
+        let built_in: Vec<_> = built_in.filter(|name| matches(name)).collect();
+        let files = folder.contents(ui.input(|input| input.time)).presets.iter();
+        let files = files.filter_map(|path| path.strip_suffix(L::EXTENSION)?.strip_suffix('.'));
+        let files: Vec<String> = files.filter(|name| matches(name)).map(Into::into).collect();
+
+        let (count, mut clicked) = (built_in.len() + files.len(), None);
+        let area = egui::ScrollArea::vertical().id_salt("library").auto_shrink(false);
+        area.show_rows(ui, CARD.y, count.div_ceil(COLUMNS), |ui, rows| {
+            for row in rows {
+                ui.horizontal(|ui| {
+                    for index in row * COLUMNS..count.min((row + 1) * COLUMNS) {
+                        let (name, source) = match built_in.get(index) {
+                            Some(&name) => (name, Source::BuiltIn(L::EXTENSION, name)),
+                            None => {
+                                let name = &*files[index - built_in.len()];
+                                (
+                                    name,
+                                    Source::File(folder.file(format!("{name}.{}", L::EXTENSION))),
+                                )
+                            }
+                        };
+                        let server = world.resource::<AssetServer>().clone();
+                        let read = || read_source::<L>(&source, folder, &server).map(Subject::from);
+                        let thumbnail = world.resource_mut::<Thumbnails>().get(&source, read);
+                        if card(ui, name, thumbnail, source == *current) {
+                            clicked = Some(source);
+                        }
+                    }
+                });
+            }
+        });
+        clicked
+    }
+}
+
+fn card(ui: &mut Ui, name: &str, thumbnail: Thumbnail, is_current: bool) -> bool {
+    let (area, click) = ui.allocate_exact_size(CARD, egui::Sense::click());
+    let (style, painter) =
+        (ui.style().interact_selectable(&click, is_current), ui.painter_at(area));
+    painter.rect_filled(area, 3.0, style.weak_bg_fill);
+    let picture = area.with_max_y(area.top() + CARD.x).shrink(2.0);
+    let write = |at, text: &str, color| {
+        painter.text(at, egui::Align2::CENTER_CENTER, text, egui::FontId::proportional(11.5), color)
+    };
+    let mut hint = name.to_owned();
+    match thumbnail {
+        Thumbnail::Drawn(texture) => {
+            egui::Image::new((texture, picture.size())).paint_at(ui, picture)
+        }
+        Thumbnail::Waiting => _ = write(picture.center(), "…", style.text_color()),
+        Thumbnail::Broken(error) => {
+            write(picture.center(), "Cannot be read", ui.visuals().error_fg_color);
+            hint = error;
+        }
+    }
+    let short = name.rsplit('/').next().unwrap_or(name).replace('_', " ");
+    write(area.center_bottom() - egui::vec2(0.0, 9.0), &short, style.text_color());
+    click.on_hover_text(hint).clicked()
+}

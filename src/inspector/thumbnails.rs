@@ -1,0 +1,206 @@
+//! Draws a picture of each preset, one after another, in a studio of its own.
+//!
+//! The studio's entities are disabled except from `PostUpdate` on, so a game's `Single<Camera3d>` still finds one camera.
+
+use std::time::{Duration, SystemTime};
+
+use bevy::{
+    camera::{RenderTarget, visibility::RenderLayers},
+    ecs::entity_disabling::Disabled,
+    platform::collections::HashMap,
+    prelude::*,
+    render::render_resource::TextureFormat,
+};
+use bevy_egui::{EguiTextureHandle, EguiUserTextures, egui};
+
+use super::state::Source;
+use crate::{
+    dissolve::{Dissolve, DissolveStyle},
+    force_field::ForceFieldMaterial,
+    readiness::MaterialFxReadiness,
+};
+
+const SIDE: u32 = 160;
+/// One that games are unlikely to use.
+const LAYER: usize = 61;
+const PLACE: Vec3 = vec3(0.0, -500.0, 0.0);
+/// A dissolve is played this far, so that its particles show.
+const PROGRESS: f32 = 0.45;
+/// For shaders that never compile, and a game that is paused.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub(super) enum Subject {
+    Field(Box<ForceFieldMaterial>),
+    Style(Box<DissolveStyle>),
+}
+
+impl From<ForceFieldMaterial> for Subject {
+    fn from(look: ForceFieldMaterial) -> Self {
+        Self::Field(look.into())
+    }
+}
+
+impl From<DissolveStyle> for Subject {
+    fn from(look: DissolveStyle) -> Self {
+        Self::Style(look.into())
+    }
+}
+
+#[derive(Clone)]
+pub(super) enum Thumbnail {
+    Waiting,
+    Drawn(egui::TextureId),
+    Broken(String),
+}
+
+/// On each entity of the studio.
+#[derive(Component)]
+pub(super) struct InStudio;
+
+struct Sitting {
+    source: Source,
+    image: Handle<Image>,
+    model: Entity,
+    started: Duration,
+    frames_ready: u32,
+}
+
+#[derive(Resource, Default)]
+pub(super) struct Thumbnails {
+    /// With the time at which its file was changed.
+    known: HashMap<Source, (Option<SystemTime>, Thumbnail, Option<Handle<Image>>)>,
+    next: Option<(Source, Subject)>,
+    sitting: Option<Sitting>,
+}
+
+impl Thumbnails {
+    /// Has it drawn if the studio is free, so only what is on show is ever drawn.
+    pub fn get(
+        &mut self,
+        source: &Source,
+        read: impl FnOnce() -> Result<Subject, String>,
+    ) -> Thumbnail {
+        if self.next.is_none() && self.sitting.is_none() {
+            let changed = match source {
+                Source::File(file) => file.metadata().and_then(|it| it.modified()).ok(),
+                _ => None,
+            };
+            if self.known.get(source).is_none_or(|known| known.0 != changed) {
+                let state = read().map(|subject| self.next = Some((source.clone(), subject)));
+                let known =
+                    self.known.entry(source.clone()).or_insert((None, Thumbnail::Waiting, None));
+                (known.0, known.1) =
+                    (changed, state.map_or_else(Thumbnail::Broken, |()| Thumbnail::Waiting));
+            }
+        }
+        self.known.get(source).map_or(Thumbnail::Waiting, |known| known.1.clone())
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.next.is_some() || self.sitting.is_some()
+    }
+}
+
+fn seat(world: &mut World, source: Source, subject: Subject) -> Sitting {
+    let image =
+        world.add_asset(Image::new_target_texture(SIDE, SIDE, TextureFormat::Rgba8UnormSrgb, None));
+    let at = |x, y, z| {
+        (InStudio, RenderLayers::layer(LAYER), Transform::from_translation(PLACE + vec3(x, y, z)))
+    };
+    let solid = |world: &mut World, mesh: Mesh, grey| {
+        (
+            Mesh3d(world.add_asset(mesh)),
+            MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::from(Srgba::gray(grey)))),
+        )
+    };
+    let (marker, layer, eye) = at(0.0, 1.0, 3.7);
+    world.spawn((
+        (marker, layer, eye.looking_at(PLACE + Vec3::Y * 0.15, Vec3::Y)),
+        (Camera3d::default(), RenderTarget::from(image.clone()), Msaa::Off),
+        Camera { order: -1000, clear_color: Color::srgb(0.07, 0.08, 0.12).into(), ..default() },
+        AmbientLight { brightness: 150.0, ..default() },
+    ));
+    world.spawn((at(-2.5, 3.0, 3.0), PointLight { intensity: 6e5, range: 12.0, ..default() }));
+    let floor = solid(world, Plane3d::new(Vec3::Y, Vec2::splat(3.0)).into(), 0.2);
+    world.spawn((at(0.0, -0.9, 0.0), floor));
+    let figure = solid(world, Capsule3d::new(0.5, 0.9).into(), 0.7);
+    let mut model = world.spawn((at(0.0, 0.05, 0.0), figure)).id();
+    match subject {
+        Subject::Style(style) => {
+            let mut dissolve = Dissolve::vanish(1.2).with_style(*style).with_seed(1);
+            dissolve.pause();
+            world.entity_mut(model).insert(dissolve);
+        }
+        Subject::Field(look) => {
+            world.entity_mut(model).entry::<Transform>().and_modify(|mut it| it.scale *= 0.6);
+            let mesh = Mesh3d(world.add_asset(Sphere::new(1.25).mesh().uv(48, 24)));
+            let look = MeshMaterial3d::<ForceFieldMaterial>(world.add_asset(*look));
+            model = world.spawn((at(0.0, 0.0, 0.0), mesh, look)).id();
+        }
+    }
+    Sitting {
+        source,
+        image,
+        model,
+        started: world.resource::<Time<Real>>().elapsed(),
+        frames_ready: 0,
+    }
+}
+
+impl Sitting {
+    /// Returns whether its picture is complete.
+    fn pose(&mut self, world: &mut World) -> bool {
+        let is_ready = world.resource::<MaterialFxReadiness>().is_ready(self.model);
+        self.frames_ready = if is_ready { self.frames_ready + 1 } else { 0 };
+        let is_late = world.resource::<Time<Real>>().elapsed() > self.started + PATIENCE;
+        let is_frozen = world.resource::<Time<Virtual>>().delta_secs() < 1e-3;
+        let mut dissolve = world.get_mut::<Dissolve>(self.model);
+        match &mut dissolve {
+            _ if is_late => true,
+            // Its particles' shaders are asked for a little after its own.
+            _ if self.frames_ready < 6 => false,
+            Some(dissolve) if dissolve.progress() < PROGRESS => {
+                if is_frozen {
+                    dissolve.set_progress(PROGRESS)
+                } else {
+                    dissolve.resume()
+                }
+                false
+            }
+            _ => true,
+        }
+    }
+}
+
+fn studio(world: &mut World) -> Vec<Entity> {
+    world.query_filtered::<Entity, (With<InStudio>, Allow<Disabled>)>().iter(world).collect()
+}
+
+/// In `First`.
+pub(super) fn hide_studio(world: &mut World) {
+    world.resource_scope(|world, mut thumbnails: Mut<Thumbnails>| {
+        let done = thumbnails.sitting.take_if(|sitting| sitting.pose(world));
+        for entity in studio(world) {
+            let mut entity = world.entity_mut(entity);
+            if done.is_some() { entity.despawn() } else { _ = entity.insert(Disabled) }
+        }
+        if let Some(Sitting { source, image, .. }) = done
+            && let Some((_, thumbnail, kept)) = thumbnails.known.get_mut(&source)
+        {
+            let mut textures = world.resource_mut::<EguiUserTextures>();
+            *thumbnail = Thumbnail::Drawn(textures.add_image(EguiTextureHandle::Weak(image.id())));
+            kept.replace(image).inspect(|outdated| _ = textures.remove_image(outdated));
+        }
+    });
+}
+
+/// Between `Update` and `PostUpdate`.
+pub(super) fn show_studio(world: &mut World) {
+    for entity in studio(world) {
+        world.entity_mut(entity).remove::<Disabled>();
+    }
+    if let Some((source, subject)) = world.resource_mut::<Thumbnails>().next.take() {
+        let sitting = seat(world, source, subject);
+        world.resource_mut::<Thumbnails>().sitting = Some(sitting);
+    }
+}
