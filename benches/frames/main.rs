@@ -4,6 +4,9 @@
 mod figure;
 #[path = "../../examples/common/headless.rs"]
 mod headless;
+#[cfg(feature = "inspector")]
+#[path = "../../tests/common/labels.rs"]
+mod labels;
 #[path = "../../tests/common/mannequin.rs"]
 mod mannequin;
 
@@ -11,6 +14,8 @@ mod dissolves;
 mod fields;
 mod first_frames;
 mod gpu_timer;
+#[cfg(feature = "inspector")]
+mod inspector;
 mod layers;
 mod overheads;
 mod rays;
@@ -51,4 +56,6 @@ fn main() {
     rays::run(&bench);
     first_frames::run(&bench);
     overheads::run(&bench);
+    #[cfg(feature = "inspector")]
+    inspector::run(&bench);
 }

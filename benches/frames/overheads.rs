@@ -1,4 +1,4 @@
-//! What the plugin costs besides drawing: idling, starting, memory, bakes, presets, the inspector.
+//! What the plugin costs besides drawing: idling, starting, memory, bakes and presets.
 
 use std::hint::black_box;
 
@@ -22,20 +22,6 @@ pub fn run(bench: &Bench) {
     start_up(bench);
     memory(bench);
     bakes_and_presets(bench);
-    #[cfg(feature = "inspector")]
-    for count in [1000, 10_000] {
-        let scene = |app: &mut App| {
-            dissolves::crowd(app, bench.count(count));
-            dissolves::dissolve_all(app, &default());
-        };
-        let inspected =
-            |app: &mut App| scene(app.add_plugins(MaterialFxInspectorPlugin::default()));
-        let variants = [
-            crate::rig::Variant { name: "closed", build: &scene },
-            crate::rig::Variant { name: "open", build: &inspected },
-        ];
-        bench.compare(&format!("inspector on {count} dissolves"), &variants);
-    }
 }
 
 fn gpu_megabytes(rig: &Rig) -> f64 {

@@ -121,7 +121,9 @@ pub struct Variant<'a> {
     pub build: &'a dyn Fn(&mut App),
 }
 
+#[derive(Clone)]
 pub struct Bench {
+    assets: String,
     filters: Vec<String>,
     pictures: Option<PathBuf>,
     has_prepass: bool,
@@ -148,6 +150,7 @@ impl Bench {
             render.resource::<RenderInstance>().clone(),
         );
         let bench = Self {
+            assets: AssetPlugin::default().file_path,
             filters,
             pictures,
             has_prepass,
@@ -167,6 +170,11 @@ impl Bench {
             );
         }
         bench
+    }
+
+    #[cfg(feature = "inspector")]
+    pub fn with_assets(&self, folder: &std::path::Path) -> Self {
+        Self { assets: folder.display().to_string(), ..self.clone() }
     }
 
     fn size(&self) -> UVec2 {
@@ -197,6 +205,7 @@ impl Bench {
         let mut app = App::new();
         app.add_plugins(
             headless::plugins(RenderCreation::Manual(Box::new(self.gpu.clone())), true)
+                .set(AssetPlugin { file_path: self.assets.clone(), ..default() })
                 .disable::<LogPlugin>(),
         )
         .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(

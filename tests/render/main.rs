@@ -11,6 +11,9 @@ mod bounds;
 mod figure;
 #[path = "../../examples/common/headless.rs"]
 mod headless;
+#[cfg(feature = "inspector")]
+#[path = "../common/labels.rs"]
+mod labels;
 #[path = "../common/mannequin.rs"]
 mod mannequin;
 
@@ -184,7 +187,13 @@ fn main() -> ExitCode {
         binding_limits::TESTS,
         presets::TESTS,
         #[cfg(feature = "inspector")]
-        inspector::TESTS,
+        inspector::editing::TESTS,
+        #[cfg(feature = "inspector")]
+        inspector::files::TESTS,
+        #[cfg(feature = "inspector")]
+        inspector::hosting::TESTS,
+        #[cfg(feature = "inspector")]
+        inspector::playing::TESTS,
         bad_input::TESTS,
         cameras::TESTS,
         bystanders::TESTS,

@@ -35,6 +35,9 @@ pub const SIDE: u32 = 128;
 /// How long a test waits for anything.
 pub const PATIENCE: Duration = Duration::from_secs(90);
 
+/// Bevy never drops a pipeline, and each takes tens of megabytes on a software driver.
+const MAX_SHARED_PIPELINES: usize = 400;
+
 pub struct Options {
     pub gpu: WgpuSettings,
     pub compile_at_once: bool,
@@ -131,7 +134,9 @@ pub fn run(name: &'static str, test: fn(&mut Studio), as_in_a_game: bool) {
     test(&mut studio);
     studio.step(0.0);
     assert_eq!(log::take_warnings(), [""; 0], "unexpected warnings");
-    SHARED.set(Some(studio));
+    if studio.pipelines() < MAX_SHARED_PIPELINES {
+        SHARED.set(Some(studio));
+    }
 }
 
 pub fn close() {

@@ -1,0 +1,59 @@
+//! The open panel, in a large game with many presets.
+
+use bevy::prelude::*;
+use bevy_material_fx::{
+    IfExists,
+    bevy_egui::{EguiContext, egui, input::EguiInputEvent},
+    prelude::*,
+};
+
+use crate::{
+    dissolves,
+    labels::{self, Labels, button},
+    rig::{Bench, Rig},
+};
+
+fn open_the_library(rig: &mut Rig) {
+    labels::install(&mut rig.app);
+    rig.settle();
+    let world = rig.app.world_mut();
+    let tab = world.resource::<Labels>().find("Library").expect("the panel is open");
+    let context =
+        world.query_filtered::<Entity, With<EguiContext>>().single(world).expect("one camera");
+    for event in [egui::Event::PointerMoved(tab), button(tab, true), button(tab, false)] {
+        rig.app.world_mut().write_message(EguiInputEvent { context, event });
+        rig.time_frame();
+    }
+    let shows = |rig: &Rig, text| rig.app.world().resource::<Labels>().find(text).is_some();
+    while !shows(rig, "look000") || shows(rig, "…") {
+        rig.time_frame();
+    }
+    rig.app.world_mut().remove_resource::<Labels>();
+}
+
+pub fn run(bench: &Bench) {
+    for (count, files) in [(100, 5), (10_000, 500)] {
+        if !bench.wants(&format!("inspector on {count} dissolves and {files} presets")) {
+            continue;
+        }
+        let folder = tempfile::tempdir().expect("a temporary folder");
+        for number in 0..files {
+            let file = folder.path().join(format!("look{number:03}.dissolve.ron"));
+            DissolveStyle::default().save(&file, IfExists::Fail).expect("the folder is writable");
+        }
+        let bench = bench.with_assets(folder.path());
+        let scene = |app: &mut App| {
+            dissolves::crowd(app, bench.count(count));
+            dissolves::dissolve_all(app, &default());
+        };
+        let inspected =
+            |app: &mut App| scene(app.add_plugins(MaterialFxInspectorPlugin::default()));
+        let mut library = bench.rig(&inspected);
+        open_the_library(&mut library);
+        bench.time(&mut [
+            ("without", bench.rig(&scene)),
+            ("settings", bench.rig(&inspected)),
+            ("library", library),
+        ]);
+    }
+}
