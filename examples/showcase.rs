@@ -57,10 +57,11 @@ fn main() -> AppExit {
             shield.health -= 0.21;
         }
     });
-    if app.world().resource::<Arguments>().screenshot.is_none() {
+    let arguments = app.world().resource::<Arguments>();
+    if arguments.screenshot.is_none() || arguments.look.is_some() {
         app.add_plugins(MaterialFxInspectorPlugin::default())
             .add_systems(EguiPrimaryContextPass, preset_bar)
-            .add_systems(PostStartup, make_room_for_the_panel);
+            .add_systems(PostStartup, (make_room_for_the_panel, open_the_look));
     }
     app.run()
 }
@@ -82,6 +83,19 @@ fn make_room_for_the_panel(camera: Single<(&mut Transform, &mut Orbit)>) {
     transform.translation += vec3(-1.5, 0.2, 2.4);
     orbit.0.x -= 1.5;
     transform.look_at(orbit.0, Vec3::Y);
+}
+
+fn open_the_look(
+    arguments: Res<Arguments>,
+    cast: Res<Cast>,
+    mut inspector: ResMut<MaterialFxInspector>,
+) {
+    if let Some(look) = &arguments.look {
+        let is_field = look.to_string_lossy().ends_with(ForceFieldMaterial::EXTENSION);
+        inspector.selected =
+            Some(Inspected::Entity(if is_field { cast.domes[0] } else { cast.runner }));
+        inspector.open_look(std::path::absolute(look).unwrap_or(look.clone()));
+    }
 }
 
 fn set_the_scene(

@@ -31,7 +31,7 @@ use clap::Parser;
 pub struct Arguments {
     /// For `viewer`, a glTF file. For `gallery`, `dissolves` or `fields`.
     pub subject: Option<PathBuf>,
-    /// For `viewer`, a preset file to open in the inspector.
+    /// For `viewer` and `showcase`, a preset file to open in the inspector.
     #[arg(long, value_name = "FILE")]
     pub look: Option<PathBuf>,
     /// Start by day. N switches between day and night.

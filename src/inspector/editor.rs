@@ -175,8 +175,8 @@ impl<L: Look> Editor<L> {
 pub(super) fn scrolled(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     let height = ui.available_height();
     egui::ScrollArea::both().auto_shrink(false).show_viewport(ui, |ui, viewport| {
-        contents(ui);
         ui.set_min_height(viewport.top() + height - 1.0);
+        contents(ui);
     });
 }
 

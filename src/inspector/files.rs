@@ -106,7 +106,7 @@ impl<L: Look> Files<'_, L> {
     pub fn ask_for_a_name(&mut self) {
         *self.dialog = Some(Dialog::SaveAs(match &self.document.now().source {
             Source::File(file) => self.folder.name_of(file),
-            _ => "looks/my_look".into(),
+            _ => default(),
         }));
     }
 
@@ -177,8 +177,12 @@ impl<L: Look> Files<'_, L> {
                 match &mut dialog {
                     Dialog::Load(typed) | Dialog::SaveAs(typed) => {
                         is_accepted = ui.input(|input| input.key_pressed(egui::Key::Enter));
-                        ui.add(egui::TextEdit::singleline(typed).desired_width(f32::INFINITY))
-                            .request_focus();
+                        ui.add(
+                            egui::TextEdit::singleline(typed)
+                                .hint_text("looks/acid")
+                                .desired_width(f32::INFINITY),
+                        )
+                        .request_focus();
                     }
                     Dialog::Paste(text) => {
                         let edit = egui::TextEdit::multiline(text)

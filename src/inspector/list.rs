@@ -139,6 +139,6 @@ impl List {
     }
 }
 
-fn entity_name(world: &World, entity: Entity) -> String {
+pub(super) fn entity_name(world: &World, entity: Entity) -> String {
     world.get::<Name>(entity).map_or_else(|| entity.to_string(), Name::to_string)
 }

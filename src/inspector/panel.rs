@@ -8,7 +8,7 @@ use super::{
     effects::{effects_ui, trial},
     folder::AssetFolder,
     host::Host,
-    list::List,
+    list::{List, entity_name},
     look::View,
     place::{AnyPlace, Role},
     pointer::{Clicked, first_along, ray_through},
@@ -25,7 +25,7 @@ use crate::{
 
 const WIDTH: f32 = 372.0;
 /// The timeline has this much room whatever is selected, so that nothing below it moves.
-const TIMELINE_HEIGHT: f32 = 62.0;
+const TIMELINE_HEIGHT: f32 = 64.0;
 
 #[derive(Resource, Default)]
 pub(super) struct Panel {
@@ -249,6 +249,9 @@ impl Panel {
             request.take_if(|request| self.make_room_for(request, world, selected, &roles));
         let shown = roles.iter().copied().min_by_key(|(role, _)| *role != self.role);
         ui.horizontal(|ui| {
+            if let Some(entity) = entity.filter(|_| roles.is_empty()) {
+                ui.label(format!("{} has no look", entity_name(world, entity)));
+            }
             for (role, _) in &roles {
                 if ui
                     .selectable_label(shown.is_some_and(|shown| shown.0 == *role), role.label())

@@ -26,8 +26,8 @@ const LAYER: usize = 61;
 const PLACE: Vec3 = vec3(0.0, -500.0, 0.0);
 /// A dissolve is played this far, so that its particles show.
 const PROGRESS: f32 = 0.45;
-/// For shaders that never compile, and a game that is paused.
-const PATIENCE: Duration = Duration::from_secs(20);
+/// For shaders that never compile.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(super) enum Subject {
     Field(Box<ForceFieldMaterial>),
@@ -123,8 +123,8 @@ fn seat(world: &mut World, source: Source, subject: Subject) -> Sitting {
     world.spawn((at(-2.5, 3.0, 3.0), PointLight { intensity: 6e5, range: 12.0, ..default() }));
     let floor = solid(world, Plane3d::new(Vec3::Y, Vec2::splat(3.0)).into(), 0.2);
     world.spawn((at(0.0, -0.9, 0.0), floor));
-    let figure = solid(world, Capsule3d::new(0.5, 0.9).into(), 0.7);
-    let mut model = world.spawn((at(0.0, 0.05, 0.0), figure)).id();
+    let figure = solid(world, Capsule3d::new(0.7, 0.9).into(), 0.7);
+    let mut model = world.spawn((at(0.0, 0.25, 0.0), figure)).id();
     match subject {
         Subject::Style(style) => {
             let mut dissolve = Dissolve::vanish(1.2).with_style(*style).with_seed(1);
@@ -132,7 +132,9 @@ fn seat(world: &mut World, source: Source, subject: Subject) -> Sitting {
             world.entity_mut(model).insert(dissolve);
         }
         Subject::Field(look) => {
-            world.entity_mut(model).entry::<Transform>().and_modify(|mut it| it.scale *= 0.6);
+            world.entity_mut(model).entry::<Transform>().and_modify(|mut it| {
+                (it.scale, it.translation) = (it.scale * 0.55, it.translation - Vec3::Y * 0.5)
+            });
             let mesh = Mesh3d(world.add_asset(Sphere::new(1.25).mesh().uv(48, 24)));
             let look = MeshMaterial3d::<ForceFieldMaterial>(world.add_asset(*look));
             model = world.spawn((at(0.0, 0.0, 0.0), mesh, look)).id();
@@ -156,7 +158,7 @@ impl Sitting {
         let is_frozen = world.resource::<Time<Virtual>>().delta_secs() < 1e-3;
         let mut dissolve = world.get_mut::<Dissolve>(self.model);
         match &mut dissolve {
-            _ if is_late => true,
+            _ if is_late && !is_ready => true,
             // Its particles' shaders are asked for a little after its own.
             _ if self.frames_ready < 6 => false,
             Some(dissolve) if dissolve.progress() < PROGRESS => {

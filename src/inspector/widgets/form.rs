@@ -115,6 +115,8 @@ impl Form<'_> {
             Value::Count(count) => f64::from(**count),
             _ => 0.0,
         };
+        // That of a text box, which may appear in the row.
+        ui.set_min_height(19.0);
         let was_reset = reset_ui(ui, value, preset);
         let label =
             ui.label(field.name.replace('_', " ")).on_hover_ui(|ui| _ = ui.label(tooltip(field)));
