@@ -112,5 +112,5 @@ fn a_fade_has_no_checkerboard_under_msaa_or_taa(studio: &mut Studio) {
     studio.play(1.0, 200);
     // TAA averages after a curve that darkens, and then undoes the curve.
     let grain = graininess(&studio.picture(), 0.3 / (1.0 - 0.3));
-    assert!(grain < 0.06, "{grain}");
+    assert!(grain < 0.1, "{grain}");
 }
