@@ -80,6 +80,8 @@ pub(super) fn show<const PRIMARY: bool>(
                 .open(open)
                 .default_pos([8.0, 8.0])
                 .default_size([WIDTH, context.content_rect().height() - 60.0])
+                // Or a view that starts small would leave it collapsed.
+                .min_height((context.content_rect().height() - 60.0).clamp(0.0, 560.0))
                 .min_width(WIDTH)
                 .max_width(WIDTH)
                 .resizable([false, true])
