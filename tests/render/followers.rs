@@ -61,7 +61,8 @@ fn shells_dissolve_with_their_model(studio: &mut Studio) {
     for shell in [ForceFieldShell::skin(glowing()), ForceFieldShell::bubble(glowing())] {
         studio.reset();
         let model = studio.figure(at(0.0, -1.5, 0.0).with_scale(Vec3::splat(1.6)));
-        studio.insert(model, shell);
+        // A stride would make the bubble grow.
+        studio.insert(model, (shell, crate::figure::Gait { stride: 0.0, phase: 0.0 }));
         let whole = studio.shoot();
         let area = whole.count(has_field);
         let style = bare_shape(DissolveShape::sweep(Vec3::Y));
