@@ -41,6 +41,7 @@ fn model(studio: &mut Studio) -> Picture {
     studio.shoot().cropped(uvec2(440, 200), uvec2(360, 400))
 }
 
+#[expect(clippy::needless_update, reason = "Copy Rust leaves room for later settings")]
 fn a_look_is_made_saved_opened_after_a_restart_and_pasted_into_a_game(_: &mut Studio) {
     let folder = assets();
     let (mut first, _) = game(folder.path());
