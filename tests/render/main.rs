@@ -20,6 +20,7 @@ mod mannequin;
 mod advice;
 mod back_ends;
 mod bad_input;
+mod batches;
 mod batching;
 mod binding_limits;
 mod bystanders;
@@ -127,7 +128,7 @@ fn is_core(name: &str) -> bool {
 
 fn main() -> ExitCode {
     let mut arguments = Arguments::from_args();
-    // The tests share one app, to compile each pipeline once.
+    // The tests of a batch share one app, to compile each pipeline once.
     arguments.test_threads = Some(1);
     log::install();
 
@@ -137,79 +138,7 @@ fn main() -> ExitCode {
         eprintln!("no graphics adapter was found, so the render tests cannot run");
         return ExitCode::FAILURE;
     }
-    // These run twice: frame by frame, and then with pipelined rendering and background compiling.
-    let in_both = [
-        field_distortion::TESTS,
-        field_in_a_level::TESTS,
-        scene_depth::TESTS,
-        field_sparks::TESTS,
-        shields::TESTS,
-        shells::TESTS,
-        dissolve_hierarchy::TESTS,
-        dissolve_in_a_level::TESTS,
-        game_components::TESTS,
-        pooling::TESTS,
-        cold_start::TESTS,
-        on_time::TESTS,
-        waits::TESTS,
-        embers::TESTS,
-        cutters::TESTS,
-        second_look::TESTS,
-        followers::TESTS,
-        batching::TESTS,
-        monkey::TESTS,
-    ]
-    .concat();
-    let frame_by_frame = [
-        field_glow::TESTS,
-        field_accents::TESTS,
-        field_patterns::TESTS,
-        field_groups::TESTS,
-        field_sizes::TESTS,
-        compressed_meshes::TESTS,
-        dissolve_surface::TESTS,
-        dissolve_shapes::TESTS,
-        dissolve_maps::TESTS,
-        dissolve_finish::TESTS,
-        ember_looks::TESTS,
-        see_through::TESTS,
-        caps::TESTS,
-        cast_light::TESTS,
-        smoothing::TESTS,
-        holes::TESTS,
-        #[cfg(feature = "picking")]
-        picking::TESTS,
-        tints::TESTS,
-        models::TESTS,
-        custom_material::TESTS,
-        advice::TESTS,
-        warming_up::TESTS,
-        binding_limits::TESTS,
-        presets::TESTS,
-        #[cfg(feature = "inspector")]
-        inspector::editing::TESTS,
-        #[cfg(feature = "inspector")]
-        inspector::files::TESTS,
-        #[cfg(feature = "inspector")]
-        inspector::hosting::TESTS,
-        #[cfg(feature = "inspector")]
-        inspector::playing::TESTS,
-        bad_input::TESTS,
-        cameras::TESTS,
-        bystanders::TESTS,
-        system_order::TESTS,
-    ]
-    .concat();
-    let runs = [
-        (&frame_by_frame[..], false),
-        (&in_both, false),
-        (&in_both, true),
-        (back_ends::TESTS, false),
-    ];
-    let tests = runs
-        .into_iter()
-        .flat_map(|(tests, as_in_a_game)| tests.iter().map(move |&test| (test, as_in_a_game)));
-    let trials = tests.map(|((path, test), as_in_a_game)| {
+    let trial = |((path, test), as_in_a_game): (Test, bool)| {
         let name = path.trim_start_matches("render::");
         let obstacle = if no_adapter {
             "no graphics adapter"
@@ -230,8 +159,92 @@ fn main() -> ExitCode {
             },
         );
         trial.with_kind(obstacle).with_ignored_flag(!obstacle.is_empty())
+    };
+    let mut batches = batches().map(|(tests, as_in_a_game)| {
+        let tests = tests.into_iter().map(|test| (test, as_in_a_game));
+        // It checks the pipelines that its own process has built.
+        tests.chain(back_ends::TESTS.iter().map(|&test| (test, false))).map(trial).collect::<Vec<_>>()
     });
-    let conclusion = libtest_mimic::run(&arguments, trials.collect());
-    studio::close();
-    conclusion.exit_code()
+    if let Some(batch) = batches::own() {
+        let conclusion = libtest_mimic::run(&arguments, std::mem::take(&mut batches[batch]));
+        studio::close();
+        return conclusion.exit_code();
+    }
+    let is_wanted = |trial: &Trial| !arguments.is_filtered_out(trial);
+    batches::run((0..batches.len()).filter(|&batch| batches[batch].iter().any(is_wanted)))
+}
+
+/// With whether they have pipelined rendering and compile in the background. Tests that need the same
+/// pipelines belong together.
+fn batches() -> [(Vec<Test>, bool); 7] {
+    let fields = [
+        field_glow::TESTS,
+        field_accents::TESTS,
+        field_patterns::TESTS,
+        field_groups::TESTS,
+        field_sizes::TESTS,
+        compressed_meshes::TESTS,
+    ];
+    let dissolves = [
+        dissolve_surface::TESTS,
+        dissolve_shapes::TESTS,
+        dissolve_maps::TESTS,
+        dissolve_finish::TESTS,
+        ember_looks::TESTS,
+        see_through::TESTS,
+        caps::TESTS,
+        cast_light::TESTS,
+        smoothing::TESTS,
+        holes::TESTS,
+        #[cfg(feature = "picking")]
+        picking::TESTS,
+        tints::TESTS,
+    ];
+    let tools = [
+        models::TESTS,
+        custom_material::TESTS,
+        advice::TESTS,
+        warming_up::TESTS,
+        binding_limits::TESTS,
+        presets::TESTS,
+        #[cfg(feature = "inspector")]
+        inspector::editing::TESTS,
+        #[cfg(feature = "inspector")]
+        inspector::files::TESTS,
+        #[cfg(feature = "inspector")]
+        inspector::hosting::TESTS,
+        #[cfg(feature = "inspector")]
+        inspector::playing::TESTS,
+    ];
+    let cameras = [cameras::TESTS, bystanders::TESTS, system_order::TESTS];
+    let in_both = [
+        field_distortion::TESTS,
+        field_in_a_level::TESTS,
+        scene_depth::TESTS,
+        field_sparks::TESTS,
+        shields::TESTS,
+        shells::TESTS,
+        dissolve_hierarchy::TESTS,
+        dissolve_in_a_level::TESTS,
+        game_components::TESTS,
+        pooling::TESTS,
+        cold_start::TESTS,
+        on_time::TESTS,
+        waits::TESTS,
+        embers::TESTS,
+        cutters::TESTS,
+        second_look::TESTS,
+        followers::TESTS,
+        batching::TESTS,
+        monkey::TESTS,
+    ];
+    [
+        (fields.concat(), false),
+        (dissolves.concat(), false),
+        (tools.concat(), false),
+        (bad_input::TESTS.to_vec(), false),
+        (cameras.concat(), false),
+        (in_both.concat(), false),
+        (in_both.concat(), true),
+    ]
 }

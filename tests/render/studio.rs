@@ -35,9 +35,6 @@ pub const SIDE: u32 = 128;
 /// How long a test waits for anything.
 pub const PATIENCE: Duration = Duration::from_secs(90);
 
-/// Bevy never drops a pipeline, and each takes tens of megabytes on a software driver.
-const MAX_SHARED_PIPELINES: usize = 400;
-
 pub struct Options {
     pub gpu: WgpuSettings,
     pub compile_at_once: bool,
@@ -129,14 +126,17 @@ pub fn run(name: &'static str, test: fn(&mut Studio), as_in_a_game: bool) {
     AS_IN_A_GAME.set(as_in_a_game);
     let shared = SHARED.take().filter(|studio| studio.is_pipelined == as_in_a_game);
     _ = (log::take_errors(), log::take_warnings());
-    let mut studio = shared.unwrap_or_else(|| Studio::new(default()));
+    let mut studio = shared.unwrap_or_else(|| {
+        let mut studio = Studio::new(default());
+        // A material keeps the renderer method of its first frame, and the figure's outlive the test.
+        studio.step(0.0);
+        studio
+    });
     studio.reset();
     test(&mut studio);
     studio.step(0.0);
     assert_eq!(log::take_warnings(), [""; 0], "unexpected warnings");
-    if studio.pipelines() < MAX_SHARED_PIPELINES {
-        SHARED.set(Some(studio));
-    }
+    SHARED.set(Some(studio));
 }
 
 pub fn close() {
