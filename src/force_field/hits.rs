@@ -114,7 +114,7 @@ pub(super) fn take_hit(
     {
         let duration = impacts.duration;
         push_bounded(&mut impacts.hits, MAX_HITS, Impact::new(point, strength), |hit| {
-            hit.strength * (duration - hit.age).powi(2)
+            hit.glow(duration)
         });
     }
 }

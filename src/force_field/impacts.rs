@@ -37,6 +37,11 @@ impl Impact {
         self.frames == 1
     }
 
+    /// Its strength, faded by its age, where a ripple lasts this long.
+    pub fn glow(&self, duration: f32) -> f32 {
+        self.strength * (1.0 - self.age / duration).max(0.0).powi(2)
+    }
+
     /// Whether it shows on a surface that is between these distances from it, in the look's
     /// lengths. On a small shield a ring has left for most of its life.
     pub fn shows(&self, look: &ForceFieldMaterial, nearest: f32, farthest: f32) -> bool {

@@ -30,10 +30,11 @@ pub(super) fn cast_lights(
         let (Some(look), Some(placed), true) = (look, &placement.0, reach.is_present()) else {
             continue;
         };
-        let hits = impacts.hits.iter().filter(|hit| hit.has_landed).map(|hit| {
-            let left = (1.0 - hit.age / impacts.duration).max(0.0);
-            (placed.world_from_own(hit.point), hit.strength * left * left)
-        });
+        let hits = impacts
+            .hits
+            .iter()
+            .filter(|hit| hit.has_landed)
+            .map(|hit| (placed.world_from_own(hit.point), hit.glow(impacts.duration)));
         let touches = impacts.touches.iter().map(|touch| (touch.point, touch.strength));
         let surge = 6.75 * field.level * field.level * (1.0 - field.level);
         let collapse = (field.health <= 0.0).then_some((placed.center(), COLLAPSE * surge));

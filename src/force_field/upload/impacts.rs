@@ -61,7 +61,7 @@ pub(crate) fn write_impacts(
             };
             let packed = |impact: &Impact, point: Vec3| {
                 let age = impact.age / impacts.duration;
-                let glow = impact.strength * (1.0 - age).powi(2);
+                let glow = impact.glow(impacts.duration);
                 (glow, pack(space.of_field(point), age, impact.strength, own.unit / impacts.unit))
             };
             let to_field = |point: Vec3| placed.field_from_world.transform_point3(point);
