@@ -4,6 +4,8 @@
 
 use bevy::{
     camera::{primitives::Sphere, visibility::RenderLayers},
+    ecs::entity::EntityHashMap,
+    math::FloatOrd,
     prelude::*,
 };
 
@@ -42,9 +44,14 @@ impl Default for CastLightBudget {
 
 /// At an intensity of 1, for a length of one world unit.
 const LUMENS: f32 = 40_000.0;
+/// How long one light takes to give way, and the next to come up.
+const HANDOVER_SECONDS: f32 = 0.15;
+/// A light gives way only to one that is this many times as prominent.
+const TENURE: f32 = 1.25;
 
 /// One that an effect asks for in this frame.
 pub(crate) struct Glow {
+    effect: Entity,
     place: Vec3,
     light: PointLight,
     layers: Option<RenderLayers>,
@@ -57,6 +64,7 @@ impl Glows {
     /// `light` is the effect's colour, at the share of its full strength that it has now.
     pub fn add(
         &mut self,
+        effect: Entity,
         settings: &CastLight,
         light: Vec3,
         (place, unit): (Vec3, f32),
@@ -73,7 +81,7 @@ impl Glows {
         };
         let amount = light.intensity * light.range;
         if amount > 0.0 && amount.is_finite() && place.is_finite() {
-            self.0.push(Glow { place, light, layers: layers.cloned() });
+            self.0.push(Glow { effect, place, light, layers: layers.cloned() });
         }
     }
 }
@@ -87,24 +95,49 @@ pub(crate) fn plugin(app: &mut App) {
         .add_systems(First, put_out.run_if(any_with_component::<Shining>));
 }
 
+/// For each effect that asked for light in the last frame: how far its light was up, if it had one.
+type Shares = EntityHashMap<Option<f32>>;
+
+/// The next frame's, for effects in order of prominence. `step` is how far a handover moves.
+fn hand_over(ranked: &[Entity], last: &Shares, budget: usize, step: f32) -> Shares {
+    let mut shares: Shares = ranked.iter().map(|&effect| (effect, None)).collect();
+    let shining = ranked.iter().enumerate().filter_map(|(rank, &effect)| {
+        let share = (*last.get(&effect)?)?;
+        if rank < budget {
+            Some((effect, (share + step).min(1.0)))
+        } else {
+            (share > step).then_some((effect, share - step))
+        }
+    });
+    let newcomers = ranked.iter().take(budget).filter_map(|&effect| match last.get(&effect) {
+        Some(Some(_)) => None,
+        Some(None) => Some((effect, step.min(1.0))),
+        // A flash cannot wait.
+        None => Some((effect, 1.0)),
+    });
+    shares.extend(shining.chain(newcomers).take(budget).map(|(effect, up)| (effect, Some(up))));
+    shares
+}
+
 fn shine(
     mut commands: Commands,
     mut glows: ResMut<Glows>,
     cameras: Query<(&Camera, &GlobalTransform), With<Camera3d>>,
-    budget: Res<CastLightBudget>,
+    (budget, time): (Res<CastLightBudget>, Res<Time<Real>>),
+    mut shares: Local<Shares>,
 ) {
     let prominence = |glow: &Glow| {
         let eyes = cameras.iter().filter(|(camera, _)| camera.is_active);
         let apart = eyes.map(|(_, eye)| eye.translation().distance_squared(glow.place));
-        glow.light.intensity / (apart.fold(f32::MAX, f32::min) + glow.light.range.powi(2))
+        let tenure = if let Some(Some(_)) = shares.get(&glow.effect) { TENURE } else { 1.0 };
+        tenure * glow.light.intensity / (apart.fold(f32::MAX, f32::min) + glow.light.range.powi(2))
     };
-    let mut ranked: Vec<_> = glows.0.drain(..).map(|glow| (prominence(&glow), glow)).collect();
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let best_left_out = ranked.get(budget.0).map(|(prominence, _)| *prominence);
-    for (prominence, Glow { place, mut light, layers }) in ranked.into_iter().take(budget.0) {
-        // It dims as it nears the end of the list, so that it does not pop when it is overtaken.
-        light.intensity *=
-            best_left_out.map_or(1.0, |next| (8.0 * (1.0 - next / prominence)).min(1.0));
+    glows.0.sort_by_cached_key(|glow| FloatOrd(-prominence(glow)));
+    let ranked: Vec<_> = glows.0.iter().map(|glow| glow.effect).collect();
+    *shares = hand_over(&ranked, &shares, budget.0, time.delta_secs() / HANDOVER_SECONDS);
+    let chosen = glows.0.drain(..).filter_map(|glow| Some((shares[&glow.effect]?, glow)));
+    for (share, Glow { place, mut light, layers, .. }) in chosen.take(budget.0) {
+        light.intensity *= share;
         commands.spawn((
             (Shining, light, layers.unwrap_or_default()),
             // Bevy has worked these out for this frame already.
@@ -117,5 +150,25 @@ fn shine(
 fn put_out(mut commands: Commands, lights: Query<Entity, With<Shining>>) {
     for light in &lights {
         commands.entity(light).despawn();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_light_goes_out_before_the_next_comes_up() {
+        let [first, second] = [1, 2].map(|index| Entity::from_raw_u32(index).unwrap());
+        let mut shares = hand_over(&[first, second], &default(), 1, 0.5);
+        let mut seen = vec![[shares[&first], shares[&second]]];
+        for _ in 0..3 {
+            shares = hand_over(&[second, first], &shares, 1, 0.5);
+            seen.push([shares[&first], shares[&second]]);
+        }
+        assert_eq!(
+            seen,
+            [[Some(1.0), None], [Some(0.5), None], [None, Some(0.5)], [None, Some(1.0)]]
+        );
     }
 }

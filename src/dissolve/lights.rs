@@ -91,7 +91,7 @@ pub(super) fn cast_lights(
             (*min, *max) = (min.min(bounds.min()), max.max(bounds.max()));
         }
     }
-    for (min, max, row, look, layers) in lit.values().copied() {
+    for (root, (min, max, row, look, layers)) in lit {
         let row: MeshRow = table.read(row);
         let colors = look.numbers.edge_colors.iter().take(look.numbers.edge_steps as usize + 1);
         let edge: Vec3 = colors.map(|roots| roots.xyz() * roots.xyz()).sum();
@@ -100,6 +100,6 @@ pub(super) fn cast_lights(
         let strength =
             EaseFunction::SmoothStep.sample_clamped(row.progress.min(1.0 - row.progress) / RAMP);
         let place = front_near(min.midpoint(max).into(), &row);
-        glows.add(&look.light, hue * strength, (place, row.length_unit), layers);
+        glows.add(root, &look.light, hue * strength, (place, row.length_unit), layers);
     }
 }

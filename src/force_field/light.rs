@@ -18,14 +18,14 @@ const COLLAPSE: f32 = 3.0;
 /// Each shield has one light. Its brightest hit sets the strength, so rapid fire does not strobe.
 pub(super) fn cast_lights(
     shields: Query<
-        (&ForceField, &Impacts, &Placement, &Reach, Material, Option<&RenderLayers>),
+        (Entity, &ForceField, &Impacts, &Placement, &Reach, Material, Option<&RenderLayers>),
         Or<(Changed<Impacts>, Changed<ForceField>)>,
     >,
     materials: Res<Assets<ForceFieldMaterial>>,
     mut glows: ResMut<Glows>,
     warnings: Res<Warnings>,
 ) {
-    for (field, impacts, placement, reach, material, layers) in &shields {
+    for (shield, field, impacts, placement, reach, material, layers) in &shields {
         let look = material.get(&materials).filter(|look| look.light.intensity > 0.0);
         let (Some(look), Some(placed), true) = (look, &placement.0, reach.is_present()) else {
             continue;
@@ -48,6 +48,6 @@ pub(super) fn cast_lights(
         let point = sum.xyz() / sum.w;
         let place = point + (point - placed.center()).clamp_length_max(0.5 * impacts.unit);
         let light = glow_hue(look, field, &warnings) * strength;
-        glows.add(&look.light, light, (place, impacts.unit), layers);
+        glows.add(shield, &warnings.repaired(&look.light), light, (place, impacts.unit), layers);
     }
 }

@@ -9,6 +9,7 @@ crate::tests![
     a_dissolves_light_follows_its_edge_in_its_colour,
     hits_and_a_collapse_light_the_scene_and_rapid_fire_does_not_strobe,
     the_budget_keeps_the_brightest_and_the_game_never_meets_them,
+    equal_lights_fill_the_budget,
 ];
 
 fn lit_wall(studio: &mut Studio) {
@@ -101,4 +102,16 @@ fn the_budget_keeps_the_brightest_and_the_game_never_meets_them(_: &mut Studio) 
         let picture = studio.shoot();
         assert_eq!(rows.map(|(y, _)| is_lit(picture.at_place(-0.1, y))), expected, "{budget}");
     }
+}
+
+fn equal_lights_fill_the_budget(_: &mut Studio) {
+    let studio = &mut Studio::new(default());
+    lit_wall(studio);
+    studio.world().insert_resource(CastLightBudget(1));
+    let rows = [-1.4, 1.4];
+    for y in rows {
+        bar(studio, y, 0.5, 0.1);
+    }
+    let picture = studio.shoot();
+    assert_eq!(rows.iter().filter(|&&y| is_lit(picture.at_place(-0.1, y))).count(), 1);
 }
