@@ -26,8 +26,15 @@ fn it_recolours_every_glow_and_keeps_its_brightness(studio: &mut Studio) {
         },
         ..bare_style()
     };
-    for (what, style) in [("edge", edge), ("interior", interior), ("embers", embers)] {
+    let mut ash = embers.clone();
+    (ash.embers.kind, ash.embers.lit) = (EmberKind::Ash, true);
+    for (what, style) in
+        [("edge", edge), ("interior", interior), ("embers", embers), ("lit ash", ash)]
+    {
         studio.reset();
+        if style.embers.lit {
+            studio.world().insert_resource(GlobalAmbientLight { brightness: 500.0, ..default() });
+        }
         let model = studio.mesh(ball(1.5), flat(Color::BLACK), ORIGIN);
         let style = studio.add(style);
         studio.insert(model, Dissolve::vanish(2.0).with_style(style.clone()).with_seed(1));

@@ -138,7 +138,9 @@ fn vertex(in: Vertex) -> Varyings {
         out.view_normal = attitude.normal;
         if layer::is_lit(row) != 0u {
             let brightest = max(max(color.r, 1.0), max(color.g, color.b));
-            out.albedo = glow / brightest;
+            // A tint recolours what is hot, and leaves ash grey.
+            let grey = min(color.r, min(color.g, color.b));
+            out.albedo = (grey + tinted(color.rgb - grey, layer::tint(row))) * particle.color / brightest;
             glow = color.rgb * (1.0 - 1.0 / brightest);
         }
     }
