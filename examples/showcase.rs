@@ -91,7 +91,7 @@ fn open_the_look(
     mut inspector: ResMut<MaterialFxInspector>,
 ) {
     if let Some(look) = &arguments.look {
-        let is_field = look.to_string_lossy().ends_with(ForceFieldMaterial::EXTENSION);
+        let is_field = ForceFieldMaterial::is_kind_of(look);
         inspector.selected =
             Some(Inspected::Entity(if is_field { cast.domes[0] } else { cast.runner }));
         inspector.open_look(std::path::absolute(look).unwrap_or(look.clone()));

@@ -186,7 +186,7 @@ fn inspect(
 ) {
     inspector.selected = Some(bevy_material_fx::inspector::Inspected::Entity(model));
     if let Some(look) = arguments.look.take() {
-        if look.to_string_lossy().ends_with(ForceFieldMaterial::EXTENSION) {
+        if ForceFieldMaterial::is_kind_of(&look) {
             commands.entity(model).remove::<Dissolve>();
         }
         inspector.open_look(std::path::absolute(&look).unwrap_or(look));

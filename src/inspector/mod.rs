@@ -128,9 +128,7 @@ fn open_dropped(
 ) {
     for drop in drops.read() {
         if let FileDragAndDrop::DroppedFile { path_buf, .. } = drop
-            && [DissolveStyle::EXTENSION, ForceFieldMaterial::EXTENSION]
-                .iter()
-                .any(|end| path_buf.to_string_lossy().ends_with(end))
+            && (DissolveStyle::is_kind_of(path_buf) || ForceFieldMaterial::is_kind_of(path_buf))
         {
             inspector.open_look(path_buf);
         }

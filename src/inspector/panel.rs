@@ -107,7 +107,7 @@ pub(super) fn show<const PRIMARY: bool>(
 fn wants_field(request: &Source) -> bool {
     match request {
         Source::BuiltIn(extension, _) => *extension == ForceFieldMaterial::EXTENSION,
-        Source::File(file) => file.to_string_lossy().ends_with(ForceFieldMaterial::EXTENSION),
+        Source::File(file) => ForceFieldMaterial::is_kind_of(file),
         Source::Code => false,
     }
 }

@@ -35,6 +35,11 @@ pub trait Preset: Sealed + Settings + Asset + Clone + Default + PartialEq {
     /// The names and text of the built-in presets.
     const BUILT_IN: &'static [(&'static str, &'static str)];
 
+    /// Whether a file is named as a preset of this kind.
+    fn is_kind_of(file: &std::path::Path) -> bool {
+        file.to_string_lossy().ends_with(Self::EXTENSION)
+    }
+
     /// The built-in preset of that name.
     fn built_in(name: &str) -> Option<Self> {
         let (_, text) = Self::BUILT_IN.iter().find(|(known, _)| *known == name)?;
