@@ -74,6 +74,23 @@ impl<L: Look> Document<L> {
         self.is_edited() || self.parked.as_ref().is_some_and(|parked| self.differs(&parked.now))
     }
 
+    /// Whether it holds anything that its asset does not.
+    pub fn is_worth_keeping(&self) -> bool {
+        self.is_edited() || self.parked.is_some() || self.can_undo_and_redo() != [false; 2]
+    }
+
+    /// Takes in what the game has put in the asset. Returns whether that has replaced edits.
+    pub fn follow(&mut self, stored: L) -> bool {
+        let was_edited = self.is_edited();
+        if was_edited {
+            *self.look_mut() = stored.clone();
+        } else {
+            self.adopt(stored.clone(), self.now().source.clone());
+        }
+        self.in_asset = stored;
+        was_edited
+    }
+
     /// Makes it a look that has just been read from `source`, or written there.
     pub fn adopt(&mut self, look: L, source: Source) {
         self.originals.insert(source.clone(), look.clone());

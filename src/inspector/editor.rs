@@ -12,7 +12,6 @@ use super::{
     place::Place,
     preview::NoisePreview,
     state::Source,
-    thumbnails::Subject,
     widgets::{Form, ImageShelf},
 };
 use crate::settings::repaired;
@@ -48,19 +47,33 @@ pub(super) struct Editor<L> {
 /// Where a look that the panel has not met came from.
 fn source_of<L: Look>(look: &L, place: Place<L>, world: &World, folder: &AssetFolder) -> Source {
     let path = world.resource::<AssetServer>().get_path(place.id);
-    let file = path.filter(|path| path.source().as_str().is_none() && path.label().is_none());
+    if let Some(file) =
+        path.filter(|path| path.source().as_str().is_none() && path.label().is_none())
+    {
+        return Source::File(folder.file(file.path()));
+    }
     let built_in = L::BUILT_IN.iter().find(|(name, _)| L::built_in(name).as_ref() == Some(look));
-    (file.map(|file| Source::File(folder.file(file.path()))))
-        .or(built_in.map(|(name, _)| Source::BuiltIn(L::EXTENSION, name)))
-        .unwrap_or(Source::Code)
+    built_in.map_or(Source::Code, |(name, _)| Source::BuiltIn(L::EXTENSION, name))
+}
+
+/// Repaired, because a NaN would never equal itself.
+fn comparable<L: Look>(look: &L) -> L {
+    repaired(look, &mut drop)
+}
+
+/// What the game has put in the asset since the panel last saw it.
+fn replacement<L: Look>(stored: &L, document: &Document<L>) -> Option<L> {
+    let differs = |look: &L| *look != document.in_asset;
+    differs(stored).then(|| comparable(stored)).filter(differs)
 }
 
 /// Leaves the asset alone if it holds that already.
 fn store<L: Look>(world: &mut World, place: Place<L>, document: &mut Document<L>, view: View) {
-    let seen = document.now().look.seen_as(view).unwrap_or_else(|| document.now().look.clone());
-    if seen != document.in_asset {
-        document.keeper = place.set(world, seen.clone());
-        document.in_asset = seen;
+    let stand_in = document.now().look.seen_as(view);
+    let seen = stand_in.as_ref().unwrap_or(&document.now().look);
+    if *seen != document.in_asset {
+        document.in_asset = seen.clone();
+        document.keeper = place.set(world, document.in_asset.clone());
     }
 }
 
@@ -76,13 +89,12 @@ impl<L: Look> Editor<L> {
         };
         self.dialog = None;
         if let Some(document) = self.documents.get_mut(&place.id) {
-            store(world, place, document, View::Look);
+            if place.get(world).is_some_and(|stored| replacement(stored, document).is_none()) {
+                store(world, place, document, View::Look);
+            }
             document.keeper = document.keeper.take().filter(|_| document.has_unsaved_edits());
         }
-        let documents = &mut self.documents;
-        documents.retain(|_, document| {
-            document.has_unsaved_edits() || document.can_undo_and_redo() != [false; 2]
-        });
+        self.documents.retain(|_, document| document.is_worth_keeping());
     }
 
     /// `name` is what a look made in code is called. Returns a copy of the look, if one is asked for.
@@ -93,10 +105,7 @@ impl<L: Look> Editor<L> {
         desk: &mut Desk,
         (place, name): (Place<L>, &str),
         request: Option<Source>,
-    ) -> Option<L>
-    where
-        Subject: From<L>,
-    {
+    ) -> Option<L> {
         if self.shown.is_none_or(|shown| shown.id != place.id) {
             self.leave(world);
             desk.status = None;
@@ -106,20 +115,12 @@ impl<L: Look> Editor<L> {
             ui.weak("That look is not loaded.");
             return None;
         };
-        // Repaired, because a NaN would never equal itself.
-        let stored = repaired(stored, &mut drop);
-        let new = || Document::new(stored.clone(), source_of(&stored, place, world, &desk.folder));
+        let new =
+            || Document::new(comparable(stored), source_of(stored, place, world, &desk.folder));
         let document = self.documents.entry(place.id).or_insert_with(new);
-        if stored != document.in_asset {
-            if document.is_edited() {
-                desk.status = Some(Status::Warning(
-                    "The game has replaced this look. Undo brings your edits back.".into(),
-                ));
-                *document.look_mut() = stored.clone();
-            } else {
-                document.adopt(stored.clone(), document.now().source.clone());
-            }
-            document.in_asset = stored;
+        if replacement(stored, document).is_some_and(|look| document.follow(look)) {
+            let warning = "The game has replaced this look. Undo brings your edits back.";
+            desk.status = Some(Status::Warning(warning.into()));
         }
 
         let server = world.resource::<AssetServer>().clone();
@@ -139,24 +140,10 @@ impl<L: Look> Editor<L> {
                 .for_each(|source| files.open(source)),
             // By asset, so that half-typed text cannot land in the next look that is picked.
             Page::Settings => {
-                _ = ui.push_id(place.id, |ui| {
-                    scrolled(ui, |ui| {
-                        let (before, mut preset) =
-                            (files.document.now().look.clone(), files.document.original().clone());
-                        let shelf =
-                            Some(ImageShelf { folder: files.folder, images: world.resource() });
-                        let look = files.document.look_mut();
-                        if (Form { server: &server, shelf, shows_all: false }).show(
-                            ui,
-                            look,
-                            &mut preset,
-                        ) {
-                            look.use_new_images(&before);
-                            *files.status = None;
-                        }
-                        ui.collapsing("noise preview", |ui| preview.show(ui, look.noise()));
-                    })
-                })
+                let images = world.resource();
+                ui.push_id(place.id, |ui| {
+                    scrolled(ui, |ui| settings_page(ui, &mut files, images, preview))
+                });
             }
             Page::Effects => {}
         }
@@ -169,6 +156,23 @@ impl<L: Look> Editor<L> {
         store(world, place, document, *view);
         wants_copy.then(|| document.now().look.clone())
     }
+}
+
+fn settings_page<L: Look>(
+    ui: &mut Ui,
+    files: &mut Files<L>,
+    images: &Assets<Image>,
+    preview: &mut NoisePreview,
+) {
+    let (before, mut preset) =
+        (files.document.now().look.clone(), files.document.original().clone());
+    let shelf = Some(ImageShelf { folder: files.folder, images });
+    let look = files.document.look_mut();
+    if (Form { server: files.server, shelf, shows_all: false }).show(ui, look, &mut preset) {
+        look.use_new_images(&before);
+        *files.status = None;
+    }
+    ui.collapsing("noise preview", |ui| preview.show(ui, look.noise()));
 }
 
 /// The room at the end keeps rows from sliding when a section near the bottom closes.

@@ -8,7 +8,7 @@ use super::{
     folder::AssetFolder,
     look::Look,
     state::Source,
-    thumbnails::{Subject, Thumbnail, Thumbnails},
+    thumbnails::{Thumbnail, Thumbnails},
 };
 
 const COLUMNS: usize = 4;
@@ -27,10 +27,7 @@ impl Library {
         world: &mut World,
         folder: &mut AssetFolder,
         current: &Source,
-    ) -> Option<Source>
-    where
-        Subject: From<L>,
-    {
+    ) -> Option<Source> {
         ui.add(
             egui::TextEdit::singleline(&mut self.search)
                 .hint_text("Search the presets")
@@ -41,7 +38,8 @@ impl Library {
             |name: &str| search.split_whitespace().all(|word| name.to_lowercase().contains(word));
         let built_in = ["default"].into_iter().chain(L::BUILT_IN.iter().map(|(name, _)| *name));
         let built_in: Vec<_> = built_in.filter(|name| matches(name)).collect();
-        let files = folder.contents(ui.input(|input| input.time)).presets.iter();
+        let now = ui.input(|input| input.time);
+        let files = folder.contents(now).presets.iter();
         let files = files.filter_map(|path| path.strip_suffix(L::EXTENSION)?.strip_suffix('.'));
         let files: Vec<String> = files.filter(|name| matches(name)).map(Into::into).collect();
 
@@ -62,8 +60,8 @@ impl Library {
                             }
                         };
                         let server = world.resource::<AssetServer>().clone();
-                        let read = || read_source::<L>(&source, folder, &server).map(Subject::from);
-                        let thumbnail = world.resource_mut::<Thumbnails>().get(&source, read);
+                        let read = || read_source::<L>(&source, folder, &server).map(L::into_any);
+                        let thumbnail = world.resource_mut::<Thumbnails>().get(&source, now, read);
                         if card(ui, name, thumbnail, source == *current) {
                             clicked = Some(source);
                         }

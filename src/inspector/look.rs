@@ -20,8 +20,15 @@ pub(super) enum View {
     Contact,
 }
 
+pub(super) enum AnyLook {
+    Field(Box<ForceFieldMaterial>),
+    Style(Box<DissolveStyle>),
+}
+
 pub(super) trait Look: Preset {
     const VIEWS: &[View];
+
+    fn into_any(self) -> AnyLook;
 
     fn noise(&self) -> &NoiseSettings;
 
@@ -46,6 +53,10 @@ fn use_new_sprite(layer: &mut Embers, before: &Embers) {
 
 impl Look for ForceFieldMaterial {
     const VIEWS: &[View] = &[View::Look, View::Contact];
+
+    fn into_any(self) -> AnyLook {
+        AnyLook::Field(self.into())
+    }
 
     fn noise(&self) -> &NoiseSettings {
         &self.noise.bake
@@ -78,6 +89,10 @@ impl Look for ForceFieldMaterial {
 
 impl Look for DissolveStyle {
     const VIEWS: &[View] = &[View::Look, View::Mask, View::Noise];
+
+    fn into_any(self) -> AnyLook {
+        AnyLook::Style(self.into())
+    }
 
     fn noise(&self) -> &NoiseSettings {
         &self.noise.bake

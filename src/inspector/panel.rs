@@ -254,30 +254,14 @@ impl Panel {
             if let Some(entity) = entity.filter(|_| roles.is_empty()) {
                 ui.label(format!("{} has no look", entity_name(world, entity)));
             }
-            for (role, _) in &roles {
-                if ui
-                    .selectable_label(shown.is_some_and(|shown| shown.0 == *role), role.label())
-                    .clicked()
-                {
-                    self.role = *role;
+            for &(role, _) in &roles {
+                let is_shown = shown.is_some_and(|shown| shown.0 == role);
+                if ui.selectable_label(is_shown, role.label()).clicked() {
+                    self.role = role;
                 }
             }
         });
-        ui.vertical(|ui| {
-            ui.set_min_height(TIMELINE_HEIGHT);
-            match (entity, shown) {
-                (Some(entity), Some((Role::Field, _))) => timeline.shield_ui(ui, world, entity),
-                (Some(entity), _) if let Some((_, model)) = self.held.get(&entity) => {
-                    timeline.dissolve_ui(ui, world, entity, model)
-                }
-                (_, Some((_, place)))
-                    if let Ok(own) = place.id().try_typed::<DissolveMaterial>() =>
-                {
-                    material_progress(ui, world, own)
-                }
-                _ => {}
-            }
-        });
+        ui.vertical(|ui| self.timeline_ui(ui, world, timeline, entity, shown));
         timeline.pace_ui(ui, world);
         ui.separator();
 
@@ -306,16 +290,36 @@ impl Panel {
             }
         }
         if shown.is_none() || self.desk.page == Page::Effects {
-            match entity {
-                Some(entity) => {
-                    _ = ui.push_id(entity, |ui| scrolled(ui, |ui| effects_ui(ui, world, entity)))
-                }
-                None => {
-                    _ = ui.weak(
-                        "Effects belong to entities. Pick one above, or click it in the scene.",
-                    )
-                }
-            }
+            effects_page(ui, world, entity);
         }
+    }
+
+    fn timeline_ui(
+        &self,
+        ui: &mut egui::Ui,
+        world: &mut World,
+        timeline: &mut Timeline,
+        entity: Option<Entity>,
+        shown: Option<(Role, AnyPlace)>,
+    ) {
+        ui.set_min_height(TIMELINE_HEIGHT);
+        match (entity, shown) {
+            (Some(entity), Some((Role::Field, _))) => timeline.shield_ui(ui, world, entity),
+            (Some(entity), _) if let Some((_, model)) = self.held.get(&entity) => {
+                timeline.dissolve_ui(ui, world, entity, model)
+            }
+            (_, Some((_, place))) if let Ok(own) = place.id().try_typed::<DissolveMaterial>() => {
+                material_progress(ui, world, own)
+            }
+            _ => {}
+        }
+    }
+}
+
+fn effects_page(ui: &mut egui::Ui, world: &mut World, entity: Option<Entity>) {
+    if let Some(entity) = entity {
+        ui.push_id(entity, |ui| scrolled(ui, |ui| effects_ui(ui, world, entity)));
+    } else {
+        ui.weak("Effects belong to entities. Pick one above, or click it in the scene.");
     }
 }

@@ -13,7 +13,7 @@ use bevy::{
 };
 use bevy_egui::{EguiTextureHandle, EguiUserTextures, egui};
 
-use super::state::Source;
+use super::{look::AnyLook, state::Source};
 use crate::{
     dissolve::{Dissolve, DissolveStyle},
     force_field::ForceFieldMaterial,
@@ -28,26 +28,11 @@ const PLACE: Vec3 = vec3(0.0, -500.0, 0.0);
 const PROGRESS: f32 = 0.45;
 /// For shaders that never compile.
 const PATIENCE: Duration = Duration::from_secs(60);
+const RECHECK_SECONDS: f64 = 1.0;
 
-pub(super) enum Subject {
-    Field(Box<ForceFieldMaterial>),
-    Style(Box<DissolveStyle>),
-}
-
-impl From<ForceFieldMaterial> for Subject {
-    fn from(look: ForceFieldMaterial) -> Self {
-        Self::Field(look.into())
-    }
-}
-
-impl From<DissolveStyle> for Subject {
-    fn from(look: DissolveStyle) -> Self {
-        Self::Style(look.into())
-    }
-}
-
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) enum Thumbnail {
+    #[default]
     Waiting,
     Drawn(egui::TextureId),
     Broken(String),
@@ -65,11 +50,19 @@ struct Sitting {
     frames_ready: u32,
 }
 
+#[derive(Default)]
+struct Known {
+    thumbnail: Thumbnail,
+    image: Option<Handle<Image>>,
+    /// When its file was last changed, and when that is next looked up, in egui's time.
+    changed: Option<SystemTime>,
+    recheck_at: f64,
+}
+
 #[derive(Resource, Default)]
 pub(super) struct Thumbnails {
-    /// With the time at which its file was changed.
-    known: HashMap<Source, (Option<SystemTime>, Thumbnail, Option<Handle<Image>>)>,
-    next: Option<(Source, Subject)>,
+    known: HashMap<Source, Known>,
+    next: Option<(Source, AnyLook)>,
     sitting: Option<Sitting>,
 }
 
@@ -78,22 +71,25 @@ impl Thumbnails {
     pub fn get(
         &mut self,
         source: &Source,
-        read: impl FnOnce() -> Result<Subject, String>,
+        now: f64,
+        read: impl FnOnce() -> Result<AnyLook, String>,
     ) -> Thumbnail {
-        if self.next.is_none() && self.sitting.is_none() {
-            let changed = match source {
-                Source::File(file) => file.metadata().and_then(|it| it.modified()).ok(),
-                _ => None,
-            };
-            if self.known.get(source).is_none_or(|known| known.0 != changed) {
-                let state = read().map(|subject| self.next = Some((source.clone(), subject)));
-                let known =
-                    self.known.entry(source.clone()).or_insert((None, Thumbnail::Waiting, None));
-                (known.0, known.1) =
-                    (changed, state.map_or_else(Thumbnail::Broken, |()| Thumbnail::Waiting));
-            }
+        let known = self.known.get(source);
+        if self.is_busy() || known.is_some_and(|known| now < known.recheck_at) {
+            return known.map(|known| known.thumbnail.clone()).unwrap_or_default();
         }
-        self.known.get(source).map_or(Thumbnail::Waiting, |known| known.1.clone())
+        let changed = match source {
+            Source::File(file) => file.metadata().and_then(|it| it.modified()).ok(),
+            _ => None,
+        };
+        let is_outdated = known.is_none_or(|known| known.changed != changed);
+        let known = self.known.entry(source.clone()).or_default();
+        (known.changed, known.recheck_at) = (changed, now + RECHECK_SECONDS);
+        if is_outdated {
+            let state = read().map(|subject| self.next = Some((source.clone(), subject)));
+            known.thumbnail = state.map_or_else(Thumbnail::Broken, |()| Thumbnail::Waiting);
+        }
+        known.thumbnail.clone()
     }
 
     pub fn is_busy(&self) -> bool {
@@ -101,7 +97,7 @@ impl Thumbnails {
     }
 }
 
-fn seat(world: &mut World, source: Source, subject: Subject) -> Sitting {
+fn seat(world: &mut World, source: Source, subject: AnyLook) -> Sitting {
     let image =
         world.add_asset(Image::new_target_texture(SIDE, SIDE, TextureFormat::Rgba8UnormSrgb, None));
     let at = |x, y, z| {
@@ -126,12 +122,14 @@ fn seat(world: &mut World, source: Source, subject: Subject) -> Sitting {
     let figure = solid(world, Capsule3d::new(0.7, 0.9).into(), 0.7);
     let mut model = world.spawn((at(0.0, 0.25, 0.0), figure)).id();
     match subject {
-        Subject::Style(style) => {
-            let mut dissolve = Dissolve::vanish(1.2).with_style(*style).with_seed(1);
+        AnyLook::Style(style) => {
+            // Given by value, it would share the asset of any like it, and show that one's edits.
+            let style = world.add_asset::<DissolveStyle>(*style);
+            let mut dissolve = Dissolve::vanish(1.2).with_style(style).with_seed(1);
             dissolve.pause();
             world.entity_mut(model).insert(dissolve);
         }
-        Subject::Field(look) => {
+        AnyLook::Field(look) => {
             world.entity_mut(model).entry::<Transform>().and_modify(|mut it| {
                 (it.scale, it.translation) = (it.scale * 0.55, it.translation - Vec3::Y * 0.5)
             });
@@ -187,7 +185,7 @@ pub(super) fn hide_studio(world: &mut World) {
             if done.is_some() { entity.despawn() } else { _ = entity.insert(Disabled) }
         }
         if let Some(Sitting { source, image, .. }) = done
-            && let Some((_, thumbnail, kept)) = thumbnails.known.get_mut(&source)
+            && let Some(Known { thumbnail, image: kept, .. }) = thumbnails.known.get_mut(&source)
         {
             let mut textures = world.resource_mut::<EguiUserTextures>();
             *thumbnail = Thumbnail::Drawn(textures.add_image(EguiTextureHandle::Weak(image.id())));

@@ -16,6 +16,7 @@ crate::tests![
     only_what_applies_is_shown_and_nothing_moves,
     gradient_stops_are_dragged_and_typed_and_the_hue_slides,
     views_show_the_mask_the_noise_and_the_contact,
+    the_other_variant_outlasts_the_panel,
     every_effect_can_be_added_and_removed,
 ];
 
@@ -138,6 +139,14 @@ fn views_show_the_mask_the_noise_and_the_contact(_: &mut Studio) {
     studio.world().resource_mut::<MaterialFxInspector>().open = false;
     studio.refresh();
     assert!(studio.asset(&look) == ForceFieldMaterial::hex(), "closing the panel ends the view");
+
+    studio.world().resource_mut::<MaterialFxInspector>().open = true;
+    studio.refresh();
+    assert!(studio.asset(&look) != ForceFieldMaterial::hex(), "the view is back");
+    studio.world().resource_mut::<MaterialFxInspector>().open = false;
+    studio.edit(&look, |look| *look = ForceFieldMaterial::barrier());
+    studio.refresh();
+    assert!(studio.asset(&look) == ForceFieldMaterial::barrier(), "what the game put there stays");
 }
 
 fn every_effect_can_be_added_and_removed(_: &mut Studio) {
@@ -168,4 +177,20 @@ fn every_effect_can_be_added_and_removed(_: &mut Studio) {
         studio.get::<ForceFieldShell>(wall).kind == ShellKind::Bubble
             && studio.entity(wall).contains::<ForceFieldGroup>()
     );
+}
+
+fn the_other_variant_outlasts_the_panel(_: &mut Studio) {
+    let studio = &mut inspected(alone);
+    let (_, style) = styled_wall(studio, default());
+    studio.click("B", 0.0);
+    studio.world().resource_mut::<MaterialFxInspector>().open_built_in::<DissolveStyle>("fade");
+    studio.refresh();
+    studio.click("A", 0.0);
+    for open in [false, true] {
+        studio.world().resource_mut::<MaterialFxInspector>().open = open;
+        studio.refresh();
+    }
+    assert!(studio.asset(&style) == default());
+    studio.click("B", 0.0);
+    assert!(studio.asset(&style) == DissolveStyle::fade());
 }

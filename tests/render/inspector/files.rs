@@ -120,7 +120,8 @@ fn mistakes_show_in_the_panel_and_lose_nothing(_: &mut Studio) {
     let saved = fs::read_to_string(&file).unwrap();
     studio.retype("(scorch: (color: (255, 128, 0)))");
     studio.click("Apply", 0.0);
-    assert!(studio.says("#ff8000") && crate::log::take_warnings().len() == 1);
+    assert!(studio.says("#ff8000"));
+    crate::log::expect_warning(&["#ff8000"]);
     studio.click_each(&["Revert", "Cancel"]);
     assert!(studio.label("mine (unsaved)").is_some());
 
@@ -141,7 +142,13 @@ fn the_library_draws_thumbnails_where_the_game_cannot_see(_: &mut Studio) {
         DissolveStyle { edge: Edge { width: 1.0, colors: vec![RED], ..default() }, ..default() };
     ruby.save(&folder.path().join("my_ruby.dissolve.ron"), IfExists::Fail).unwrap();
     fs::write(folder.path().join("my_junk.dissolve.ron"), "junk").unwrap();
-    let (mut studio, _) = game(folder.path());
+    let (mut studio, wall) = game(folder.path());
+    // The game's copy is edited, and the file is not.
+    studio.insert(wall, held(0.5, &ruby));
+    studio.refresh();
+    for (_, style) in studio.world().resource_mut::<Assets<DissolveStyle>>().iter_mut() {
+        style.edge.colors = vec![BLUE];
+    }
     studio.app.add_systems(Update, |cameras: Query<&Camera>, meshes: Query<&Mesh3d>| {
         assert_eq!((cameras.count(), meshes.count()), (1, 1));
     });
