@@ -18,6 +18,7 @@ mod place;
 mod pointer;
 mod preview;
 mod quitting;
+mod resting;
 mod state;
 mod thumbnails;
 mod timeline;
@@ -81,6 +82,7 @@ impl Plugin for MaterialFxInspectorPlugin {
             app.world_mut().resource_mut::<EguiGlobalSettings>().auto_create_primary_context =
                 false;
             app.insert_resource(host::OwnsEgui);
+            resting::plugin(app);
         }
         let is_drawing = |thumbnails: Res<Thumbnails>| thumbnails.is_busy();
         let has_closed =

@@ -133,6 +133,10 @@ impl Timeline {
         });
         let (_, rate, due) = self.barrage.get_or_insert((entity, 0.0, 0.0));
         ui.add(egui::Slider::new(rate, 0.0..=3.0).text("hits a second"));
+        if *rate > 0.0 {
+            // It fires from here, so the panel may not rest.
+            ui.request_repaint();
+        }
         *due += *rate * seconds;
         hits |= *due >= 1.0;
         *due %= 1.0;

@@ -26,7 +26,10 @@ fn read_labels(
     for mut context in contexts {
         context.get_mut().all_styles_mut(|style| style.animation_time = 1e-6);
     }
-    labels.all.clear();
+    // A panel that rests has no output, and shows what it did.
+    if outputs.iter().any(|output| output.0.is_some()) {
+        labels.all.clear();
+    }
     for output in outputs.into_iter().filter_map(|output| output.into_inner().0.as_mut()) {
         for clipped in &output.shapes {
             if let egui::Shape::Text(text) = &clipped.shape {

@@ -6,7 +6,7 @@ use bevy::{
     render::render_resource::TextureFormat,
 };
 use bevy_material_fx::{
-    bevy_egui::{EguiContext, EguiPlugin, PrimaryEguiContext},
+    bevy_egui::{EguiContext, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiContext},
     inspector::{Inspected, MaterialFxInspector},
     prelude::*,
 };
@@ -17,7 +17,8 @@ use crate::{headless, props::*, studio::Studio};
 crate::tests![
     untouched_it_modifies_no_asset,
     it_finds_a_window_camera_whoever_adds_egui,
-    it_leaves_the_game_its_primary_context
+    it_leaves_the_game_its_primary_context,
+    it_rests_without_blinking_unless_the_game_has_windows,
 ];
 
 fn untouched_it_modifies_no_asset(_: &mut Studio) {
@@ -101,4 +102,26 @@ fn it_leaves_the_game_its_primary_context(_: &mut Studio) {
     studio.play(TICK, 4);
     let world = studio.world();
     assert_eq!(world.query::<&PrimaryEguiContext>().iter(world).count(), 1);
+}
+
+fn it_rests_without_blinking_unless_the_game_has_windows(_: &mut Studio) {
+    let studio = &mut inspected(alone);
+    let wall = studio.mesh(square(1.0), flat(GREEN), ORIGIN);
+    studio.insert(wall, held(0.5, &default()));
+    studio.refresh();
+    studio.play(1.0, 8);
+    let (camera, before) = (studio.camera, studio.picture());
+    let passes_in_eight_frames = |studio: &mut Studio| {
+        let so_far =
+            |studio: &mut Studio| studio.get::<EguiContext>(camera).get_mut().cumulative_pass_nr();
+        let first = so_far(studio);
+        for _ in 0..8 {
+            assert_eq!(studio.shoot_after(TICK).differences(&before), 0);
+        }
+        so_far(studio) - first
+    };
+    assert_eq!(passes_in_eight_frames(studio), 2);
+    studio.app.add_systems(EguiPrimaryContextPass, || {});
+    studio.refresh();
+    assert_eq!(passes_in_eight_frames(studio), 8);
 }
