@@ -4,14 +4,15 @@ use bevy::prelude::*;
 use bevy_material_fx::prelude::*;
 
 use crate::{
+    bench::{Bench, Variant},
     figure::Figure,
-    rig::{Bench, FRAME_SECONDS, Timing, Variant, grid, nine, scatter},
+    rig::{FRAME_SECONDS, Timing, grid, nine, scatter},
     usual::{self, Progress, UsualDissolve},
 };
 
 /// Marks the entities that a scene dissolves.
 #[derive(Component, Clone)]
-struct Subject;
+pub struct Subject;
 
 const BLUE: Color = Color::srgb(0.3, 0.45, 0.7);
 
@@ -61,8 +62,27 @@ fn dissolve_each(app: &mut App, style_of: impl Fn(usize) -> DissolveStyle) {
     }
 }
 
+/// As they arrive, since a model's are loaded later. They are made lighter, so that the picture differs.
+fn cut_out_new_materials(
+    mut events: MessageReader<AssetEvent<StandardMaterial>>,
+    mut materials: ResMut<Assets<StandardMaterial>>,
+) {
+    for event in events.read() {
+        if let AssetEvent::Added { id } = event
+            && let Some(mut material) = materials.get_mut(*id)
+        {
+            (material.alpha_mode, material.cull_mode) = (AlphaMode::Mask(0.5), None);
+            material.base_color = material.base_color.lighter(0.2);
+        }
+    }
+}
+
+pub fn swept() -> DissolveStyle {
+    DissolveStyle { shape: DissolveShape::sweep(Vec3::Y), ..default() }
+}
+
 /// Compares a scene as it is with the same scene in each of the styles.
-fn against_plain(
+pub fn against_plain(
     bench: &Bench,
     scene: &str,
     build: &dyn Fn(&mut App),
@@ -94,10 +114,7 @@ fn against_plain(
     // What Bevy itself charges for a surface that may have holes and shows its inside.
     let cut_out = |app: &mut App| {
         build(app);
-        for (_, material) in app.world_mut().resource_mut::<Assets<StandardMaterial>>().iter_mut() {
-            (material.alpha_mode, material.cull_mode) = (AlphaMode::Mask(0.5), None);
-            material.base_color = material.base_color.lighter(0.2);
-        }
+        app.add_systems(Update, cut_out_new_materials);
     };
     let mut variants = vec![Variant { name: "plain", build }];
     variants.extend(styles.iter().zip(&builds).map(|((name, _), build)| Variant { name, build }));
@@ -112,7 +129,7 @@ fn against_plain(
 
 pub fn run(bench: &Bench) {
     let default_style = || ("dissolve", DissolveStyle::default());
-    let swept = ("sweep", DissolveStyle { shape: DissolveShape::sweep(Vec3::Y), ..default() });
+    let sweep = ("sweep", swept());
     let mut hollow = DissolveStyle::default();
     hollow.interior.visible = false;
     let hollow = ("no interior", hollow);
@@ -122,7 +139,7 @@ pub fn run(bench: &Bench) {
             bench,
             &format!("crowd of {count}."),
             &build,
-            &[default_style(), swept.clone(), hollow.clone()],
+            &[default_style(), sweep.clone(), hollow.clone()],
             count == 1000,
         );
     }
@@ -132,7 +149,7 @@ pub fn run(bench: &Bench) {
         bench,
         "500 skinned characters",
         &characters,
-        &[default_style(), swept, ("burn, embers", DissolveStyle::burn())],
+        &[default_style(), sweep, ("burn, embers", DissolveStyle::burn())],
         false,
     );
 
@@ -240,12 +257,11 @@ fn deep_hierarchies(bench: &Bench, depth: usize) {
             roots.iter_mut().for_each(|mut root| root.rotate_y(0.01))
         });
     };
-    let swept = DissolveStyle { shape: DissolveShape::sweep(Vec3::Y), ..default() };
     against_plain(
         bench,
         &format!("100 turning hierarchies, {depth} deep"),
         &build,
-        &[("sweep", swept)],
+        &[("sweep", swept())],
         false,
     );
 }

@@ -6,7 +6,8 @@ use bevy::{
 use bevy_material_fx::prelude::*;
 
 use crate::{
-    rig::{Bench, Variant, grid, nine, scatter},
+    bench::{Bench, Variant},
+    rig::{FRAME_SECONDS, grid, nine, scatter},
     usual::{self, UsualShield},
 };
 
@@ -140,10 +141,12 @@ pub fn run(bench: &Bench) {
         Variant { name: "default", build: &domes(default()) },
         Variant { name: "hex", build: &domes(ForceFieldMaterial::hex()) },
         Variant {
-            name: "hex, 32 hits",
+            name: "hex, 16 hits",
             build: &|app| {
-                domes(ForceFieldMaterial::hex())(app);
-                bombard(app, 3.0, 1);
+                let mut look = ForceFieldMaterial::hex();
+                look.ripple.duration = 16.0 * 4.0 * FRAME_SECONDS;
+                domes(look)(app);
+                bombard(app, 3.0, 4);
             },
         },
     ];

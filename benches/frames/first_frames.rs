@@ -8,7 +8,7 @@ use bevy::{
 };
 use bevy_material_fx::prelude::*;
 
-use crate::rig::{Bench, median};
+use crate::{bench::Bench, rig::median};
 
 #[derive(Resource)]
 struct Stopwatch {

@@ -64,7 +64,7 @@ fn stop(timer: Res<GpuTimer>, mut context: RenderContext) {
 
 /// The GPU time of the last frame, in milliseconds.
 pub fn read(app: &App) -> Option<f64> {
-    let timer = app.sub_app(RenderApp).world().get_resource::<GpuTimer>()?;
+    let timer = app.get_sub_app(RenderApp)?.world().get_resource::<GpuTimer>()?;
     timer.readable.slice(..).map_async(MapMode::Read, drop);
     headless::wait_for_gpu(app);
     let [start, stop]: [u64; 2] =

@@ -8,9 +8,10 @@ use bevy_material_fx::{
 };
 
 use crate::{
+    bench::Bench,
     dissolves,
     labels::{self, Labels, button},
-    rig::{Bench, Rig},
+    rig::Rig,
 };
 
 fn open_the_library(rig: &mut Rig) {
@@ -41,7 +42,7 @@ pub fn run(bench: &Bench) {
             let file = folder.path().join(format!("look{number:03}.dissolve.ron"));
             DissolveStyle::default().save(&file, IfExists::Fail).expect("the folder is writable");
         }
-        let bench = bench.with_assets(folder.path());
+        let bench = bench.with_assets(folder.path()).for_a_panel();
         let scene = |app: &mut App| {
             dissolves::crowd(app, bench.count(count));
             dissolves::dissolve_all(app, &default());

@@ -4,9 +4,10 @@ use bevy::prelude::*;
 use bevy_material_fx::{CastLight, Cut, Damage, Edge, Pattern, Rim, Scorch, prelude::*};
 
 use crate::{
+    bench::{Bench, Variant},
     dissolves::{characters, dissolve_all},
     fields::{bombard, shared, spawn_all},
-    rig::{Bench, Variant, nine},
+    rig::nine,
 };
 
 /// The first is the baseline.

@@ -1,5 +1,7 @@
 //! Times whole frames of each effect beside its baselines. `docs/performance.md` gives the method.
 
+#[path = "../../examples/common/bounds.rs"]
+mod bounds;
 #[path = "../../examples/common/figure.rs"]
 mod figure;
 #[path = "../../examples/common/headless.rs"]
@@ -9,7 +11,10 @@ mod headless;
 mod labels;
 #[path = "../../tests/common/mannequin.rs"]
 mod mannequin;
+#[path = "../../tests/common/pipelined.rs"]
+mod pipelined;
 
+mod bench;
 mod dissolves;
 mod fields;
 mod first_frames;
@@ -17,45 +22,39 @@ mod gpu_timer;
 #[cfg(feature = "inspector")]
 mod inspector;
 mod layers;
+mod models;
+mod options;
 mod overheads;
 mod rays;
 mod rig;
 mod see_through;
 mod shells;
+mod stages;
 mod transitions;
 mod usual;
 
 use clap::Parser;
 
-use rig::Bench;
-
-#[derive(Parser)]
-struct Arguments {
-    /// Run only the scenes whose names contain one of these.
-    filters: Vec<String>,
-    /// Save a picture of each scene in this folder.
-    #[arg(long, value_name = "FOLDER")]
-    pictures: Option<std::path::PathBuf>,
-    /// Leave the depth prepass off the camera, as Bevy's default does.
-    #[arg(long)]
-    no_prepass: bool,
-    /// Cargo passes this.
-    #[arg(long, hide = true)]
-    bench: bool,
-}
+use bench::Bench;
+use options::Options;
 
 fn main() {
-    let Arguments { filters, pictures, no_prepass, .. } = Arguments::parse();
-    let bench = Bench::new(filters, pictures, !no_prepass);
-    dissolves::run(&bench);
-    transitions::run(&bench);
-    see_through::run(&bench);
-    fields::run(&bench);
-    layers::run(&bench);
-    shells::run(&bench);
+    let options = Options::parse();
+    let bench = Bench::new(options.clone());
+    for camera in options.cameras {
+        let bench = bench.on_camera(camera);
+        dissolves::run(&bench);
+        models::run(&bench);
+        transitions::run(&bench);
+        see_through::run(&bench);
+        fields::run(&bench);
+        layers::run(&bench);
+        shells::run(&bench);
+        overheads::run_idle(&bench);
+        #[cfg(feature = "inspector")]
+        inspector::run(&bench);
+    }
     rays::run(&bench);
     first_frames::run(&bench);
     overheads::run(&bench);
-    #[cfg(feature = "inspector")]
-    inspector::run(&bench);
 }

@@ -6,19 +6,26 @@ use bevy::{prelude::*, render::renderer::RenderDevice};
 use bevy_material_fx::{NoiseKind, NoiseSettings, prelude::*};
 
 use crate::{
+    bench::Bench,
     dissolves, headless,
-    rig::{Bench, Rig, median, milliseconds},
+    rig::{Rig, median, milliseconds},
 };
 
-pub fn run(bench: &Bench) {
-    if bench.wants("idle plugin") {
-        let scene = |app: &mut App| dissolves::crowd(app, bench.count(1000));
+pub fn idle(bench: &Bench, name: &str, scene: &dyn Fn(&mut App)) {
+    if bench.wants(name) {
         bench.time(&mut [
-            ("without", bench.bare_rig(&scene)),
-            ("with", bench.rig(&scene)),
-            ("without, again", bench.bare_rig(&scene)),
+            ("without", bench.bare_rig(scene)),
+            ("with", bench.rig(scene)),
+            ("without, again", bench.bare_rig(scene)),
         ]);
     }
+}
+
+pub fn run_idle(bench: &Bench) {
+    idle(bench, "idle plugin, 1000 spheres", &|app| dissolves::crowd(app, bench.count(1000)));
+}
+
+pub fn run(bench: &Bench) {
     start_up(bench);
     memory(bench);
     bakes_and_presets(bench);

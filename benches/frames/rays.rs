@@ -7,7 +7,8 @@ use bevy_material_fx::prelude::*;
 use bevy_picking::mesh_picking::ray_cast::{MeshRayCast, MeshRayCastSettings};
 
 use crate::{
-    rig::{Bench, grid, median, milliseconds, scatter},
+    bench::Bench,
+    rig::{grid, median, milliseconds, scatter},
     shells::crowd,
 };
 

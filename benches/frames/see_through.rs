@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_material_fx::prelude::*;
 
-use crate::rig::{Bench, Variant};
+use crate::bench::{Bench, Variant};
 
 /// Rows of walls that run on beyond the view.
 #[derive(Clone, Copy)]

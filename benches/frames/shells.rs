@@ -4,9 +4,10 @@ use bevy::{light::NotShadowCaster, mesh::skinning::SkinnedMesh, prelude::*};
 use bevy_material_fx::prelude::*;
 
 use crate::{
+    bench::{Bench, Variant},
     fields::bombard,
     figure::Figure,
-    rig::{Bench, Variant, grid},
+    rig::grid,
 };
 
 pub fn crowd(app: &mut App, count: usize, shell: Option<ForceFieldShell>) {

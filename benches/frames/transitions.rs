@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use bevy_material_fx::prelude::*;
 
 use crate::{
+    bench::{Bench, Variant},
     dissolves::{characters, dissolve_all, subjects},
-    rig::{Bench, Variant},
 };
 
 fn transform<M: Material>(

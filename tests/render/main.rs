@@ -16,6 +16,8 @@ mod headless;
 mod labels;
 #[path = "../common/mannequin.rs"]
 mod mannequin;
+#[path = "../common/pipelined.rs"]
+mod pipelined;
 
 mod advice;
 mod back_ends;
@@ -60,7 +62,6 @@ mod on_time;
 #[cfg(feature = "picking")]
 mod picking;
 mod picture;
-mod pipelined;
 mod pooling;
 mod presets;
 mod props;

@@ -1,7 +1,7 @@
 //! Pipelined rendering, as real games have it, with a way to look at the render world.
 //!
 //! Bevy's render thread and channels are used as they are. Only the hand-over is ours, because a
-//! test may have taken the render app back early.
+//! test or a benchmark may have taken the render app back early.
 
 use bevy::{
     app::SubApp,
