@@ -27,6 +27,7 @@ use super::{
     materials::{
         MaterialEdits, PluginMaterial, Unedited, any_unedited, properties_mut, set_draw_functions,
     },
+    own_depth::DrawMasked,
 };
 
 /// The first group that Bevy leaves free.
@@ -149,7 +150,7 @@ fn register_draws(world: &mut World) -> Draws {
     }
     [
         register::<Opaque3d, DrawMaterial>(world, MainPassOpaqueDrawFunction),
-        register::<AlphaMask3d, DrawMaterial>(world, MainPassAlphaMaskDrawFunction),
+        register::<AlphaMask3d, DrawMasked>(world, MainPassAlphaMaskDrawFunction),
         register::<Transmissive3d, DrawMaterial>(world, MainPassTransmissiveDrawFunction),
         register::<Transparent3d, DrawMaterial>(world, MainPassTransparentDrawFunction),
         register::<Opaque3dPrepass, DrawPrepass>(world, PrepassOpaqueDrawFunction),

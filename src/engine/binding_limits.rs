@@ -24,6 +24,7 @@ use bevy::{
     },
 };
 
+use super::own_depth::{DrawMasked, LayOwnDepth};
 use super::{
     bind_groups::{GroupMaker, MaterialGroups, SetMaterialGroup},
     materials::{
@@ -91,6 +92,7 @@ type DrawReduced = (
     SetMeshViewBindingArrayBindGroup<1>,
     SetMeshBindGroup<2>,
     SetMaterialGroup<MATERIAL_BIND_GROUP_INDEX>,
+    LayOwnDepth,
     DrawMesh,
 );
 
@@ -228,6 +230,8 @@ fn fit_materials<M: Reducible>(
     }
     for (id, material) in due {
         if let Some(properties) = properties_mut(&mut prepared, id) {
+            let masked = reducer.masked.read().id::<DrawMasked>();
+            set_draw_functions(properties, &[(MainPassAlphaMaskDrawFunction.intern(), masked)]);
             reducer.reduce(id, &material, properties, &mut param);
         }
         fitted.0.insert(id, material);

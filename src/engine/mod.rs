@@ -13,6 +13,7 @@ pub(crate) mod lights;
 pub(crate) mod materials;
 pub(crate) mod mesh_layout;
 pub(crate) mod overrides;
+pub(crate) mod own_depth;
 pub(crate) mod pipelines;
 pub(crate) mod precompile;
 pub(crate) mod scene_copy;
@@ -39,7 +40,12 @@ pub(crate) fn plugin(app: &mut App) {
         mesh_layout::plugin,
         stock_shaders::plugin,
     ))
-    .add_plugins((second_draws::plugin, field_draws::plugin, lights::plugin));
+    .add_plugins((
+        second_draws::plugin,
+        own_depth::plugin,
+        field_draws::plugin,
+        lights::plugin,
+    ));
 }
 
 /// For a material that adds bindings to a base.

@@ -19,7 +19,10 @@ use bevy::{
     shader::ShaderCacheError,
 };
 
-use super::pipelines::{Drawable, KeyVariants, Pass, PipelineKey};
+use super::{
+    own_depth::DepthTwins,
+    pipelines::{Drawable, KeyVariants, Pass, PipelineKey},
+};
 use crate::frame::schedule::Extraction;
 
 /// One example of the draws that share a [`PipelineKey`].
@@ -190,6 +193,7 @@ fn is_being_created(cache: &PipelineCache, id: CachedRenderPipelineId) -> bool {
 fn report_finished(
     compiler: ResMut<Compiler>,
     cache: Res<PipelineCache>,
+    twins: Res<DepthTwins>,
     report: Res<SharedReport>,
 ) {
     let Compiler { in_flight, is_asynchronous, .. } = compiler.into_inner();
@@ -197,7 +201,8 @@ fn report_finished(
     report.stalled.clear();
     in_flight.retain(|&(key, pass), InFlight { ids, shaders }| {
         *is_asynchronous |= ids.iter().any(|&id| is_being_created(&cache, id));
-        let mut states = ids.iter().map(|&id| cache.get_render_pipeline_state(id));
+        let with_twins = ids.iter().flat_map(|&id| [Some(id), twins.of(id)]).flatten();
+        let mut states = with_twins.map(|id| cache.get_render_pipeline_state(id));
         if states.clone().all(|state| matches!(state, CachedPipelineState::Ok(_))) {
             report.compiled.push((key, pass));
         } else if states.clone().any(has_failed) {

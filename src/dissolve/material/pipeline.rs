@@ -12,6 +12,7 @@ use super::key::DissolveKey;
 use crate::{
     engine::{
         batching::ADDED_GROUP,
+        own_depth,
         pipelines::{define, define_in_both_stages, is_defined},
     },
     mask::{
@@ -58,30 +59,49 @@ pub(super) fn mask_layout() -> BindGroupLayoutDescriptor {
     BindGroupLayoutDescriptor::new("dissolve_mask", &mask_entries())
 }
 
+/// Where the depth that the main pass tests against comes from.
+#[derive(Clone, Copy, PartialEq)]
+enum EarlyDepth {
+    /// It has none that rejects the holes.
+    None,
+    Prepass,
+    Own,
+}
+
 /// Lets the GPU reject fragments of the main pass before it shades them, which it cannot do for
-/// a shader that both discards and writes depth. Returns whether that rejects the holes too.
-fn reuse_prepass_depth<M: Material>(
+/// a shader that both discards and writes depth.
+fn use_early_depth<M: Material>(
     descriptor: &mut RenderPipelineDescriptor,
-    key: MeshPipelineKey,
-) -> bool {
-    let is_in_prepass = key.contains(MeshPipelineKey::DEPTH_PREPASS)
-            // A mirror's prepass culls the wrong faces.
-            && !key.contains(MeshPipelineKey::INVERT_CULLING)
-            && M::enable_prepass();
+    mesh_key: MeshPipelineKey,
+    key: DissolveKey,
+) -> EarlyDepth {
     // A blended material writes no depth, in either pass.
     let Some(depth) = (descriptor.depth_stencil.as_mut())
-        .filter(|depth| is_in_prepass && depth.depth_write_enabled == Some(true))
+        .filter(|depth| !key.has_transmissive_base && depth.depth_write_enabled == Some(true))
     else {
-        return false;
+        return EarlyDepth::None;
     };
-    depth.depth_write_enabled = Some(false);
-
+    let is_in_prepass = mesh_key.contains(MeshPipelineKey::DEPTH_PREPASS)
+            // A mirror's prepass culls the wrong faces.
+            && !mesh_key.contains(MeshPipelineKey::INVERT_CULLING)
+            && M::enable_prepass();
     let is_exact =
         has_exact_depth::<M>() && depth.depth_compare == Some(CompareFunction::GreaterEqual);
-    if is_exact {
-        depth.depth_compare = Some(CompareFunction::Equal);
+    let Features { side, dissolves, .. } = key.features;
+    // Scenery has little behind its holes to make up for a second cut.
+    let lays_own = is_exact && key.has_opaque_base && side == Side::Alone && dissolves;
+    if is_in_prepass || lays_own {
+        depth.depth_write_enabled = Some(false);
     }
-    is_exact
+    if !(is_exact && (is_in_prepass || lays_own)) {
+        return EarlyDepth::None;
+    }
+    depth.depth_compare = Some(CompareFunction::Equal);
+    if is_in_prepass {
+        return EarlyDepth::Prepass;
+    }
+    own_depth::ask_for_twin(descriptor);
+    EarlyDepth::Own
 }
 
 /// Whether the cut keeps some of a pixel's samples. The prepass and the main pass must agree.
@@ -148,9 +168,11 @@ pub(super) fn specialize<M: Material>(
         bind_at(descriptor, ADDED_GROUP);
     }
 
-    let follows_prepass = !is_depth_pass
-        && !key.has_transmissive_base
-        && reuse_prepass_depth::<M>(descriptor, mesh_key);
+    let early_depth = if is_depth_pass {
+        EarlyDepth::None
+    } else {
+        use_early_depth::<M>(descriptor, mesh_key, key)
+    };
     descriptor.primitive.cull_mode = features.kept.wound(descriptor.primitive.cull_mode);
     // Among the depth passes, only a light's key has a projection.
     let is_shadow =
@@ -162,16 +184,18 @@ pub(super) fn specialize<M: Material>(
     let is_two_sided = descriptor.primitive.cull_mode.is_none() && culled.is_none();
     let standard_prepass = StandardMaterial::prepass_fragment_shader();
     let smooths = smooths_outline::<M>(pipeline, mesh_key, features);
-    let samples = ShaderDefVal::UInt("DISSOLVE_SAMPLES".into(), mesh_key.msaa_samples());
-    define_in_both_stages(descriptor, samples);
+    if smooths {
+        let samples = ShaderDefVal::UInt("DISSOLVE_SAMPLES".into(), mesh_key.msaa_samples());
+        define_in_both_stages(descriptor, samples);
+    }
     let names = [
         (smooths, "DISSOLVE_SMOOTHS"),
-        // After a prepass, the test for equal depth picks the samples.
-        (smooths && !follows_prepass, "DISSOLVE_MASKS_SAMPLES"),
+        // After an early depth, the test for equal depth picks the samples.
+        (smooths && early_depth == EarlyDepth::None, "DISSOLVE_MASKS_SAMPLES"),
         (true, "DISSOLVE"),
         (is_shadow, "DISSOLVE_SHADOW_PASS"),
         (shadows_caps, "DISSOLVE_SHADOWS_CAPS"),
-        (follows_prepass, "DISSOLVE_CUTS_NARROWER"),
+        (early_depth == EarlyDepth::Prepass, "DISSOLVE_CUTS_NARROWER"),
         (key.reduced.is_some_and(|kept| !kept.noise), "DISSOLVE_COMPUTES_NOISE"),
         (is_depth_pass && !is_shadow && !has_exact_depth::<M>(), "DISSOLVE_CUTS_WIDER"),
         (is_same(&M::prepass_fragment_shader(), &standard_prepass), "DISSOLVE_STANDARD_BASE"),

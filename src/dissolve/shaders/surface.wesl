@@ -7,13 +7,30 @@ import bevy_pbr::render::pbr_fragment::pbr_input_from_standard_material;
 import bevy_pbr::render::pbr_functions::{alpha_discard, apply_pbr_lighting, main_pass_post_lighting_processing, visibility_range_dither};
 import bevy_pbr::render::pbr_types;
 import package::mask::shaders::inputs::DissolveInput;
-import super::dissolve::{dissolve_albedo, dissolve_discard, dissolve_glow, dissolve_intact, dissolve_measure, dissolve_normal, dissolve_roughness, sample_mask_of};
+import super::dissolve::{dissolve_albedo, dissolve_cut, dissolve_discard, dissolve_glow, dissolve_intact, dissolve_measure, dissolve_normal, dissolve_roughness, sample_mask_of};
 
 struct SurfaceOutput {
     @location(0) color: vec4<f32>,
     @if(DISSOLVE_MASKS_SAMPLES) @builtin(sample_mask) samples: u32,
 }
 
+// Only an opaque base lays its own depth.
+@if(LAYS_OWN_DEPTH && DISSOLVE_SMOOTHS)
+@fragment
+fn fragment(in: VertexOutput, dissolve: DissolveInput, @builtin(front_facing) is_front: bool) -> @builtin(sample_mask) u32 {
+    let cut = dissolve_cut(in, dissolve, is_front);
+    @if(VISIBILITY_RANGE_DITHER) visibility_range_dither(in.position, in.visibility_range_dither);
+    return sample_mask_of(cut);
+}
+
+@elif(LAYS_OWN_DEPTH)
+@fragment
+fn fragment(in: VertexOutput, dissolve: DissolveInput, @builtin(front_facing) is_front: bool) {
+    dissolve_cut(in, dissolve, is_front);
+    @if(VISIBILITY_RANGE_DITHER) visibility_range_dither(in.position, in.visibility_range_dither);
+}
+
+@else
 @fragment
 fn fragment(vertex_output: VertexOutput, dissolve: DissolveInput, @builtin(front_facing) is_front: bool) -> SurfaceOutput {
     var in = vertex_output;

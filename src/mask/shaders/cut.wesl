@@ -61,7 +61,7 @@ fn depth_in_cut(look: u32, input: DissolveInput, uv: vec2<f32>, world_position: 
         // colour would show there. So one of the two leaves a margin.
         var margin = 0.0;
         @if(DISSOLVE_CUTS_WIDER) margin += PASS_MARGIN;
-        @if(DISSOLVE_CUTS_NARROWER) margin -= PASS_MARGIN;
+        @if(DISSOLVE_CUTS_NARROWER || AFTER_OWN_DEPTH) margin -= PASS_MARGIN;
 
         let progress = at.progress;
         var mask = 0.5;
