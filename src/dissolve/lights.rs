@@ -50,7 +50,7 @@ fn front_near(middle: Vec3, row: &MeshRow) -> Vec3 {
             let ahead = row.progress - terms.dot(middle.extend(1.0));
             middle + terms.xyz() * (ahead / terms.xyz().length_squared())
         }
-        _ if row.sphere_shrinks == 0 => terms.xyz().lerp(middle, row.progress),
+        _ if terms.w > 0.0 => terms.xyz().lerp(middle, row.progress),
         _ => middle.lerp(terms.xyz(), row.progress),
     }
 }

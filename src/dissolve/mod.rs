@@ -172,6 +172,7 @@ enum ForEachMaterial {
 fn drawing_plugin(app: &mut App) {
     load_shader_library!(app, "shaders/finish.wesl");
     load_shader_library!(app, "shaders/dissolve.wesl");
+    load_shader_library!(app, "shaders/skipping.wesl");
     load_shader_library!(app, "shaders/varyings.wesl");
     load_shader_library!(app, "shaders/vertex.wesl");
     load_shader_library!(app, "shaders/surface.wesl");

@@ -63,8 +63,8 @@ impl Remains<'_, '_> {
         let caps = swap
             .appearance()
             .and_then(|shown| shown.cap.as_ref())
-            .filter(|_| solidity.0.is_closed());
-        let has_interior = solidity.0 != Enclosure::Sheet
+            .filter(|_| solidity.enclosure.is_closed());
+        let has_interior = solidity.enclosure != Enclosure::Sheet
             && swap.appearance().is_none_or(|shown| shown.material.features.interior);
         let surface = probed.posed().filter(|_| probed.surface.prepare(probed.mesh))?;
         let mut gone = hit.depth;

@@ -178,6 +178,10 @@ impl Features {
         let has_uvs = is_defined(descriptor, "VERTEX_UVS_A");
         let has_tangents = is_defined(descriptor, "VERTEX_TANGENTS");
         let reads_map = self.reads_map() && (has_uvs || self.map.is_projected);
+        let is_shaped = matches!(self.order, Order::Sweep | Order::Sphere);
+        // A block goes by its middle, which may be far from the triangle.
+        let skips_triangles =
+            is_shaped && !(self.cut.has_blocks() || self.is_second() || self.shown.is_some());
         let names = [
             (self.cut.has_blocks(), "DISSOLVE_BLOCKY"),
             (self.cut == Cut::Shattered, "DISSOLVE_SHATTERED"),
@@ -191,7 +195,8 @@ impl Features {
             (reads_map && self.map.is_projected, "DISSOLVE_MAP_PROJECTED"),
             (reads_map && self.map.moves, "DISSOLVE_MAP_MOVES"),
             (self.displaces, "DISSOLVE_DISPLACES"),
-            (matches!(self.order, Order::Sweep | Order::Sphere), "DISSOLVE_SHAPED"),
+            (is_shaped, "DISSOLVE_SHAPED"),
+            (skips_triangles, "DISSOLVE_SKIPS_TRIANGLES"),
             (self.order == Order::Sweep, "DISSOLVE_SWEEP"),
             (self.cutters, "DISSOLVE_CUTTERS"),
             (self.tints, "DISSOLVE_TINTS"),

@@ -136,7 +136,7 @@ impl<'a> Mask<'a> {
     /// The progress at which a point goes. For a blocky cut, `place` is as near to the middle of its
     /// block as the surface comes. A dithered one has `dither` for its noise.
     pub fn value_at(&self, place: Place, dither: f32) -> f32 {
-        let MeshRow { shape_code, shape_terms: terms, sphere_shrinks, .. } = self.mesh;
+        let MeshRow { shape_code, shape_terms: terms, .. } = self.mesh;
         let (cut, order, amount) = (self.features.cut, self.features.order, self.look.noise_amount);
         let own_noise =
             if cut == Cut::Dithered { dither } else { self.noise(cut as u32, place.tiles) };
@@ -148,8 +148,9 @@ impl<'a> Mask<'a> {
                 Some(terms.dot(place.world.extend(1.0)).clamp(0.0, 1.0))
             }
             Order::Sphere if shape_code > SHAPE_SWEEP => {
-                let share = sphere_cdf(place.world.distance(terms.xyz()) * terms.w, shape_code);
-                Some((sphere_shrinks as f32 - share).abs())
+                let share =
+                    sphere_cdf(place.world.distance(terms.xyz()) * terms.w.abs(), shape_code);
+                Some((f32::from(terms.w < 0.0) - share).abs())
             }
             _ => None,
         };

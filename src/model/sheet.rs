@@ -11,7 +11,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::vertices::{Triangles, deforms, stratified, weld};
+use super::vertices::{Triangles, deforms, longest_edge, morph_targets, stratified, weld};
 
 /// The open edges' length squared, over the area. It is 0 for a closed mesh, 3.2 for a box with no
 /// bottom, 6.3 for a bowl, and at least 12.6 for anything flat.
@@ -23,10 +23,17 @@ const MAX_TRACKED_TRIANGLES: usize = 1 << 15;
 /// How many triangles are read in one frame, over all meshes.
 pub(crate) const TRIANGLES_PER_FRAME: usize = 1 << 13;
 
-/// Finds a mesh's open edges. That takes every triangle, so a large mesh takes several frames.
+/// Finds a mesh's open edges, and its longest. That takes every triangle, so a large mesh takes several frames.
 pub(crate) enum SheetTest {
     Running(OpenEdges),
-    Done(Enclosure),
+    Done(Findings),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Findings {
+    pub enclosure: Enclosure,
+    /// 0 if it is not known, as under morphs.
+    pub longest_edge: f32,
 }
 
 /// How well a mesh encloses an inside.
@@ -51,6 +58,7 @@ impl Enclosure {
 pub(crate) struct OpenEdges {
     /// The lengths of the edges that have been met an odd number of times.
     lengths: HashMap<u64, f32>,
+    longest_edge: f32,
     area: f64,
     /// Six times the volume that it holds. Negative if it faces inward.
     volume: f64,
@@ -71,27 +79,32 @@ impl SheetTest {
     }
 
     /// Takes the triangles that it reads out of `budget`. `None` until it has read them all.
-    pub fn advance(&mut self, mesh: &Mesh, budget: &mut usize) -> Option<Enclosure> {
-        let enclosure = match (&mut *self, Triangles::of(mesh)) {
-            (Self::Done(enclosure), _) => *enclosure,
+    pub fn advance(&mut self, mesh: &Mesh, budget: &mut usize) -> Option<Findings> {
+        let findings = match (&mut *self, Triangles::of(mesh)) {
+            (Self::Done(findings), _) => *findings,
             // Its data is only on the GPU. As a sheet, it keeps its colour.
-            (_, None) => Enclosure::Sheet,
+            (_, None) => default(),
             (Self::Running(edges), Some(triangles)) => {
                 let openness = edges.openness(&triangles, budget)?;
                 // A sheet with its back modelled has no open edge, and no volume.
                 let has_inside = edges.volume > 1e-5 * edges.area * f64::from(edges.size);
                 let of_box = edges.bounds.map_or(0.0, |(min, max)| (max - min).element_product());
                 let fills_box = (edges.volume as f32 / (6.0 * of_box) - 1.0).abs() < 1e-4;
-                match openness {
+                let enclosure = match openness {
                     MAX_OPENNESS_OF_A_SOLID.. => Enclosure::Sheet,
                     ..MAX_OPENNESS_IF_CLOSED if fills_box && !deforms(mesh) => Enclosure::Block,
                     ..MAX_OPENNESS_IF_CLOSED if has_inside => Enclosure::Closed,
                     _ => Enclosure::Hollow,
+                };
+                let is_morphed = !morph_targets(mesh).is_empty();
+                Findings {
+                    enclosure,
+                    longest_edge: if is_morphed { 0.0 } else { edges.longest_edge },
                 }
             }
         };
-        *self = Self::Done(enclosure);
-        Some(enclosure)
+        *self = Self::Done(findings);
+        Some(findings)
     }
 }
 
@@ -107,6 +120,7 @@ impl OpenEdges {
                 continue;
             }
             self.area += f64::from(area);
+            self.longest_edge = self.longest_edge.max(longest_edge(&triangle));
             let [a, b, c] = triangle.vertices.map(|corner| corner.as_dvec3());
             self.volume += a.dot(b.cross(c));
             for corner in triangle.vertices {
@@ -159,7 +173,8 @@ mod tests {
             ("torus", Torus::default().into(), Closed),
         ] {
             let mut test = SheetTest::new(&mesh);
-            let found = (1..).find_map(|frame| Some((test.advance(&mesh, &mut 1000)?, frame)));
+            let found =
+                (1..).find_map(|frame| Some((test.advance(&mesh, &mut 1000)?.enclosure, frame)));
             let frames = Triangles::of(&mesh).unwrap().count.div_ceil(1000);
             assert_eq!(found, Some((enclosure, frames)), "{name}");
         }

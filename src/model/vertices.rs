@@ -40,6 +40,10 @@ pub(crate) fn stratified(
     })
 }
 
+pub(crate) fn longest_edge(&Triangle3d { vertices: [a, b, c] }: &Triangle3d) -> f32 {
+    a.distance_squared(b).max(b.distance_squared(c)).max(c.distance_squared(a)).sqrt()
+}
+
 /// A mesh's triangles, by number. Lines and points have none.
 pub(crate) struct Triangles<'a> {
     pub positions: Attribute<'a>,

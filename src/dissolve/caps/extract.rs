@@ -89,7 +89,7 @@ pub(super) fn extract_caps(
         let companion = Companion {
             kind: CompanionKind::Cap(material.variants),
             // Whatever is inside such a mesh's box is inside the mesh.
-            row: if solidity.0 == Enclosure::Block { COUNT_CHANNELS } else { 0 },
+            row: if solidity.enclosure == Enclosure::Block { COUNT_CHANNELS } else { 0 },
             material: material.id,
             center: sphere.center().into(),
             radius: sphere.radius(),

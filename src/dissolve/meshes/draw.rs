@@ -78,9 +78,15 @@ pub(crate) fn write_overrides(
                 }
             }
         }
+        table.set(row, MeshRow::longest_edge, solidity.longest_edge);
         let has_caps = matches!(swap, Swap::StandIn(shown) if shown.cap.is_some());
-        set_marker::<Capped>(&mut commands, entity, is_capped, has_caps && solidity.0.is_closed());
-        let tag = reads_row.then(|| mesh_tag(row, solidity.0 == Enclosure::Sheet));
+        set_marker::<Capped>(
+            &mut commands,
+            entity,
+            is_capped,
+            has_caps && solidity.enclosure.is_closed(),
+        );
+        let tag = reads_row.then(|| mesh_tag(row, solidity.enclosure == Enclosure::Sheet));
         values.set_if_neq(MeshOverride { material, tag, margin: fit.margin });
         match second_draw {
             _ if second_draw.as_ref() == drawn => {}

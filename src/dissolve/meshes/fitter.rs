@@ -196,7 +196,6 @@ impl Fitter<'_, '_> {
             self.table.set(*row, MeshRow::length_unit, length_unit);
             self.table.set(*row, MeshRow::seed, request.seed_for(root));
             self.table.set(*row, MeshRow::shape_code, shape.code);
-            self.table.set(*row, MeshRow::sphere_shrinks, shape.shrinks.into());
             self.table.set(*row, MeshRow::shape_terms, shape.terms);
         }
         if !is_complete {

@@ -18,7 +18,6 @@ use crate::{
 pub(super) struct FittedShape {
     pub code: u32,
     pub terms: Vec4,
-    pub shrinks: bool,
 }
 
 /// The part of a style, and of a `Dissolve`, that rows depend on.
@@ -136,9 +135,10 @@ impl ShapeRequest {
                     .unwrap_or([0.25, 0.5, 0.75].map(|share| nearest.lerp(farthest, share)));
                 let radii =
                     [nearest, first, second, third].map(|radius| (radius / farthest * 255.0) as u8);
+                let sign = if self.kind == ShapeKind::ShrinkingSphere { -1.0 } else { 1.0 };
                 (
                     u32::from_le_bytes(radii).max(1 << 24),
-                    (origin + Vec3::from(center)).extend(farthest.recip()),
+                    (origin + Vec3::from(center)).extend(sign / farthest),
                 )
             }
         };
@@ -146,7 +146,7 @@ impl ShapeRequest {
         if !terms.is_finite() {
             return default();
         }
-        FittedShape { code, terms, shrinks: self.kind == ShapeKind::ShrinkingSphere }
+        FittedShape { code, terms }
     }
 }
 

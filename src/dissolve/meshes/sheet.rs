@@ -10,15 +10,15 @@ use crate::{
     frame::warnings::Warnings,
     model::{
         cache::MeshCache,
-        sheet::{Enclosure, SheetTest, TRIANGLES_PER_FRAME},
+        sheet::{Findings, SheetTest, TRIANGLES_PER_FRAME},
     },
     readiness::{MaterialFxReadiness, Obstacle},
 };
 
 /// A mesh counts as a sheet until it is known to be a solid.
-#[derive(Component, Default, PartialEq)]
+#[derive(Component, Default, PartialEq, Deref)]
 #[component(clone_behavior = Ignore)]
-pub(crate) struct Solidity(pub Enclosure);
+pub(crate) struct Solidity(Findings);
 
 /// The meshes whose [`Solidity`] may be wrong.
 #[derive(SystemParam)]
@@ -86,9 +86,11 @@ pub(crate) fn find_solids(
             && let Some(mesh) = meshes.get(handle)
             && let Some(test) = tests.get_or(handle.id(), &meshes, SheetTest::new)
         {
-            if let Some(enclosure) = test.advance(mesh, &mut budget) {
-                solidity.set_if_neq(Solidity(enclosure));
+            if let Some(findings) = test.advance(mesh, &mut budget) {
+                solidity.set_if_neq(Solidity(findings));
             } else {
+                // An edit may have made it longer.
+                solidity.set_if_neq(Solidity(Findings { longest_edge: 0.0, ..solidity.0 }));
                 readiness.report(root, Obstacle::Refining, &warnings);
                 untested.unfinished.push(entity);
             }

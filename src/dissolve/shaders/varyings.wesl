@@ -6,6 +6,7 @@ import bevy_pbr::render::view_transformations::position_world_to_clip;
 import package::mask::rows::mesh::length_unit;
 import package::mask::shaders::inputs::{DissolveInput, dissolve_input, look_of, row_of};
 import package::mask::shaders::mask::displacement_at;
+@if(DISSOLVE_SKIPS_TRIANGLES) import super::skipping::{is_gone_all_round, skipped};
 
 // A vertex shader returns one flat struct, so this repeats `VertexOutput` and `DissolveInput`.
 struct DissolveVaryings {
@@ -81,6 +82,11 @@ fn dissolve_varyings(in: Vertex, stock: VertexOutput) -> DissolveVaryings {
         // A mesh that is wholly gone leaves nothing to rasterise.
         if dissolve.progress >= 1.0 {
             out.position = vec4(2.0, 2.0, 2.0, 1.0);
+        }
+    }
+    @if(DISSOLVE_SKIPS_TRIANGLES && !DISSOLVE_UNCUT) {
+        if is_gone_all_round(stock.instance_index, dissolve) {
+            out.position = skipped(out.position, stock.instance_index);
         }
     }
     return out;

@@ -18,8 +18,9 @@ row_layout! {
         /// 0, 1, 2 and 3 quarters of the surface.
         shape_code: u32,
         rest_offset: Vec3,
-        sphere_shrinks: u32,
-        /// A sweep's plane, or a sphere's centre and the inverse of its radius.
+        /// In the mesh's own units. 0 if it is not known.
+        longest_edge: f32,
+        /// A sweep's plane, or a sphere's centre and the inverse of its radius, negative if it shrinks.
         shape_terms: Vec4,
         /// A list of volumes.
         cutters: UVec2,

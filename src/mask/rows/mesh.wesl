@@ -12,7 +12,7 @@ fn seed(row: u32) -> u32 { return row_words(row, 0u).w; }
 fn rest_scale(row: u32) -> vec3<f32> { return bitcast<vec3<f32>>(row_words(row, 1u).xyz); }
 fn shape_code(row: u32) -> u32 { return row_words(row, 1u).w; }
 fn rest_offset(row: u32) -> vec3<f32> { return bitcast<vec3<f32>>(row_words(row, 2u).xyz); }
-fn sphere_shrinks(row: u32) -> u32 { return row_words(row, 2u).w; }
+fn longest_edge(row: u32) -> f32 { return bitcast<f32>(row_words(row, 2u).w); }
 fn shape_terms(row: u32) -> vec4<f32> { return bitcast<vec4<f32>>(row_words(row, 3u)); }
 fn cutters(row: u32) -> vec2<u32> { return row_words(row, 4u).xy; }
 fn game_tag(row: u32) -> u32 { return row_words(row, 4u).z; }

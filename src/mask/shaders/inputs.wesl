@@ -114,7 +114,7 @@ fn mask_input(row: u32, rest_position: vec3<f32>, world_position: vec3<f32>) -> 
             out.shape.x = select(1.0, look_row::noise_amount(look), mesh_row::shape_code(row) == mesh_row::SHAPE_SWEEP);
         } @else {
             out.shape_code = mesh_row::shape_code(row);
-            out.shape = vec4((world_position - terms.xyz) * terms.w, f32(mesh_row::sphere_shrinks(row)));
+            out.shape = vec4((world_position - terms.xyz) * terms.w, f32(terms.w < 0.0));
         }
     }
     return out;
