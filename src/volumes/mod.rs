@@ -6,16 +6,10 @@ mod volume;
 
 use core::num::NonZeroU8;
 
-use bevy::{
-    camera::primitives::Aabb,
-    prelude::*,
-    shader::load_shader_library,
-    shape::{Aabb3d, IntersectsVolume},
-};
+use bevy::{camera::primitives::Aabb, prelude::*, shader::load_shader_library};
 
 use crate::table::InstanceTable;
 pub(crate) use sight_line::{SightLine, SightLook, Sighting, Viewpoint, reach_of_funnel};
-use volume::EVERYWHERE;
 pub(crate) use volume::{Action, Solid, Volume};
 
 /// A mesh's row names each by one byte, and 0 means none.
@@ -73,16 +67,17 @@ impl Volumes {
         self.sight_lines.chunk_by(|a, b| a.target == b.target)
     }
 
+    /// `bands` is the width of the mesh's edge and scorch, if it is closed. Its inside then shows only
+    /// through its own holes, so a solid need not reach it to show that.
     pub fn near(
         &self,
         mesh: Entity,
         bounds: Option<&Aabb>,
         transform: &GlobalTransform,
         layers: u32,
+        bands: Option<f32>,
     ) -> Near {
         let bounds = bounds.map(|bounds| world_bounds(bounds, transform));
-        let region =
-            bounds.map_or(EVERYWHERE, |bounds| Aabb3d { min: bounds.min(), max: bounds.max() });
         let (mut near, mut number) = (Vec::new(), 1);
         for lines in self.of_each_target() {
             let gaps = lines.iter().filter_map(|line| line.gap_if_in_reach(bounds));
@@ -92,9 +87,10 @@ impl Volumes {
         }
         let has_sight_line = !near.is_empty();
         for (volume, number) in self.solids.iter().zip(number..) {
-            // Nearly every pair in a level fails the first test.
-            if volume.region.intersects(&region) && volume.action.layers & layers != 0 {
-                near.extend(volume.gap_if_in_reach(bounds).map(|gap| (gap, number)));
+            if volume.action.layers & layers != 0
+                && let Some(gap) = volume.gap_if_in_reach(bounds, bands)
+            {
+                near.push((gap, number));
             }
         }
         if near.len() > MAX_PER_MESH {

@@ -13,7 +13,7 @@ use super::row::{Kind, VolumeRow};
 const THROAT: f32 = 0.9;
 const FLARE: f32 = 0.2;
 /// The bands can be twice as wide as the soft zone, from its outer side.
-const BAND_REACH: f32 = 2.5;
+pub(super) const BAND_REACH: f32 = 2.5;
 crate::shader_checks::same_in_shader!("sight_line.wesl": THROAT, FLARE, BAND_REACH);
 
 /// Where a camera is.

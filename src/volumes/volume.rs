@@ -1,8 +1,9 @@
 //! One volume in the world. Sphere, box and capsule are all a box with rounded corners.
 
-use bevy::{camera::primitives::Aabb, prelude::*, shape::Aabb3d};
+use bevy::{camera::primitives::Aabb, prelude::*};
 
 use super::row::{Kind, VolumeRow};
+use super::sight_line::BAND_REACH;
 use crate::axes::axis_lengths;
 
 /// In its entity's own space.
@@ -40,11 +41,7 @@ pub(crate) struct Action {
     pub layers: u32,
 }
 
-pub(super) const EVERYWHERE: Aabb3d = Aabb3d { min: Vec3A::NEG_INFINITY, max: Vec3A::INFINITY };
-
 pub(crate) struct Volume {
-    /// Holds all that it can change.
-    pub(super) region: Aabb3d,
     pub action: Action,
     center: Vec3,
     to_local: Quat,
@@ -53,8 +50,8 @@ pub(crate) struct Volume {
     kind: Kind,
     /// For a cone: the sine and cosine of its half angle, and its length.
     cone: Vec3,
-    /// How far from `half_size` it can change a surface.
-    reach: f32,
+    /// Of a sphere round its centre that holds it. Infinite if none does.
+    radius: f32,
 }
 
 impl Volume {
@@ -88,19 +85,16 @@ impl Volume {
         let thickness =
             if is_plane { f32::MAX } else { 2.0 * (half_size.min_element() + rounding) };
         let softness = action.softness.min(thickness);
-        // The bands can be twice as wide as the zone, from its outer side.
-        let reach = thickness.max(2.5 * softness) + rounding;
         (center.is_finite() && scale.is_finite() && rotation.is_finite()).then(|| Self {
             action: Action { softness, ..action },
             center,
             to_local: rotation.normalize().inverse(),
             half_size,
             rounding,
-            reach,
-            region: if is_plane || action.is_inverted {
-                EVERYWHERE
+            radius: if is_plane || action.is_inverted {
+                f32::INFINITY
             } else {
-                Aabb3d::new(center, Vec3::splat(half_size.length() + reach))
+                half_size.length() + rounding
             },
             kind,
             cone,
@@ -108,7 +102,7 @@ impl Volume {
     }
 
     fn is_bounded(&self) -> bool {
-        self.kind != Kind::HalfSpace && !self.action.is_inverted
+        self.radius < f32::INFINITY
     }
 
     /// How far from the cut the insides of meshes are drawn. It is limited so that the backs of
@@ -153,19 +147,31 @@ impl Volume {
         if self.action.is_inverted { -outside } else { outside }
     }
 
-    /// A low estimate of the distance to these world bounds, unless they are out of reach.
-    pub(super) fn gap_if_in_reach(&self, bounds: Option<Aabb>) -> Option<f32> {
+    /// A low estimate of the distance to these world bounds, unless they are out of reach. `bands` is
+    /// as for [`Volumes::near`](super::Volumes::near).
+    #[inline]
+    pub(super) fn gap_if_in_reach(&self, bounds: Option<Aabb>, bands: Option<f32>) -> Option<f32> {
         let Some(bounds) = bounds.filter(|_| self.is_bounded()) else {
             return Some(f32::MIN);
         };
+        let softness = self.action.softness;
+        // The bands start at the outer side of the fuzzy border.
+        let reach = bands.map_or_else(
+            || self.interior_reach().max(BAND_REACH * softness),
+            |bands| (0.5 + bands) * softness,
+        );
         let offset = bounds.center - Vec3A::from(self.center);
         let beyond = |offset: Vec3A, half_size: Vec3A| (offset.abs() - half_size).max(Vec3A::ZERO);
         let beyond_mesh = beyond(offset, bounds.half_extents);
+        // Nearly every pair in a level ends here.
+        if beyond_mesh.cmpgt(Vec3A::splat(self.radius + reach)).any() {
+            return None;
+        }
 
         // Each in turn as a sphere: one of the two is tight for a long wall, the other for a long volume.
         let beyond_volume = beyond(self.to_local * offset, self.half_size.into());
-        let gap = (beyond_mesh.length() - self.half_size.length())
-            .max(beyond_volume.length() - bounds.half_extents.length());
-        (gap < self.reach).then_some(gap - self.rounding)
+        let gap = (beyond_mesh.length() - self.radius)
+            .max(beyond_volume.length() - bounds.half_extents.length() - self.rounding);
+        (gap < reach).then_some(gap)
     }
 }

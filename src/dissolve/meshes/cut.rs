@@ -3,14 +3,16 @@
 use bevy::{camera::primitives::Aabb, ecs::entity::EntityHashSet, prelude::*};
 
 use super::{
+    appearance::Target,
     dormant::{self, Dormant},
     members::Part,
+    sheet::Solidity,
 };
 use crate::{
     dissolve::cutter::{Cutter, CutterShape},
     frame::warnings::Warnings,
-    mask::rows::MeshRow,
-    table::{InstanceRow, InstanceTable},
+    mask::rows::{LookRow, MeshRow},
+    table::{InstanceRow, InstanceTable, Row},
     volumes::{Action, MAX_VOLUMES, Near, Solid, Volume, Volumes},
 };
 
@@ -58,36 +60,47 @@ pub(crate) fn upload_volumes(
     }
 }
 
+/// In the units of the mask. `finish.wesl` stops at the same depth.
+fn widest_bands(table: &InstanceTable, look: Row<LookRow>) -> f32 {
+    let [edge, streaks, scorch] =
+        [LookRow::edge_width, LookRow::edge_streaks, LookRow::scorch_width]
+            .map(|cell| table.get(look, cell));
+    2.0 * edge * (1.0 + streaks) + scorch
+}
+
 pub(crate) fn assign_cutters(
     mut commands: Commands,
     volumes: Res<Volumes>,
     mut parts: Query<(
         Entity,
         (&Part, &mut NearCutter, &InstanceRow, Has<Dormant>),
-        (&GlobalTransform, Option<&Aabb>),
+        (&GlobalTransform, Option<&Aabb>, &Solidity, &Target),
     )>,
     mut table: ResMut<InstanceTable>,
     mut in_reach: Local<Vec<Entity>>,
 ) {
     let before = core::mem::take(&mut *in_reach);
-    let mut assign = |(entity, (part, mut known, row, is_dormant), (transform, bounds)): (
-        Entity,
-        (&Part, Mut<NearCutter>, &InstanceRow, bool),
-        (&GlobalTransform, Option<&Aabb>),
-    )| {
-        if part.cut_layers == 0 && known.is_empty() {
-            return;
-        }
-        let near = volumes.near(entity, bounds, transform, part.cut_layers);
-        if let Some(row) = row.get().filter(|_| !(near.is_empty() && known.is_empty())) {
-            table.set(row, MeshRow::cutters, near.list);
-            known.set_if_neq(NearCutter(near));
-            in_reach.push(entity);
-            if is_dormant {
-                dormant::wake(&mut commands, entity);
+    let mut assign =
+        |(entity, (part, mut known, row, is_dormant), (transform, bounds, solidity, target)): (
+            Entity,
+            (&Part, Mut<NearCutter>, &InstanceRow, bool),
+            (&GlobalTransform, Option<&Aabb>, &Solidity, &Target),
+        )| {
+            if part.cut_layers == 0 && known.is_empty() {
+                return;
             }
-        }
-    };
+            let look = target.appearance().filter(|_| solidity.enclosure.is_closed());
+            let bands = look.map(|shown| widest_bands(&table, shown.look.row));
+            let near = volumes.near(entity, bounds, transform, part.cut_layers, bands);
+            if let Some(row) = row.get().filter(|_| !(near.is_empty() && known.is_empty())) {
+                table.set(row, MeshRow::cutters, near.list);
+                known.set_if_neq(NearCutter(near));
+                in_reach.push(entity);
+                if is_dormant {
+                    dormant::wake(&mut commands, entity);
+                }
+            }
+        };
     if volumes.solids.is_empty() {
         let due: EntityHashSet = before.iter().chain(&volumes.near_sight_lines).copied().collect();
         parts.iter_many_unique_mut(&due).matched().for_each(assign);

@@ -143,8 +143,13 @@ pub(crate) fn write_followers(
             center: place.translation,
             half_extents: place.matrix3.abs() * Vec3A::ONE,
         });
-        let near =
-            volumes.near(entity, round_bubble.as_ref().or(bounds), transform, follower.cut_layers);
+        let near = volumes.near(
+            entity,
+            round_bubble.as_ref().or(bounds),
+            transform,
+            follower.cut_layers,
+            None,
+        );
         (masking.progress, masking.is_near_cutter) = (progress, !near.is_empty());
         table.set(masking.row, MeshRow::progress, progress);
         table.set(masking.row, MeshRow::cutters, near.list);

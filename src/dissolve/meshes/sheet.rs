@@ -81,6 +81,8 @@ pub(crate) fn find_solids(
             && let has_caps = target.and_then(Target::appearance).is_some_and(|it| it.cap.is_some())
             && (has_own_material
                 || has_caps
+                // Cutters pass a closed mesh by, so it might never be drawn cut again.
+                || solidity.enclosure.is_closed()
                 || dissolves.contains(root)
                 || matches!(swap, Swap::StandIn(_)))
             && let Some(mesh) = meshes.get(handle)
