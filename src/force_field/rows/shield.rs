@@ -32,6 +32,7 @@ crate::table::row_layout! {
         group_row: u32,
         /// The address of the row by which a dissolve cuts it. The pieces of a shell have their own.
         mask_row: u32,
-        _padding: u32,
+        /// 0 if it is not known.
+        longest_edge: f32,
     }
 }

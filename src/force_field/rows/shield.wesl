@@ -19,3 +19,4 @@ fn has_creases(row: u32) -> u32 { return row_words(row, 5u).w; }
 fn impacts_row(row: u32) -> u32 { return row_words(row, 6u).x; }
 fn group_row(row: u32) -> u32 { return row_words(row, 6u).y; }
 fn mask_row(row: u32) -> u32 { return row_words(row, 6u).z; }
+fn longest_edge(row: u32) -> f32 { return bitcast<f32>(row_words(row, 6u).w); }

@@ -121,7 +121,7 @@ fn cracks(in: FieldVaryings, damage: f32, pixel: f32) -> f32 {
 @if(FIELD_GLOW)
 @fragment
 fn fragment(in: FieldVaryings, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
-    let state = inputs::unpack_state(in.state.y);
+    let state = inputs::unpack_state(in);
     let view_position = view_position_at(in.position.xy, in.position.z);
     let normal = normal_or_face(in.view_normal, dpdx(view_position), dpdy(view_position));
     let facing = facing_ratio(view_position, normal);
@@ -289,7 +289,7 @@ fn source_depths(in: FieldVaryings, form: u32, view_position: vec3<f32>, facing:
 @if(!FIELD_GLOW)
 @fragment
 fn fragment(in: FieldVaryings) -> @location(0) vec4<f32> {
-    let state = inputs::unpack_state(in.state.y);
+    let state = inputs::unpack_state(in);
     let view_position = view_position_at(in.position.xy, in.position.z);
     let normal = normal_or_face(in.view_normal, dpdx(view_position), dpdy(view_position));
     let pixel = pixel_size(1.0 / in.position.w);

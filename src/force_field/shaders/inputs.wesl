@@ -65,8 +65,9 @@ const FORM_BOX: u32 = 2u;
 const FORM_RECTANGLE: u32 = 3u;
 const FORM_DISC: u32 = 4u;
 
-// What most pixels of most fields can skip, unpacked from `FieldVaryings::state.y`.
+// What most pixels of most fields can skip, unpacked from `FieldVaryings::state`.
 struct FieldState {
+    // A bit for each hit that may show here.
     hits: u32,
     touches: u32,
     // The fields of its group that it touches.
@@ -78,17 +79,19 @@ struct FieldState {
     inside: f32,
 }
 
+// All but its hits.
 fn pack_state(state: FieldState) -> u32 {
-    return state.hits | (state.touches << 8u) | (state.neighbours << 12u) | (state.form << 16u)
+    return (state.touches << 8u) | (state.neighbours << 12u) | (state.form << 16u)
         | (u32(state.has_front) << 20u) | (u32(state.is_mirrored) << 21u) | (u32(state.inside * 255.0) << 24u);
 }
 
-fn unpack_state(bits: u32) -> FieldState {
-    let counts = (vec4(bits) >> vec4(0u, 8u, 12u, 16u)) & vec4(255u, 15u, 15u, 15u);
+fn unpack_state(in: FieldVaryings) -> FieldState {
+    let bits = in.state.y;
+    let counts = (vec3(bits) >> vec3(8u, 12u, 16u)) & vec3(15u);
     let is_mirrored = (bits & (1u << 21u)) != 0u;
     // Constants let the driver drop the varyings that only the other cases read.
     @if(FIELD_CALM) return FieldState(0u, 0u, 0u, 0u, false, is_mirrored, 0.0);
-    @else return FieldState(counts.x, counts.y, counts.z, counts.w, (bits & (1u << 20u)) != 0u, is_mirrored, f32(bits >> 24u) / 255.0);
+    @else return FieldState(in.state.w, counts.x, counts.y, counts.z, (bits & (1u << 20u)) != 0u, is_mirrored, f32(bits >> 24u) / 255.0);
 }
 
 // What is the same all over a field in this frame.
@@ -122,8 +125,8 @@ struct FieldVaryings {
     @location(1) rest: vec3<f32>,
     // The same, but following the pose, as hits do.
     @if(FIELD_DEFORMS) @location(2) posed: vec3<f32>,
-    // The entity's row, its packed `FieldState`, and the bits of its length of 1.
-    @location(3) @interpolate(flat) state: vec3<u32>,
+    // The entity's row, its packed `FieldState`, the bits of its length of 1, and that state's hits.
+    @location(3) @interpolate(flat) state: vec4<u32>,
     // Its packed `Finish`.
     @location(4) @interpolate(flat) finish: vec4<u32>,
     // Along the line of sight, in the entity's axes.

@@ -9,7 +9,7 @@ import package::textures::textures::random;
 import super::inputs;
 import super::inputs::{FieldState, FieldVaryings, Finish, field, safe_normalize};
 import super::merging::distance_to_group;
-import super::ripple::impacts_at;
+import super::ripple::{hits_near, impacts_at};
 
 // The view from inside fades out over this share of a field's size beyond its wall.
 const THRESHOLD: f32 = 0.15;
@@ -119,7 +119,7 @@ fn varyings_of(in: PosedVertex) -> FieldVaryings {
     @if(FIELD_MIRRORED_VIEW) let is_mirrored = !in.is_mirrored;
     @else let is_mirrored = in.is_mirrored;
     var state = FieldState(
-        counts.y,
+        select(0xffffffffu >> (32u - counts.y), 0u, counts.y == 0u),
         counts.x,
         counts.z,
         in.shield.form,
@@ -132,6 +132,7 @@ fn varyings_of(in: PosedVertex) -> FieldVaryings {
     var world_position = in.world_position;
     out.rest = in.rest - center;
     @if(FIELD_DEFORMS) out.posed = (world_position - in.origin) * in.axes / unit - center;
+    @if(FIELD_RIPPLES && !FIELD_DEFORMS && !FIELD_ONLY_NEAR_HITS) state.hits = hits_near(row, state, out.rest);
     @if(FIELD_DISPLACES) {
         let wave = impacts_at(row, state, inputs::posed_point(out), inputs::posed_point(out), 1.0).wave;
         // The copies of a vertex on a crease must move as one.
@@ -157,7 +158,7 @@ fn varyings_of(in: PosedVertex) -> FieldVaryings {
         out.sight = select(world_position - view.world_position, -view.world_from_view[2].xyz, is_orthographic()) * in.axes;
     }
     out.finish = inputs::pack_finish(finish);
-    out.state = vec3(row, inputs::pack_state(state), bitcast<u32>(unit));
+    out.state = vec4(row, inputs::pack_state(state), bitcast<u32>(unit), state.hits);
     @if(FIELD_PROJECTED) out.rest_normal = in.rest_normal;
     @if(FIELD_UVS && VERTEX_UVS_A) out.uv = in.uv;
     return out;

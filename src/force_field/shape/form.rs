@@ -1,17 +1,18 @@
 //! Recognises the shapes that patterns and borders treat specially.
 
-use core::f32::consts::PI;
+use core::f32::consts::{PI, SQRT_2};
 
 use bevy::{camera::primitives::MeshAabb, platform::collections::HashMap, prelude::*};
 
 use crate::model::{
     attributes::Attribute,
     sampler::SurfaceSampler,
-    vertices::{Triangles, deforms, weld},
+    vertices::{Triangles, deforms, longest_edge, weld},
 };
 
 /// Only this many triangles are read for a mesh's area.
 const MAX_MEASURED: usize = 1 << 13;
+const ELLIPSOID_RINGS: u32 = 28;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Default)]
 pub(crate) enum FormKind {
@@ -42,6 +43,8 @@ pub(crate) struct Form {
     pub has_creases: bool,
     /// The mesh is all of this shape and no more, so rays need not meet its triangles.
     pub is_exact: bool,
+    /// Of its triangles. 0 if it is not known.
+    pub longest_edge: f32,
 }
 
 impl Form {
@@ -50,7 +53,17 @@ impl Form {
         let area = Triangles::of(mesh).map(|all| SurfaceSampler::new(&all, MAX_MEASURED).area());
         let has_its_area =
             area.zip(form.area()).is_some_and(|(own, ideal)| (own / ideal - 1.0).abs() < 0.02);
-        Self { is_exact: !deforms(mesh) && has_its_area, ..form }
+        let edges = Triangles::of(mesh).filter(|all| all.count <= 4 * MAX_MEASURED).map(|all| {
+            let triangles = (0..all.count).filter_map(|number| all.get(number));
+            triangles.map(|(_, triangle)| longest_edge(&triangle)).fold(0.0, f32::max)
+        });
+        let is_exact = !deforms(mesh) && has_its_area;
+        Self { is_exact, longest_edge: edges.unwrap_or(0.0), ..form }
+    }
+
+    /// The mesh of [`ellipsoid`](Self::ellipsoid), for radii of 1.
+    pub fn ellipsoid_mesh() -> Mesh {
+        Sphere::new(1.0).mesh().uv(2 * ELLIPSOID_RINGS, ELLIPSOID_RINGS)
     }
 
     pub fn ellipsoid(center: Vec3, half_size: Vec3) -> Self {
@@ -61,6 +74,7 @@ impl Form {
             is_closed: true,
             has_creases: false,
             is_exact: true,
+            longest_edge: half_size.max_element() * SQRT_2 * PI / ELLIPSOID_RINGS as f32,
         }
     }
 
@@ -114,7 +128,7 @@ impl Form {
                 half_size: Vec3::splat(radius),
                 is_closed,
                 has_creases,
-                is_exact: false,
+                ..default()
             };
         } else if spans.clone().any(|span| span.min_element() > 0.99)
             && spans.all(|span| span.max_element() > 0.99)
@@ -123,12 +137,18 @@ impl Form {
         } else {
             FormKind::Other
         };
-        Self { kind, center, half_size, is_closed: false, has_creases, is_exact: false }
+        Self { kind, center, half_size, has_creases, ..default() }
     }
 
     /// The same form in field space.
     pub fn scaled(self, scale: Vec3) -> Self {
-        Self { center: self.center * scale, half_size: self.half_size * scale, ..self }
+        let longest_edge = self.longest_edge * scale.max_element();
+        Self {
+            center: self.center * scale,
+            half_size: self.half_size * scale,
+            longest_edge,
+            ..self
+        }
     }
 
     /// A sphere that is stretched far has no use for a sphere's patterns.

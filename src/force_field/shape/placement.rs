@@ -132,6 +132,8 @@ impl Placed {
         let size = 2.0 * form.half_size.max_element();
         let thickness = own.thickness.unwrap_or(DEFAULT_THICKNESS * size);
         let thickness = if own.build.is_shell() { thickness } else { 0.0 };
+        // Its triangles grow with it.
+        form.longest_edge *= 1.0 + thickness / form.half_size.max_element().max(1e-20);
         form.half_size += thickness;
 
         // A flat barrier may well be scaled to zero along its normal.

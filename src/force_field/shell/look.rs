@@ -13,7 +13,7 @@ use crate::{
     engine::{companions::queue::mirror_bits, pipelines::PipelineKey},
     force_field::{
         material::ForceFieldMaterial,
-        shape::{pieces::Pieces, placement::OwnShape},
+        shape::{form::Form, pieces::Pieces, placement::OwnShape},
     },
     model::pose::Poses,
     preset::SharedLooks,
@@ -43,7 +43,7 @@ pub(crate) struct LookAssets<'w, 's> {
 impl LookAssets<'_, '_> {
     fn sphere(&mut self) -> Handle<Mesh> {
         let known = self.sphere.and_then(|id| self.meshes.get_strong_handle(id));
-        let sphere = known.unwrap_or_else(|| self.meshes.add(Sphere::new(1.0).mesh().uv(56, 28)));
+        let sphere = known.unwrap_or_else(|| self.meshes.add(Form::ellipsoid_mesh()));
         *self.sphere = Some(sphere.id());
         sphere
     }

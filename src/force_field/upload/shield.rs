@@ -68,6 +68,7 @@ pub(crate) fn write_shields(
             center: form.center / unit,
             has_creases: (form.has_creases && !form.is_flat()).into(),
             half_size: form.half_size / unit,
+            longest_edge: form.longest_edge / unit,
             unit,
             ..table.read(row)
         };
