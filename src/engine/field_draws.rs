@@ -35,7 +35,7 @@ use super::{
 
 type DrawShell = (SetMeshViewBindGroup<0>, SetSceneGroup, DrawCompanions);
 
-/// A shell that cannot shift the scene by this many pixels is not drawn a second time for it.
+/// A field that cannot shift the scene by this many pixels is not drawn a second time for it.
 const LEAST_SHIFT: f32 = 0.5;
 
 #[derive(Clone, Copy)]
@@ -48,6 +48,9 @@ pub(crate) struct VisibleField {
     pub wall: Wall,
     /// If it distorts: the keys for its front faces alone, and for both sides.
     pub distortion: Option<[KeyVariant; 2]>,
+    /// How far it can shift the scene, in world units, and the radius of a sphere that holds it.
+    pub greatest_shift: f32,
+    pub radius: f32,
     pub has_contact_glow: bool,
 }
 
@@ -176,10 +179,12 @@ impl Eye {
         )
     }
 
-    /// The height of a pixel in world units, at the nearest point of a sphere.
-    fn pixel_size(&self, center: Vec3, radius: f32) -> f32 {
+    /// Whether a shift, in world units, can be seen anywhere within a sphere.
+    fn sees_shift(&self, shift: f32, center: Vec3, radius: f32) -> bool {
         let nearest = Vec4::new(0.0, 0.0, self.rangefinder.distance(&center) + radius, 1.0);
-        2.0 * (self.clip_from_view * nearest).w / (self.clip_from_view.y_axis.y.abs() * self.height)
+        let pixel = 2.0 * (self.clip_from_view * nearest).w
+            / (self.clip_from_view.y_axis.y.abs() * self.height);
+        shift > LEAST_SHIFT * pixel.max(0.0)
     }
 }
 
@@ -195,8 +200,7 @@ fn queue_shell(
     let CompanionKind::Shell(shell) = companion.kind else {
         return false;
     };
-    let shows = shell.greatest_shift
-        > LEAST_SHIFT * eye.pixel_size(companion.center, companion.radius).max(0.0);
+    let shows = eye.sees_shift(shell.greatest_shift, companion.center, companion.radius);
     let glow = world.resource::<DrawFunctions<Transparent3d>>().read().id::<DrawShell>();
     let calm = shell.keys.also.filter(|_| shell.is_calm);
     queuer.add_glow(world, seen, calm.or(shell.keys.instead), glow);
@@ -227,7 +231,11 @@ fn distortion_phase(
     let mut phase = SortedRenderPhase::default();
     let mut draws = HashMap::new();
     let draw_function = world.resource::<DrawFunctions<Distortion3d>>().read().id::<DrawField>();
-    for field in fields.iter().filter(|field| eye.can_copy && field.distortion.is_some()) {
+    let bends = |field: &&VisibleField| {
+        field.distortion.is_some()
+            && eye.sees_shift(field.greatest_shift, field.wall.center, field.radius)
+    };
+    for field in fields.iter().filter(|_| eye.can_copy).filter(bends) {
         // A mesh can have a material of another type as well, and Bevy binds whichever it met last.
         let drawn_with = world.resource::<RenderMaterialInstances>().instances.get(&field.item.1);
         let is_second = field.item.0 != Entity::PLACEHOLDER;

@@ -251,10 +251,12 @@ impl ForceFieldMaterial {
             || (self.back_intensity <= 0.0 && !self.has_contact_glow())
     }
 
-    /// How far it can shift the scene along each axis of the screen, in its lengths.
-    pub(super) fn greatest_shift(&self, build: Build, has_ripples: bool) -> f32 {
+    /// How far it can shift the scene along each axis of the screen, in its lengths, while its ripples
+    /// are at most so high.
+    pub(super) fn greatest_shift(&self, build: Build, ripple_height: f32) -> f32 {
         let by_noise = f32::from(build != Build::Skin || self.shimmers_on_a_skin());
-        let by_ripples = if has_ripples { self.ripple.distortion } else { 0.0 };
+        // The shader takes a ring's steepest slope to be a little less than its height.
+        let by_ripples = self.ripple.distortion * (1.0 - 1.0 / (1.0 + ripple_height));
         self.distortion.strength * (by_noise + by_ripples) * (1.0 + self.distortion.fringe)
     }
 

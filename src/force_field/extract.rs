@@ -10,6 +10,7 @@ use bevy::{
 use super::{
     claim::FieldRows,
     cut_material::CutField,
+    impacts::Impacts,
     material::{FieldMaterial, ForceFieldMaterial},
     shape::placement::{Merged, Placement},
 };
@@ -36,7 +37,7 @@ pub(super) fn extract_fields(
                 &ViewVisibility,
                 &FieldMaterial,
                 (&Mesh3d, &MeshOverride),
-                (&Placement, &Merged),
+                (&Placement, &Merged, &Impacts),
                 Option<&Lightmap>,
                 Option<&VisibilityRange>,
             ),
@@ -45,7 +46,15 @@ pub(super) fn extract_fields(
     >,
 ) {
     visible.0.clear();
-    for (entity, in_view, material, (mesh, values), (placement, merged), lightmap, range) in &fields
+    for (
+        entity,
+        in_view,
+        material,
+        (mesh, values),
+        (placement, merged, impacts),
+        lightmap,
+        range,
+    ) in &fields
     {
         let (true, Some(look), Some(placed)) =
             (in_view.get(), materials.get(material), &placement.0)
@@ -66,6 +75,10 @@ pub(super) fn extract_fields(
             entity_bits: entity_key_bits(lightmap, range),
             wall,
             distortion: look.key_variants().distortion,
+            greatest_shift: look.greatest_shift(placed.build, impacts.ripple_height(merged))
+                * impacts.unit,
+            // A pose can take it anywhere.
+            radius: if placed.build.deforms() { f32::MAX.sqrt() } else { placed.form.radius() },
             has_contact_glow: look.has_contact_glow(),
         });
     }
@@ -116,6 +129,8 @@ pub(super) fn extract_disguises(
             entity_bits: entity_key_bits(lightmap, range),
             wall: Wall { center, radius, shows_only_front_outside: None },
             distortion: look.key_variants().distortion,
+            greatest_shift: f32::INFINITY,
+            radius,
             has_contact_glow: false,
         });
     }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use super::{
     material::{ForceFieldMaterial, PatternKind, Ripple},
-    shape::surfaces::Anchor,
+    shape::{placement::Merged, surfaces::Anchor},
 };
 
 pub(super) const MAX_HITS: usize = 32;
@@ -84,6 +84,14 @@ impl Default for Impacts {
             duration,
             unit: 1.0,
         }
+    }
+}
+
+impl Impacts {
+    /// The most that its rings can add up to.
+    pub(super) fn ripple_height(&self, merged: &Merged) -> f32 {
+        let own = self.hits.iter().map(|hit| hit.glow(self.duration)).sum();
+        if merged.others.is_empty() { own } else { f32::INFINITY }
     }
 }
 

@@ -128,7 +128,8 @@ pub(crate) fn extract_shells(
                 keys: look.variants_for(placed.build),
                 is_calm,
                 has_contact_glow: look.has_contact_glow() && shell.sphere.is_some(),
-                greatest_shift: look.greatest_shift(placed.build, has_ripples) * impacts.unit,
+                greatest_shift: look.greatest_shift(placed.build, impacts.ripple_height(merged))
+                    * impacts.unit,
                 wall: Wall { center: reach.center, ..placed.wall(merged) },
             };
             let companion = Companion {
