@@ -7,10 +7,14 @@ use core::ops::Range;
 
 use bevy::{
     camera::{MainPassResolutionOverride, Viewport},
-    core_pipeline::{Core3d, Core3dSystems, core_3d::main_opaque_pass_3d},
+    core_pipeline::{
+        Core3d, Core3dSystems,
+        core_3d::{Transparent3d, main_opaque_pass_3d},
+        oit::OrderIndependentTransparencySettings,
+    },
     ecs::entity::EntityHash,
     math::FloatOrd,
-    pbr::{MeshPipeline, main_transmissive_pass_3d},
+    pbr::{MeshPipeline, ScreenSpaceTransmission, main_transmissive_pass_3d},
     prelude::*,
     render::{
         Render, RenderApp, RenderSystems,
@@ -85,20 +89,29 @@ fn distortion_pass(
         &ViewTarget,
         &ViewDepthStencilTexture,
         Option<&MainPassResolutionOverride>,
+        (Has<ScreenSpaceTransmission>, Has<OrderIndependentTransparencySettings>),
     )>,
-    phases: Res<DistortionPhases>,
+    (phases, transparent): (Res<DistortionPhases>, Res<ViewSortedRenderPhases<Transparent3d>>),
     mut context: RenderContext,
 ) {
     let view_entity = view.entity();
-    let (camera, view, target, depth, resolution) = view.into_inner();
+    let (camera, view, target, depth, resolution, (has_transmission, has_oit)) = view.into_inner();
     let Some(phase) = phases.get(&view.retained_view_entity) else {
         return;
     };
+    let mut color = target.get_color_attachment();
+    // The transparent pass resolves the samples again. Glass reads them before it, and under
+    // order-independent transparency it may be left out.
+    let has_glows =
+        transparent.get(&view.retained_view_entity).is_some_and(|it| !it.items.is_empty());
+    if has_glows && !has_transmission && !has_oit {
+        color.resolve_target = None;
+    }
     let diagnostics = context.diagnostic_recorder();
     let diagnostics = diagnostics.as_deref();
     let mut pass = context.begin_tracked_render_pass(RenderPassDescriptor {
         label: Some("material_fx_distortion"),
-        color_attachments: &[Some(target.get_color_attachment())],
+        color_attachments: &[Some(color)],
         depth_stencil_attachment: Some(depth.get_attachment(StoreOp::Store)),
         ..default()
     });
