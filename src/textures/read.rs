@@ -67,15 +67,14 @@ pub(crate) fn nearest_site(point: Vec3) -> Vec3 {
 /// Linear filtering of a texture that tiles.
 fn filtered(size: UVec3, at: Vec3, texel: impl Fn(UVec3) -> Option<f32>) -> Option<f32> {
     let at = (at - at.floor()) * size.as_vec3() - 0.5;
-    let (first, past) = (at.floor().as_ivec3(), at - at.floor());
-    let [low, high] =
-        [first, first + 1].map(|cell| cell.rem_euclid(size.as_ivec3().max(IVec3::ONE)).as_uvec3());
-    let corners = (0..8).map(|corner| {
-        let side = BVec3::new(corner & 1 != 0, corner & 2 != 0, corner & 4 != 0);
-        let weights = Vec3::select(side, past, 1.0 - past);
-        Some(texel(UVec3::select(side, high, low))? * weights.element_product())
-    });
-    corners.sum()
+    let first = at.floor();
+    let past = at - first;
+    let last = size.max(UVec3::ONE) - 1;
+    let low = UVec3::select(first.cmplt(Vec3::ZERO), last, first.as_uvec3().min(last));
+    let high = UVec3::select(low.cmpeq(last), UVec3::ZERO, low + 1);
+    let line = |y, z| Some(texel(uvec3(low.x, y, z))?.lerp(texel(uvec3(high.x, y, z))?, past.x));
+    let slice = |z| Some(line(low.y, z)?.lerp(line(high.y, z)?, past.y));
+    Some(slice(low.z)?.lerp(slice(high.z)?, past.z))
 }
 
 impl TextureReader<'_> {
