@@ -16,8 +16,11 @@ pub fn own() -> Option<usize> {
 pub fn run(batches: impl Iterator<Item = usize>) -> ExitCode {
     let failed = batches.filter(|batch| {
         let mut itself = Command::new(std::env::current_exe().unwrap());
-        let status =
-            itself.args(std::env::args_os().skip(1)).env(BATCH, batch.to_string()).status().unwrap();
+        let status = itself
+            .args(std::env::args_os().skip(1))
+            .env(BATCH, batch.to_string())
+            .status()
+            .unwrap();
         if !status.success() {
             eprintln!("batch {batch} of the render tests failed: {status}");
         }

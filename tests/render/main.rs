@@ -70,6 +70,7 @@ mod second_look;
 mod see_through;
 mod shells;
 mod shields;
+mod shortcuts;
 mod smoothing;
 mod studio;
 mod system_order;
@@ -115,6 +116,7 @@ fn is_core(name: &str) -> bool {
         "second_look",
         "followers",
         "tints",
+        "shortcuts",
         "custom_material",
     ];
     // The first two make a device of their own, with features that OpenGL lacks. For the others,
@@ -164,7 +166,10 @@ fn main() -> ExitCode {
     let mut batches = batches().map(|(tests, as_in_a_game)| {
         let tests = tests.into_iter().map(|test| (test, as_in_a_game));
         // It checks the pipelines that its own process has built.
-        tests.chain(back_ends::TESTS.iter().map(|&test| (test, false))).map(trial).collect::<Vec<_>>()
+        tests
+            .chain(back_ends::TESTS.iter().map(|&test| (test, false)))
+            .map(trial)
+            .collect::<Vec<_>>()
     });
     if let Some(batch) = batches::own() {
         let conclusion = libtest_mimic::run(&arguments, std::mem::take(&mut batches[batch]));
@@ -196,6 +201,7 @@ fn batches() -> [(Vec<Test>, bool); 7] {
         caps::TESTS,
         cast_light::TESTS,
         smoothing::TESTS,
+        shortcuts::TESTS,
         holes::TESTS,
         #[cfg(feature = "picking")]
         picking::TESTS,
