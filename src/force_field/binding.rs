@@ -86,6 +86,8 @@ pub(super) const SLOTS: Slots = Slots { noise: 232, uniform: 233, first_image: 2
 
 /// Widths divide in the shader.
 const MIN_WIDTH: f32 = 1e-6;
+/// The most that the shader's slope comes to on a ring of height 1, which is near a field's outline.
+const STEEPEST_RING: f32 = 3.0;
 
 fn emission(color: Color) -> Vec3 {
     color.to_linear().to_vec3() * color.alpha()
@@ -255,9 +257,9 @@ impl ForceFieldMaterial {
     /// are at most so high.
     pub(super) fn greatest_shift(&self, build: Build, ripple_height: f32) -> f32 {
         let by_noise = f32::from(build != Build::Skin || self.shimmers_on_a_skin());
-        // The shader takes a ring's steepest slope to be a little less than its height.
-        let by_ripples = self.ripple.distortion * (1.0 - 1.0 / (1.0 + ripple_height));
-        self.distortion.strength * (by_noise + by_ripples) * (1.0 + self.distortion.fringe)
+        let slope = STEEPEST_RING * ripple_height;
+        let by_ripples = self.ripple.distortion.max(0.0) * (1.0 - 1.0 / (1.0 + slope));
+        self.distortion.strength * (by_noise + by_ripples) * (1.0 + self.distortion.fringe.max(0.0))
     }
 
     pub(super) fn variants_for(&self, build: Build) -> KeyVariants {
