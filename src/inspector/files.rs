@@ -152,6 +152,8 @@ impl<L: Look> Files<'_, L> {
         let Some(mut dialog) = self.dialog.take() else {
             return;
         };
+        // It finds its size over several passes, so the panel may not rest.
+        ui.request_repaint();
         let modal =
             egui::Modal::new(egui::Id::new("bevy_material_fx dialog")).show(ui.ctx(), |ui| {
                 ui.set_width(340.0);
