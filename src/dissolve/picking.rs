@@ -15,7 +15,7 @@ use bevy_picking::{
 
 use super::{
     holes::Holes,
-    meshes::{sheet::Solidity, swap::Swap},
+    meshes::{solidity::Solidity, swap::Swap},
 };
 use crate::{
     frame::activity::Activity,

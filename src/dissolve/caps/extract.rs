@@ -13,7 +13,9 @@ use bevy::{
 };
 
 use crate::{
-    dissolve::meshes::{cut::NearCutter, draw::Capped, members::Part, sheet::Solidity, swap::Swap},
+    dissolve::meshes::{
+        cut::NearCutter, draw::Capped, members::Part, solidity::Solidity, swap::Swap,
+    },
     engine::{
         companions::{
             caps::COUNT_CHANNELS,

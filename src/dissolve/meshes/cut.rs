@@ -6,7 +6,7 @@ use super::{
     appearance::Target,
     dormant::{self, Dormant},
     members::Part,
-    sheet::Solidity,
+    solidity::Solidity,
 };
 use crate::{
     dissolve::cutter::{Cutter, CutterShape},

@@ -14,7 +14,7 @@ use super::{
     fitter::{Fit, Measure},
     members::{Model, Ownership, Part},
     own_material::OwnMaterial,
-    sheet::Solidity,
+    solidity::Solidity,
     swap::{AnyWithheld, Swap},
 };
 use crate::{

@@ -18,5 +18,6 @@ pub(super) mod pair;
 pub(super) mod release;
 mod shape;
 pub(super) mod sheet;
+pub(super) mod solidity;
 pub(super) mod swap;
 pub(super) mod target;

@@ -10,7 +10,7 @@ use super::{
     fitter::{Fit, Measure},
     members::{Model, Part},
     own_material::OwnMaterial,
-    sheet::Solidity,
+    solidity::Solidity,
     swap::{Swap, Vanished},
 };
 use crate::{

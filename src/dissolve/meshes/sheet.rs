@@ -3,7 +3,8 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::{
-    appearance::Target, dormant::Dormant, members::Part, own_material::OwnMaterial, swap::Swap,
+    appearance::Target, dormant::Dormant, members::Part, own_material::OwnMaterial,
+    solidity::Solidity, swap::Swap,
 };
 use crate::{
     dissolve::playback::Dissolve,
@@ -14,11 +15,6 @@ use crate::{
     },
     readiness::{MaterialFxReadiness, Obstacle},
 };
-
-/// A mesh counts as a sheet until it is known to be a solid.
-#[derive(Component, Default, PartialEq, Deref)]
-#[component(clone_behavior = Ignore)]
-pub(crate) struct Solidity(Findings);
 
 /// The meshes whose [`Solidity`] may be wrong.
 #[derive(SystemParam)]
