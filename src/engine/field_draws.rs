@@ -35,8 +35,10 @@ use super::{
 
 type DrawShell = (SetMeshViewBindGroup<0>, SetSceneGroup, DrawCompanions);
 
-/// A field that cannot shift the scene by this many pixels is not drawn a second time for it.
+/// In pixels. A field is not drawn a second time if both its shift and its radius are under these.
+/// Over a larger area, even so slight a shift shows as a shimmer on hard edges.
 const LEAST_SHIFT: f32 = 0.5;
+const LEAST_RADIUS: f32 = 16.0;
 
 #[derive(Clone, Copy)]
 pub(crate) struct VisibleField {
@@ -184,7 +186,7 @@ impl Eye {
         let nearest = Vec4::new(0.0, 0.0, self.rangefinder.distance(&center) + radius, 1.0);
         let pixel = 2.0 * (self.clip_from_view * nearest).w
             / (self.clip_from_view.y_axis.y.abs() * self.height);
-        shift > LEAST_SHIFT * pixel.max(0.0)
+        shift > 0.0 && (shift > LEAST_SHIFT * pixel || radius > LEAST_RADIUS * pixel)
     }
 }
 
@@ -231,11 +233,7 @@ fn distortion_phase(
     let mut phase = SortedRenderPhase::default();
     let mut draws = HashMap::new();
     let draw_function = world.resource::<DrawFunctions<Distortion3d>>().read().id::<DrawField>();
-    let bends = |field: &&VisibleField| {
-        field.distortion.is_some()
-            && eye.sees_shift(field.greatest_shift, field.wall.center, field.radius)
-    };
-    for field in fields.iter().filter(|_| eye.can_copy).filter(bends) {
+    for field in fields.iter().filter(|field| eye.can_copy && field.distortion.is_some()) {
         // A mesh can have a material of another type as well, and Bevy binds whichever it met last.
         let drawn_with = world.resource::<RenderMaterialInstances>().instances.get(&field.item.1);
         let is_second = field.item.0 != Entity::PLACEHOLDER;
@@ -247,6 +245,10 @@ fn distortion_phase(
         let Some(draw) = draw.or_insert_with(|| Draw::new(world, field, key)) else {
             continue;
         };
+        // Only now, so that the pipelines are there when it comes closer.
+        if !eye.sees_shift(field.greatest_shift, field.wall.center, field.radius) {
+            continue;
+        }
         let (nearness, is_front_enough) = eye.view_of(field.wall);
         phase.add_retained(Distortion3d {
             key: field.item,

@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
     render::render_resource::{PipelineCache, PipelineDescriptor},
 };
-use bevy_material_fx::{Distortion, prelude::*};
+use bevy_material_fx::{Distortion, LengthUnit, prelude::*};
 
 use crate::{figure::Figure, picture::*, props::*, studio::Studio};
 
@@ -17,7 +17,7 @@ crate::tests![
     a_closed_mesh_that_a_cutter_only_nears_is_left_alone,
     hits_that_are_far_from_a_triangle_are_not_missed,
     laying_its_own_depth_changes_no_pixel,
-    only_a_shift_of_under_half_a_pixel_is_dropped,
+    only_a_small_fields_shift_of_under_half_a_pixel_is_dropped,
 ];
 
 /// With one more triangle, which has no area. One that spans the mesh stops any from being skipped.
@@ -160,20 +160,25 @@ fn laying_its_own_depth_changes_no_pixel(studio: &mut Studio) {
     }));
 }
 
-fn only_a_shift_of_under_half_a_pixel_is_dropped(studio: &mut Studio) {
+fn only_a_small_fields_shift_of_under_half_a_pixel_is_dropped(studio: &mut Studio) {
     studio.checkered_backdrop();
     let before = studio.shoot();
-    // A length is 32 pixels. A hit's ring bends the scene further.
-    for (pixels, is_hit, bends) in [(0.45, false, false), (0.55, false, true), (0.45, true, true)] {
+    // A world unit is 32 pixels. A hit's ring bends the scene further.
+    for case @ (radius, pixels, is_hit, bends) in [
+        (0.45, 0.45, false, false),
+        (0.45, 0.55, false, true),
+        (0.45, 0.45, true, true),
+        (0.55, 0.45, false, true),
+    ] {
         let distortion = Distortion { strength: pixels / 32.0, fringe: 0.0 };
         let mut look = ForceFieldMaterial { distortion, color: Color::BLACK, ..blank_field() };
-        look.ripple = default();
-        let shield = studio.mesh(ball(1.5), look, ORIGIN);
+        (look.ripple, look.unit) = (default(), LengthUnit::World);
+        let shield = studio.mesh(ball(radius), look, ORIGIN);
         studio.settle();
         if is_hit {
-            studio.hit(shield, 0.0, 0.0, 1.5);
+            studio.hit(shield, 0.0, 0.0, radius);
         }
-        assert_eq!(studio.shoot_after(0.2).differences(&before) > 0, bends, "{pixels} {is_hit}");
+        assert_eq!(studio.shoot_after(0.1).differences(&before) > 0, bends, "{case:?}");
         studio.world().despawn(shield);
     }
 }
