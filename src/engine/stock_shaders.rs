@@ -8,6 +8,7 @@ use std::{io, path::Path};
 use bevy::{
     asset::{AsyncReadExt, io::AssetSourceId},
     prelude::*,
+    tasks::block_on,
 };
 
 const MODULES: [&str; 3] = ["render/mesh", "render/pbr_prepass", "prepass/prepass"];
@@ -16,16 +17,23 @@ const MODULES: [&str; 3] = ["render/mesh", "render/pbr_prepass", "prepass/prepas
 const STAGE_ATTRIBUTES: [&str; 3] = ["@vertex", "@fragment", "@builtin(front_facing)"];
 
 #[derive(Resource)]
-struct Libraries(#[expect(dead_code, reason = "keeps them loaded")] [Handle<Shader>; 3]);
+struct Libraries(#[expect(dead_code, reason = "keeps them loaded")] Vec<Handle<Shader>>);
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Startup, |mut commands: Commands, server: Res<AssetServer>| {
-        let load = |module| server.add_async(as_library(server.clone(), module));
-        commands.insert_resource(Libraries(MODULES.map(load)));
-    });
+    app.add_systems(Startup, add_libraries);
 }
 
-async fn as_library(server: AssetServer, module: &str) -> io::Result<Shader> {
+fn add_libraries(mut commands: Commands, server: Res<AssetServer>) {
+    // The files are in memory, so nothing waits. In a browser a reader cannot be sent to a task.
+    let libraries = MODULES.into_iter().filter_map(|module| {
+        block_on(as_library(&server, module))
+            .inspect_err(|error| error!("Bevy's shader {module} cannot be read: {error}"))
+            .ok()
+    });
+    commands.insert_resource(Libraries(libraries.map(|shader| server.add(shader)).collect()));
+}
+
+async fn as_library(server: &AssetServer, module: &str) -> io::Result<Shader> {
     let embedded = server.get_source(AssetSourceId::from("embedded")).map_err(io::Error::other)?;
     let path = format!("bevy_pbr/{module}.wesl");
     let mut file = embedded.reader().read(Path::new(&path)).await.map_err(io::Error::other)?;
