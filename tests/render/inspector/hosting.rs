@@ -109,7 +109,12 @@ fn it_rests_without_blinking_unless_the_game_has_windows(_: &mut Studio) {
     let wall = studio.mesh(square(1.0), flat(GREEN), ORIGIN);
     studio.insert(wall, held(0.5, &default()));
     studio.refresh();
-    studio.play(1.0, 8);
+    // The pointer stays on the tab.
+    studio.click_each(&["Library", "Search the presets"]);
+    studio.enter("fade");
+    studio.click("Library", 0.0);
+    studio.until(|studio| studio.label("fade").is_some() && studio.label("…").is_none());
+    studio.play(4.0, 16);
     let (camera, before) = (studio.camera, studio.picture());
     let passes_in_eight_frames = |studio: &mut Studio| {
         let so_far =
