@@ -8,7 +8,7 @@ use super::{
     folder::AssetFolder,
     look::Look,
     state::Source,
-    thumbnails::{Thumbnail, Thumbnails},
+    thumbnails::{Thumbnail, Thumbnails, lend},
 };
 
 const COLUMNS: usize = 4;
@@ -62,7 +62,7 @@ impl Library {
                         let server = world.resource::<AssetServer>().clone();
                         let read = || read_source::<L>(&source, folder, &server).map(L::into_any);
                         let thumbnail = world.resource_mut::<Thumbnails>().get(&source, now, read);
-                        if card(ui, name, thumbnail, source == *current) {
+                        if card(ui, world, name, thumbnail, source == *current) {
                             clicked = Some(source);
                         }
                     }
@@ -73,7 +73,13 @@ impl Library {
     }
 }
 
-fn card(ui: &mut Ui, name: &str, thumbnail: Thumbnail, is_current: bool) -> bool {
+fn card(
+    ui: &mut Ui,
+    world: &mut World,
+    name: &str,
+    thumbnail: Thumbnail,
+    is_current: bool,
+) -> bool {
     let (area, click) = ui.allocate_exact_size(CARD, egui::Sense::click());
     let (style, painter) =
         (ui.style().interact_selectable(&click, is_current), ui.painter_at(area));
@@ -84,8 +90,8 @@ fn card(ui: &mut Ui, name: &str, thumbnail: Thumbnail, is_current: bool) -> bool
     };
     let mut hint = name.to_owned();
     match thumbnail {
-        Thumbnail::Drawn(texture) => {
-            egui::Image::new((texture, picture.size())).paint_at(ui, picture)
+        Thumbnail::Drawn(image) => {
+            egui::Image::new((lend(world, image), picture.size())).paint_at(ui, picture)
         }
         Thumbnail::Waiting => _ = write(picture.center(), "…", style.text_color()),
         Thumbnail::Broken(error) => {

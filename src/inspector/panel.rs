@@ -14,6 +14,7 @@ use super::{
     pointer::{Clicked, first_along, ray_through},
     quitting::QuitGuard,
     state::{Inspected, MaterialFxInspector, Source},
+    thumbnails::take_back_unshown,
     timeline::{Timeline, material_progress},
 };
 use crate::{
@@ -56,6 +57,7 @@ pub(super) fn guard_unsaved_edits(
 /// Gives the game back what the panel has borrowed.
 pub(super) fn close(world: &mut World) {
     world.resource_scope(|world, mut panel: Mut<Panel>| panel.leave_all_but(world, None));
+    take_back_unshown(world);
     world.resource_scope(|world, mut timeline: Mut<Timeline>| {
         timeline.release(world, None);
         timeline.restore_pace(world);
@@ -96,6 +98,7 @@ pub(super) fn show<const PRIMARY: bool>(
             panel.quit_guard.ask(&context, world);
         });
     });
+    take_back_unshown(world);
     let mut inspector = world.resource_mut::<MaterialFxInspector>();
     if (inspector.open, inspector.selected, &inspector.request)
         != (state.open, state.selected, &state.request)

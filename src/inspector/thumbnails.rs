@@ -11,7 +11,7 @@ use bevy::{
     prelude::*,
     render::render_resource::TextureFormat,
 };
-use bevy_egui::{EguiTextureHandle, EguiUserTextures, egui};
+use bevy_egui::{EguiTextureHandle, EguiUserTextures, egui::TextureId};
 
 use super::{look::AnyLook, state::Source};
 use crate::{
@@ -34,7 +34,7 @@ const RECHECK_SECONDS: f64 = 1.0;
 pub(super) enum Thumbnail {
     #[default]
     Waiting,
-    Drawn(egui::TextureId),
+    Drawn(AssetId<Image>),
     Broken(String),
 }
 
@@ -64,6 +64,9 @@ pub(super) struct Thumbnails {
     known: HashMap<Source, Known>,
     next: Option<(Source, AnyLook)>,
     sitting: Option<Sitting>,
+    /// The pictures that egui has, and those that this pass has shown.
+    lent: Vec<AssetId<Image>>,
+    on_show: Vec<AssetId<Image>>,
 }
 
 impl Thumbnails {
@@ -94,6 +97,22 @@ impl Thumbnails {
 
     pub fn is_busy(&self) -> bool {
         self.next.is_some() || self.sitting.is_some()
+    }
+}
+
+/// Lets egui show a thumbnail in this pass.
+pub(super) fn lend(world: &mut World, image: AssetId<Image>) -> TextureId {
+    world.resource_mut::<Thumbnails>().on_show.push(image);
+    world.resource_mut::<EguiUserTextures>().add_image(EguiTextureHandle::Weak(image))
+}
+
+/// At the end of a pass. bevy_egui binds every picture that it has in every frame, shown or not.
+pub(super) fn take_back_unshown(world: &mut World) {
+    let Thumbnails { lent, on_show, .. } = world.resource_mut::<Thumbnails>().into_inner();
+    let mut unshown = core::mem::replace(lent, core::mem::take(on_show));
+    unshown.retain(|image| !lent.contains(image));
+    for image in unshown {
+        world.resource_mut::<EguiUserTextures>().remove_image(image);
     }
 }
 
@@ -187,9 +206,7 @@ pub(super) fn hide_studio(world: &mut World) {
         if let Some(Sitting { source, image, .. }) = done
             && let Some(Known { thumbnail, image: kept, .. }) = thumbnails.known.get_mut(&source)
         {
-            let mut textures = world.resource_mut::<EguiUserTextures>();
-            *thumbnail = Thumbnail::Drawn(textures.add_image(EguiTextureHandle::Weak(image.id())));
-            kept.replace(image).inspect(|outdated| _ = textures.remove_image(outdated));
+            (*thumbnail, *kept) = (Thumbnail::Drawn(image.id()), Some(image));
         }
     });
 }

@@ -160,4 +160,17 @@ fn the_library_draws_thumbnails_where_the_game_cannot_see(_: &mut Studio) {
     let picture = studio.shoot().cropped(uvec2(card.x as u32, card.y as u32), UVec2::splat(60));
     assert!(picture.count(is_red) > 200 && studio.label("Cannot be read").is_some());
     assert_eq!(model(&mut studio).differences(&before), 0);
+
+    let lent_to_egui = |studio: &mut Studio| {
+        let world = studio.world();
+        let textures = world.resource::<bevy_material_fx::bevy_egui::EguiUserTextures>();
+        world
+            .resource::<Assets<Image>>()
+            .ids()
+            .filter(|&id| textures.image_id(id).is_some())
+            .count()
+    };
+    assert_eq!(lent_to_egui(&mut studio), 1);
+    studio.click("Settings", 0.0);
+    assert_eq!(lent_to_egui(&mut studio), 0, "each costs time in every frame");
 }
