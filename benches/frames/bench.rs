@@ -7,6 +7,7 @@ use std::{
 };
 
 use bevy::{
+    asset::uuid_handle,
     camera::{Hdr, RenderTarget},
     core_pipeline::prepass::DepthPrepass,
     light::CascadeShadowConfigBuilder,
@@ -31,6 +32,8 @@ use crate::{
     stages::Stages,
 };
 
+/// It is the same in every variant.
+pub const FLOOR: Handle<StandardMaterial> = uuid_handle!("7b0e3a52-6c1d-4f8e-9a47-2d5c81f0b6e3");
 const FULL_SIZE: UVec2 = UVec2::new(1920, 1080);
 
 pub struct Variant<'a> {
@@ -173,9 +176,12 @@ impl Bench {
             CascadeShadowConfigBuilder::default().build(),
             Transform::from_xyz(-1.0, 2.0, 1.0).looking_at(Vec3::ZERO, Vec3::Y),
         ));
+        _ = world
+            .resource_mut::<Assets<StandardMaterial>>()
+            .insert(&FLOOR, Color::srgb(0.3, 0.3, 0.3).into());
         let floor = (
             Mesh3d(world.add_asset(Plane3d::new(Vec3::Y, Vec2::splat(30.0)))),
-            MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::srgb(0.3, 0.3, 0.3))),
+            MeshMaterial3d(FLOOR),
         );
         world.spawn(floor);
         Rig { app, target, is_pipelined, stages }

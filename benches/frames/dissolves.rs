@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_material_fx::prelude::*;
 
 use crate::{
-    bench::{Bench, Variant},
+    bench::{Bench, FLOOR, Variant},
     figure::Figure,
     rig::{FRAME_SECONDS, Timing, grid, nine, scatter},
     usual::{self, Progress, UsualDissolve},
@@ -69,6 +69,7 @@ fn cut_out_new_materials(
 ) {
     for event in events.read() {
         if let AssetEvent::Added { id } = event
+            && *id != FLOOR.id()
             && let Some(mut material) = materials.get_mut(*id)
         {
             (material.alpha_mode, material.cull_mode) = (AlphaMode::Mask(0.5), None);
