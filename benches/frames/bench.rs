@@ -50,8 +50,7 @@ pub struct Bench {
     lock: Option<Rc<File>>,
     is_software: bool,
     size: UVec2,
-    /// Whether a sample is the mean of a turn, and not one frame.
-    averages_turns: bool,
+    is_for_a_panel: bool,
     /// Shared by all the apps, as drivers allow only so many devices.
     gpu: RenderResources,
 }
@@ -83,7 +82,7 @@ impl Bench {
             lock: lock.map(Rc::new),
             gpu,
             is_software,
-            averages_turns: false,
+            is_for_a_panel: false,
             size: if is_software { FULL_SIZE / 10 } else { FULL_SIZE },
         };
         println!(
@@ -106,15 +105,16 @@ impl Bench {
         Self { assets: folder.display().to_string(), ..self.clone() }
     }
 
-    /// A panel needs room even on a software adapter, and costs more in some frames than in others.
+    /// A panel costs more in some frames than in others, so a sample is the mean of a whole turn. Only
+    /// the CPU's time matters, so a software adapter gets the whole scene, and its drawing is left out.
     #[cfg(feature = "inspector")]
     pub fn for_a_panel(self) -> Self {
-        Self { size: FULL_SIZE, averages_turns: true, ..self }
+        Self { size: FULL_SIZE, is_for_a_panel: true, ..self }
     }
 
     /// The number of things to use where a real GPU gets `count`.
     pub fn count(&self, count: usize) -> usize {
-        let share = if self.is_software { 0.02 } else { 1.0 };
+        let share = if self.is_software && !self.is_for_a_panel { 0.02 } else { 1.0 };
         ((count as f32 * self.options.scale * share).round() as usize).max(2)
     }
 
@@ -150,7 +150,8 @@ impl Bench {
             Duration::from_secs_f32(FRAME_SECONDS),
         ));
         build(&mut app);
-        let stages = self.options.stages.then(|| Stages::install(&mut app));
+        let leaves_out_drawing = self.is_software && self.is_for_a_panel && !is_pipelined;
+        let stages = (self.options.stages || leaves_out_drawing).then(|| Stages::install(&mut app));
         headless::start(&mut app);
         if is_pipelined {
             pipelined::install(&mut app)
@@ -184,7 +185,7 @@ impl Bench {
             MeshMaterial3d(FLOOR),
         );
         world.spawn(floor);
-        Rig { app, target, is_pipelined, stages }
+        Rig { app, target, is_pipelined, stages, leaves_out_drawing }
     }
 
     /// The first variant is the baseline, and each of the others must draw something that it does not.
@@ -212,7 +213,7 @@ impl Bench {
 
     /// The apps take turns, so that a change in the machine's speed falls on all of them.
     pub fn time(&self, rigs: &mut [(&str, Rig)]) -> Vec<Timing> {
-        let frames = if self.is_software { 2 } else { 16 };
+        let frames = if self.is_software && !self.is_for_a_panel { 2 } else { 16 };
         let mut samples = vec![Vec::new(); rigs.len()];
         rigs.iter_mut().for_each(|(_, rig)| rig.settle());
         self.relock(File::lock);
@@ -221,9 +222,10 @@ impl Bench {
             for ((_, rig), samples) in rigs.iter_mut().zip(&mut samples) {
                 rig.time_frame();
                 let start = Instant::now();
-                let turn = (0..frames).take_while(|_| start.elapsed().as_millis() < 500);
+                let turn = (0..frames)
+                    .take_while(|_| self.is_for_a_panel || start.elapsed().as_millis() < 500);
                 let turn: Vec<_> = turn.map(|_| rig.time_frame()).collect();
-                samples.extend(if self.averages_turns { vec![Timing::mean(&turn)] } else { turn });
+                samples.extend(if self.is_for_a_panel { vec![Timing::mean(&turn)] } else { turn });
                 rig.finish_frame();
             }
         }

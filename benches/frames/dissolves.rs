@@ -16,7 +16,7 @@ pub struct Subject;
 
 const BLUE: Color = Color::srgb(0.3, 0.45, 0.7);
 
-fn spawn_all(app: &mut App, mesh: Mesh, places: impl Iterator<Item = Transform>) {
+pub fn spawn_all(app: &mut App, mesh: Mesh, places: impl Iterator<Item = Transform>) {
     let world = app.world_mut();
     let shared = (
         Subject,

@@ -11,7 +11,7 @@ use crate::{
     bench::Bench,
     dissolves,
     labels::{self, Labels, button},
-    rig::Rig,
+    rig::{Rig, grid},
 };
 
 fn open_the_library(rig: &mut Rig) {
@@ -32,6 +32,15 @@ fn open_the_library(rig: &mut Rig) {
     rig.app.world_mut().remove_resource::<Labels>();
 }
 
+/// Bevy sorts what is visible, in far less time if it is in order already. With a floor, that is down to chance.
+fn floorless(bench: &Bench, build: &dyn Fn(&mut App)) -> Rig {
+    let mut rig = bench.rig(build);
+    let world = rig.app.world_mut();
+    let floor = world.query_filtered::<Entity, (With<Mesh3d>, Without<Dissolve>)>().single(world);
+    world.despawn(floor.expect("one floor"));
+    rig
+}
+
 pub fn run(bench: &Bench) {
     for (count, files) in [(100, 5), (10_000, 500)] {
         if !bench.wants(&format!("inspector on {count} dissolves and {files} presets")) {
@@ -44,17 +53,19 @@ pub fn run(bench: &Bench) {
         }
         let bench = bench.with_assets(folder.path()).for_a_panel();
         let scene = |app: &mut App| {
-            dissolves::crowd(app, bench.count(count));
+            // One triangle each, so that a software adapter can draw them all.
+            dissolves::spawn_all(app, Triangle3d::default().into(), grid(bench.count(count)));
             dissolves::dissolve_all(app, &default());
         };
         let inspected =
             |app: &mut App| scene(app.add_plugins(MaterialFxInspectorPlugin::default()));
-        let mut library = bench.rig(&inspected);
+        let mut library = floorless(&bench, &inspected);
         open_the_library(&mut library);
         bench.time(&mut [
-            ("without", bench.rig(&scene)),
-            ("settings", bench.rig(&inspected)),
+            ("without", floorless(&bench, &scene)),
+            ("settings", floorless(&bench, &inspected)),
             ("library", library),
+            ("without, again", floorless(&bench, &scene)),
         ]);
     }
 }

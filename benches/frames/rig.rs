@@ -58,6 +58,8 @@ pub struct Rig {
     pub target: Handle<Image>,
     pub is_pipelined: bool,
     pub stages: Option<Stages>,
+    /// A software adapter draws on the CPU. This needs `stages`.
+    pub leaves_out_drawing: bool,
 }
 
 impl Rig {
@@ -65,8 +67,9 @@ impl Rig {
     pub fn time_frame(&mut self) -> Timing {
         let start = Instant::now();
         let update = if self.is_pipelined { pipelined::update } else { App::update };
-        let cpu = milliseconds(|| update(&mut self.app));
-        self.stages.iter_mut().for_each(|stages| stages.record(start));
+        let mut cpu = milliseconds(|| update(&mut self.app));
+        let drawing = self.stages.as_mut().map(|stages| stages.record(start));
+        cpu -= drawing.filter(|_| self.leaves_out_drawing).unwrap_or(0.0);
         assert!(self.app.should_exit().is_none(), "the renderer quit, so its frames mean nothing");
         let waited = milliseconds(|| headless::wait_for_gpu(&self.app));
         Timing { frame: cpu + waited, cpu, gpu: gpu_timer::read(&self.app).unwrap_or(waited) }

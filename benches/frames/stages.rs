@@ -60,13 +60,15 @@ impl Stages {
         stages
     }
 
-    /// Call as soon as a frame has been updated.
-    pub fn record(&mut self, mut start: Instant) {
+    /// Call as soon as a frame has been updated. Returns the milliseconds in which it was drawn.
+    pub fn record(&mut self, mut start: Instant) -> f64 {
         let ends = *self.ends.lock().expect("no mark panics");
-        self.samples.push(ends.map(|end| {
+        let times @ [.., drawing, _] = ends.map(|end| {
             let end = end.unwrap_or_else(Instant::now);
             (end - std::mem::replace(&mut start, end)).as_secs_f64() * 1e3
-        }));
+        });
+        self.samples.push(times);
+        drawing
     }
 
     pub fn clear(&mut self) {
