@@ -1,7 +1,10 @@
 //! The built-in presets and the game's preset files, as pictures to click.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Ui};
+use bevy_egui::egui::{
+    self, Ui,
+    text::{LayoutJob, TextWrapping},
+};
 
 use super::{
     files::read_source,
@@ -46,6 +49,7 @@ impl Library {
         let (count, mut clicked) = (built_in.len() + files.len(), None);
         let area = egui::ScrollArea::vertical().id_salt("library").auto_shrink(false);
         area.show_rows(ui, CARD.y, count.div_ceil(COLUMNS), |ui, rows| {
+            let mut pictures = Vec::new();
             for row in rows {
                 ui.horizontal(|ui| {
                     for index in row * COLUMNS..count.min((row + 1) * COLUMNS) {
@@ -62,38 +66,44 @@ impl Library {
                         let server = world.resource::<AssetServer>().clone();
                         let read = || read_source::<L>(&source, folder, &server).map(L::into_any);
                         let thumbnail = world.resource_mut::<Thumbnails>().get(&source, now, read);
-                        if card(ui, world, name, thumbnail, source == *current) {
+                        if card(ui, name, thumbnail, source == *current, &mut pictures) {
                             clicked = Some(source);
                         }
                     }
                 });
+            }
+            // Last, so that all the cards under them are one draw.
+            for (image, area) in pictures {
+                egui::Image::new((lend(world, image), area.size())).paint_at(ui, area);
             }
         });
         clicked
     }
 }
 
+/// Its picture is left to the caller, in `pictures`.
 fn card(
     ui: &mut Ui,
-    world: &mut World,
     name: &str,
     thumbnail: Thumbnail,
     is_current: bool,
+    pictures: &mut Vec<(AssetId<Image>, egui::Rect)>,
 ) -> bool {
     let (area, click) = ui.allocate_exact_size(CARD, egui::Sense::click());
-    let (style, painter) =
-        (ui.style().interact_selectable(&click, is_current), ui.painter_at(area));
+    let (style, painter) = (ui.style().interact_selectable(&click, is_current), ui.painter());
     painter.rect_filled(area, 3.0, style.weak_bg_fill);
     let picture = area.with_max_y(area.top() + CARD.x).shrink(2.0);
-    let write = |at, text: &str, color| {
-        painter.text(at, egui::Align2::CENTER_CENTER, text, egui::FontId::proportional(11.5), color)
+    let write = |center: egui::Pos2, text: &str, color| {
+        let mut line =
+            LayoutJob::simple_singleline(text.into(), egui::FontId::proportional(11.5), color);
+        line.wrap = TextWrapping::truncate_at_width(CARD.x);
+        let line = painter.layout_job(line);
+        painter.galley(center - line.size() / 2.0, line, color);
     };
     let mut hint = name.to_owned();
     match thumbnail {
-        Thumbnail::Drawn(image) => {
-            egui::Image::new((lend(world, image), picture.size())).paint_at(ui, picture)
-        }
-        Thumbnail::Waiting => _ = write(picture.center(), "…", style.text_color()),
+        Thumbnail::Drawn(image) => pictures.push((image, picture)),
+        Thumbnail::Waiting => write(picture.center(), "…", style.text_color()),
         Thumbnail::Broken(error) => {
             write(picture.center(), "Cannot be read", ui.visuals().error_fg_color);
             hint = error;
