@@ -213,7 +213,7 @@ impl Bench {
 
     /// The apps take turns, so that a change in the machine's speed falls on all of them.
     pub fn time(&self, rigs: &mut [(&str, Rig)]) -> Vec<Timing> {
-        let frames = if self.is_software && !self.is_for_a_panel { 2 } else { 16 };
+        let frames = if self.is_software && !self.is_for_a_panel { 2 } else { 18 };
         let mut samples = vec![Vec::new(); rigs.len()];
         rigs.iter_mut().for_each(|(_, rig)| rig.settle());
         self.relock(File::lock);

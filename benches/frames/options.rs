@@ -20,7 +20,7 @@ pub struct Options {
     /// Multiply the number of things in each scene.
     #[arg(long, default_value_t = 1.0)]
     pub scale: f32,
-    /// How many turns each variant gets, of up to 16 frames.
+    /// How many turns each variant gets, of up to 18 frames.
     #[arg(long, default_value_t = 6, value_parser = clap::value_parser!(u32).range(1..))]
     pub rounds: u32,
     /// Render each frame while the next is updated, as games do.

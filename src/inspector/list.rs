@@ -9,8 +9,9 @@ use crate::{
     force_field::{ForceField, ForceFieldMaterial},
 };
 
-/// Going through ten thousand entities takes too long to do every frame.
+/// Going through ten thousand entities takes too long to do often, so a long list waits longer.
 const REFRESH_SECONDS: f64 = 0.5;
+const SECONDS_PER_ROW: f64 = 2e-4;
 const ROWS: f32 = 4.5;
 
 #[derive(Default)]
@@ -45,8 +46,8 @@ impl List {
         );
         let is_due = now >= self.refresh_at && !ui.rect_contains_pointer(area);
         if filter.changed() || is_due || self.rows.is_empty() && self.filter.is_empty() {
-            self.refresh_at = now + REFRESH_SECONDS;
             let mut rows = self.everything(world, also);
+            self.refresh_at = now + REFRESH_SECONDS.max(rows.len() as f64 * SECONDS_PER_ROW);
             let filter = self.filter.trim().to_lowercase();
             rows.retain(|&row| {
                 filter.is_empty() || self.label(world, row).to_lowercase().contains(&filter)

@@ -14,8 +14,8 @@ use bevy_egui::{
 use super::{host::Host, state::MaterialFxInspector};
 
 /// What it shows of the game is at most this old, by both measures.
-const MAX_FRAMES: u8 = 3;
-const MAX_AGE: Duration = Duration::from_millis(60);
+const MAX_FRAMES: u8 = 5;
+const MAX_AGE: Duration = Duration::from_millis(100);
 
 #[derive(Resource, Default)]
 struct LastPicture {

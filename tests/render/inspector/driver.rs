@@ -72,7 +72,7 @@ impl Studio {
 
     pub fn refresh(&mut self) {
         self.settle();
-        self.play(TICK, 5);
+        self.play(TICK, 7);
     }
 
     /// Replaces the text of the field that was clicked last.

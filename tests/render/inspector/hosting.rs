@@ -116,17 +116,17 @@ fn it_rests_without_blinking_unless_the_game_has_windows(_: &mut Studio) {
     studio.until(|studio| studio.label("fade").is_some() && studio.label("…").is_none());
     studio.play(4.0, 16);
     let (camera, before) = (studio.camera, studio.picture());
-    let passes_in_eight_frames = |studio: &mut Studio| {
+    let passes_in_twelve_frames = |studio: &mut Studio| {
         let so_far =
             |studio: &mut Studio| studio.get::<EguiContext>(camera).get_mut().cumulative_pass_nr();
         let first = so_far(studio);
-        for _ in 0..8 {
+        for _ in 0..12 {
             assert_eq!(studio.shoot_after(TICK).differences(&before), 0);
         }
         so_far(studio) - first
     };
-    assert_eq!(passes_in_eight_frames(studio), 2);
+    assert_eq!(passes_in_twelve_frames(studio), 2);
     studio.app.add_systems(EguiPrimaryContextPass, || {});
     studio.refresh();
-    assert_eq!(passes_in_eight_frames(studio), 8);
+    assert_eq!(passes_in_twelve_frames(studio), 12);
 }
