@@ -17,6 +17,7 @@ use super::{look::AnyLook, state::Source};
 use crate::{
     dissolve::{Dissolve, DissolveStyle},
     force_field::ForceFieldMaterial,
+    particles::Clouds,
     readiness::MaterialFxReadiness,
 };
 
@@ -199,6 +200,10 @@ fn studio(world: &mut World) -> Vec<Entity> {
 pub(super) fn hide_studio(world: &mut World) {
     world.resource_scope(|world, mut thumbnails: Mut<Thumbnails>| {
         let done = thumbnails.sitting.take_if(|sitting| sitting.pose(world));
+        if let Some(Sitting { model, .. }) = done {
+            // Or they would drift through the next picture.
+            world.resource_mut::<Clouds>().clear(model);
+        }
         for entity in studio(world) {
             let mut entity = world.entity_mut(entity);
             if done.is_some() { entity.despawn() } else { _ = entity.insert(Disabled) }

@@ -124,6 +124,12 @@ impl Clouds {
         self.all.get_mut(&id)
     }
 
+    /// Ends the particles of one effect.
+    #[cfg(feature = "inspector")]
+    pub fn clear(&mut self, root: Entity) {
+        self.all.values_mut().filter(|cloud| cloud.root == root).for_each(Cloud::clear);
+    }
+
     /// Keeps it for this frame. One that is not held goes with its last particle.
     pub fn hold(&mut self, id: CloudId) -> Option<&mut Cloud> {
         let cloud = self.all.get_mut(&id)?;

@@ -13,6 +13,7 @@ crate::tests![
     a_look_is_made_saved_opened_after_a_restart_and_pasted_into_a_game,
     mistakes_show_in_the_panel_and_lose_nothing,
     the_library_draws_thumbnails_where_the_game_cannot_see,
+    a_thumbnail_shows_no_embers_of_the_one_before,
 ];
 
 fn assets() -> tempfile::TempDir {
@@ -173,4 +174,20 @@ fn the_library_draws_thumbnails_where_the_game_cannot_see(_: &mut Studio) {
     assert_eq!(lent_to_egui(&mut studio), 1);
     studio.click("Settings", 0.0);
     assert_eq!(lent_to_egui(&mut studio), 0, "each costs time in every frame");
+}
+
+fn a_thumbnail_shows_no_embers_of_the_one_before(_: &mut Studio) {
+    let folder = assets();
+    let (mut studio, _) = game(folder.path());
+    studio.click("Library", 0.0);
+    let search = studio.place_of("Search the presets");
+    let [burn, fade] = [("bur", "burn"), ("fad", "fade")].map(|(typed, name)| {
+        studio.drag(search, search);
+        studio.enter(typed);
+        studio.until(|studio| studio.label(name).is_some() && studio.label("…").is_none());
+        let card = studio.place_of(name) - egui::vec2(30.0, 80.0);
+        let picture = studio.shoot().cropped(uvec2(card.x as u32, card.y as u32), UVec2::splat(60));
+        picture.count(|color| color.x > 0.2 && color.x > 2.0 * color.z)
+    });
+    assert!(burn > 20 && fade == 0, "{burn} {fade}");
 }
