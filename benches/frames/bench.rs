@@ -49,7 +49,6 @@ pub struct Bench {
     /// Shared while scenes are being prepared, and held alone while one is timed.
     lock: Option<Rc<File>>,
     is_software: bool,
-    size: UVec2,
     is_for_a_panel: bool,
     /// Shared by all the apps, as drivers allow only so many devices.
     gpu: RenderResources,
@@ -83,11 +82,13 @@ impl Bench {
             gpu,
             is_software,
             is_for_a_panel: false,
-            size: if is_software { FULL_SIZE / 10 } else { FULL_SIZE },
         };
         println!(
             "{} ({:?}, {}), {} pixels",
-            adapter.name, adapter.backend, adapter.driver_info, bench.size
+            adapter.name,
+            adapter.backend,
+            adapter.driver_info,
+            bench.size()
         );
         if bench.is_software {
             println!(
@@ -109,12 +110,21 @@ impl Bench {
     /// the CPU's time matters, so a software adapter gets the whole scene, and its drawing is left out.
     #[cfg(feature = "inspector")]
     pub fn for_a_panel(self) -> Self {
-        Self { size: FULL_SIZE, is_for_a_panel: true, ..self }
+        Self { is_for_a_panel: true, ..self }
+    }
+
+    /// Whether the scene is cut down to what a software adapter can draw.
+    fn is_reduced(&self) -> bool {
+        self.is_software && !self.is_for_a_panel
+    }
+
+    fn size(&self) -> UVec2 {
+        if self.is_reduced() { FULL_SIZE / 10 } else { FULL_SIZE }
     }
 
     /// The number of things to use where a real GPU gets `count`.
     pub fn count(&self, count: usize) -> usize {
-        let share = if self.is_software && !self.is_for_a_panel { 0.02 } else { 1.0 };
+        let share = if self.is_reduced() { 0.02 } else { 1.0 };
         ((count as f32 * self.options.scale * share).round() as usize).max(2)
     }
 
@@ -160,7 +170,7 @@ impl Bench {
         }
 
         let world = app.world_mut();
-        let target = world.add_asset(headless::target(self.size, TextureFormat::Rgba8UnormSrgb));
+        let target = world.add_asset(headless::target(self.size(), TextureFormat::Rgba8UnormSrgb));
         let eye = Transform::from_xyz(0.0, 11.0, 7.5).looking_at(Vec3::ZERO, Vec3::Y);
         let mut camera = world.spawn((
             Camera3d::default(),
@@ -213,7 +223,7 @@ impl Bench {
 
     /// The apps take turns, so that a change in the machine's speed falls on all of them.
     pub fn time(&self, rigs: &mut [(&str, Rig)]) -> Vec<Timing> {
-        let frames = if self.is_software && !self.is_for_a_panel { 2 } else { 18 };
+        let frames = if self.is_reduced() { 2 } else { 18 };
         let mut samples = vec![Vec::new(); rigs.len()];
         rigs.iter_mut().for_each(|(_, rig)| rig.settle());
         self.relock(File::lock);
