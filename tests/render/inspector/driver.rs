@@ -10,6 +10,7 @@ use bevy_material_fx::{
 
 use crate::{
     labels::{self, Labels, button},
+    picture::Picture,
     studio::{Options, Studio},
 };
 
@@ -117,6 +118,13 @@ impl Studio {
     pub fn click_scene(&mut self, x: f32, y: f32) {
         let pos = egui::pos2(400.0 + 200.0 * x, 400.0 - 200.0 * y);
         self.drag(pos, pos);
+    }
+
+    /// The middle of a preset's card in the library, once every thumbnail in view is drawn.
+    pub fn thumbnail(&mut self, name: &str) -> Picture {
+        self.until(|studio| studio.label(name).is_some() && studio.label("…").is_none());
+        let card = self.place_of(name) - egui::vec2(30.0, 80.0);
+        self.shoot().cropped(uvec2(card.x as u32, card.y as u32), UVec2::splat(60))
     }
 
     pub fn asset<A: Asset + Clone>(&mut self, handle: &Handle<A>) -> A {

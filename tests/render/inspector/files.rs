@@ -156,9 +156,7 @@ fn the_library_draws_thumbnails_where_the_game_cannot_see(_: &mut Studio) {
     let before = model(&mut studio);
     studio.click_each(&["Library", "Search the presets"]);
     studio.enter("my");
-    studio.until(|studio| studio.label("my ruby").is_some() && studio.label("…").is_none());
-    let card = studio.place_of("my ruby") - egui::vec2(30.0, 80.0);
-    let picture = studio.shoot().cropped(uvec2(card.x as u32, card.y as u32), UVec2::splat(60));
+    let picture = studio.thumbnail("my ruby");
     assert!(picture.count(is_red) > 200 && studio.label("Cannot be read").is_some());
     assert_eq!(model(&mut studio).differences(&before), 0);
 
@@ -184,10 +182,7 @@ fn a_thumbnail_shows_no_embers_of_the_one_before(_: &mut Studio) {
     let [burn, fade] = [("bur", "burn"), ("fad", "fade")].map(|(typed, name)| {
         studio.drag(search, search);
         studio.enter(typed);
-        studio.until(|studio| studio.label(name).is_some() && studio.label("…").is_none());
-        let card = studio.place_of(name) - egui::vec2(30.0, 80.0);
-        let picture = studio.shoot().cropped(uvec2(card.x as u32, card.y as u32), UVec2::splat(60));
-        picture.count(|color| color.x > 0.2 && color.x > 2.0 * color.z)
+        studio.thumbnail(name).count(|color| color.x > 0.2 && color.x > 2.0 * color.z)
     });
     assert!(burn > 20 && fade == 0, "{burn} {fade}");
 }
